@@ -1,0 +1,57 @@
+// What all bindings share. A binding checks its arguments, pushes a guard for whatever it will own, calls
+// the core, and only then raises: Lua unwinds with longjmp, so nothing after a raise runs.
+#ifndef PKGRUN_BIND_BIND_H
+#define PKGRUN_BIND_BIND_H
+
+#include "sys/digest.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+
+// Opens Lua's libraries and makes every `pkgrun.*` module loadable. The file src/bind/NAME_module.c
+// defines `int bind_open_NAME(lua_State *L)`, which becomes the module `pkgrun.native.NAME`.
+void bind_open_all(lua_State *L);
+#define BIND_MODULE(name)                                                                                    \
+    int bind_open_##name(lua_State *L);                                                                      \
+    int bind_open_##name(lua_State *L)
+
+// Pushes a zeroed block that `release` cleans up when the C function returns or raises. `release` must
+// accept all zeros, and may be NULL. The slot is to-be-closed: leave it on the stack.
+void *bind_guard(lua_State *L, size_t size, void (*release)(void *block));
+
+// Raises the error as a failure (see failure.lua) at the recipe's current line.
+_Noreturn void bind_raise(lua_State *L, const Error *error);
+
+// A string without NUL bytes, which a system call would silently cut short.
+const char *bind_check_text(lua_State *L, int index);
+
+// Fields of the table at `table`. A string stays valid while the table holds it; nil gives NULL or `absent`.
+const char *bind_text_field(lua_State *L, int table, const char *key);
+lua_Integer bind_integer_field(lua_State *L, int table, const char *key, lua_Integer absent);
+bool bind_boolean_field(lua_State *L, int table, const char *key);
+// Pushes a NULL-terminated array of the strings in the list at `list`, which must outlive it.
+const char **bind_text_list(lua_State *L, int list, size_t *count);
+
+// Set a field of the table on top of the stack. A NULL string sets nothing.
+void bind_set_text(lua_State *L, const char *key, const char *value);
+void bind_set_integer(lua_State *L, const char *key, lua_Integer value);
+void bind_set_boolean(lua_State *L, const char *key, bool value);
+
+// Pushes 64 lower-case hex digits.
+void bind_push_digest(lua_State *L, const Digest *digest);
+// Pushes "SIZE:MTIME:CTIME:INODE".
+void bind_push_stamp(lua_State *L, const FileStamp *stamp);
+
+// Fills a zeroed, guarded Content from the pkgrun.Content table at `index`, which must outlive it. The
+// source is not opened.
+void bind_to_content(lua_State *L, int index, Content *content);
+// The same for one content, under a guard that it pushes, and opened.
+Content *bind_open_content(lua_State *L, int index);
+// Pushes a pkgrun.Content with the source of `source` and these pieces.
+void bind_push_content(lua_State *L, const Content *source, const Pieces *pieces);
+
+// Pushes a block that reports to the Lua function at `index`, or to no one if that is nil. Errors in the
+// function are dropped: progress never fails the work.
+Progress bind_progress(lua_State *L, int index);
+
+#endif

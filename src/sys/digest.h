@@ -1,0 +1,27 @@
+// SHA-256.
+#ifndef PKGRUN_SYS_DIGEST_H
+#define PKGRUN_SYS_DIGEST_H
+
+#include "sys/content.h"
+#include "sys/threads.h"
+
+enum { DIGEST_SIZE = 32 };
+
+typedef struct {
+    unsigned char bytes[DIGEST_SIZE];
+} Digest;
+
+// Room for libcrypto's state. A Hasher owns no memory, so it needs no clean-up and cannot fail.
+typedef struct {
+    uint64_t state[16];
+} Hasher;
+
+void hasher_start(Hasher *hasher);
+void hasher_add(Hasher *hasher, const void *bytes, size_t size);
+Digest hasher_finish(Hasher *hasher);
+
+Digest digest_bytes(const void *bytes, size_t size);
+// Hashes the contents on all cores, opening and closing each.
+bool digest_contents(Content *contents, size_t count, Digest *digests, Progress progress, Error *error);
+
+#endif
