@@ -9,11 +9,11 @@
 #include <lua.h>
 
 // Opens Lua's libraries and makes every `pkgrun.*` module loadable. The file src/bind/NAME_module.c
-// defines `int bind_open_NAME(lua_State *L)`, which becomes the module `pkgrun.native.NAME`.
+// defines `int bind_module_NAME(lua_State *L)`, which becomes the module `pkgrun.native.NAME`.
 void bind_open_all(lua_State *L);
 #define BIND_MODULE(name)                                                                                    \
-    int bind_open_##name(lua_State *L);                                                                      \
-    int bind_open_##name(lua_State *L)
+    int bind_module_##name(lua_State *L);                                                                    \
+    int bind_module_##name(lua_State *L)
 
 // Pushes a zeroed block that `release` cleans up when the C function returns or raises. `release` must
 // accept all zeros, and may be NULL. The slot is to-be-closed: leave it on the stack.

@@ -1,0 +1,72 @@
+# `make` builds build/pkgrun and installs nothing. It honours CC, CFLAGS, CPPFLAGS, LDFLAGS and PKG_CONFIG.
+VERSION := 0.1.0
+
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral
+
+# SANITIZE=1 builds with ASan and UBSan, and SANITIZE=thread with ThreadSanitizer, each in its own directory.
+ifdef SANITIZE
+BUILD ?= build/sanitize-$(SANITIZE)
+SANITIZERS := -fsanitize=$(if $(filter 1,$(SANITIZE)),address -fsanitize=undefined,$(SANITIZE)) \
+	-fno-sanitize-recover=all -fno-omit-frame-pointer -O1
+endif
+BUILD ?= build
+
+# These expand late, so that `make setup all` asks pkg-config after the libraries are installed.
+LUA_PACKAGE = $(shell for name in lua5.4 lua-5.4 lua54 lua; do \
+	$(PKG_CONFIG) --exists "$$name >= 5.4" "$$name < 5.5" && echo $$name && break; done)
+PACKAGES = $(or $(LUA_PACKAGE),lua5.4) libelf libzip libcrypto libdeflate zlib jansson
+once = $(eval $1 := $(shell $2))$($1)
+PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,$(PKG_CONFIG) --cflags $(PACKAGES) | sed 's/^-I/-isystem /; s/ -I/ -isystem /g')
+PACKAGE_LIBS = $(call once,PACKAGE_LIBS,$(PKG_CONFIG) --libs $(PACKAGES))
+
+LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPKGRUN_VERSION='"$(VERSION)"' -Isrc $(PACKAGE_CFLAGS)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -pthread -MMD -MP
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread
+LIBS = $(PACKAGE_LIBS) -lm $(LDLIBS)
+
+SOURCES := $(sort $(wildcard src/*/*.c))
+HEADERS := $(sort $(wildcard src/*/*.h))
+SCRIPTS := $(sort $(shell find lua/stdlib -name '*.lua'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+
+.PHONY: all libraries setup demo clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/pkgrun
+
+$(BUILD)/pkgrun: $(BUILD)/src/main.o $(OBJECTS)
+	$(LINK) $^ $(LIBS) -o $@
+
+$(BUILD)/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+# The directories are prerequisites so that a removed file is noticed.
+$(BUILD)/embedded.c: src/embed.sh src/main.c $(SOURCES) $(HEADERS) $(SCRIPTS) $(sort $(dir $(SOURCES) $(SCRIPTS)))
+	@mkdir -p $(@D)
+	@sh src/embed.sh src/main.c $(SOURCES) $(HEADERS) $(SCRIPTS) > $@
+
+$(BUILD)/embedded.o: $(BUILD)/embedded.c | libraries
+	$(COMPILE) -c $< -o $@
+
+# With `make -j setup test`, nothing may start before the packages are there.
+libraries: $(filter setup,$(MAKECMDGOALS))
+	@missing=$$(for name in $(PACKAGES); do $(PKG_CONFIG) --exists $$name || printf ' %s' $$name; done); \
+	[ -z "$$missing" ] || { echo "pkg-config cannot find:$$missing. Run 'make setup'." >&2; exit 1; }
+
+setup:
+	@tests/support/setup.sh
+
+demo: $(BUILD)/pkgrun
+	$(BUILD)/pkgrun examples/hello/wheel.lua
+	rm -rf build/demo && python3 -m venv build/demo
+	build/demo/bin/pip install --quiet --no-index --disable-pip-version-check --find-links examples/hello/dist hello
+	build/demo/bin/python -c 'import hello; print(hello.greet("world"))'
+
+clean:
+	rm -rf build
+
+-include tests/*.mk tests/*/*.mk
+-include $(wildcard $(BUILD)/src/*.d $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d)

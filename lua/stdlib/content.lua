@@ -1,0 +1,49 @@
+-- The bytes of a file that may not exist yet: a source file, and a plan of what to take from it. Untraced.
+local native = require "pkgrun.native.content"
+local progress = require "pkgrun.progress"
+
+local M = {}
+
+---Literal bytes, a number of zeros, or an offset and a length in the source.
+---@alias pkgrun.Piece string|integer|integer[]
+
+---@class pkgrun.Content
+---@field path? string the source
+---@field stamp? string how the source looked; a change is an error when it is read
+---@field size integer
+---@field pieces? pkgrun.Piece[] absent for the whole source
+
+---@type fun(path: string): pkgrun.Content
+M.of_file = native.of_file
+
+---@param text string
+---@return pkgrun.Content
+function M.of_text(text)
+  return { size = #text, pieces = { text } }
+end
+
+---Reads a range, by default all. It stops at the end of the content.
+---@param content pkgrun.Content
+---@param offset? integer
+---@param length? integer
+---@return string
+function M.read(content, offset, length)
+  offset = math.min(offset or 0, content.size)
+  return native.read(content, offset, math.min(length or content.size, content.size - offset))
+end
+
+---Writes by rename, with exactly this mode.
+---@type fun(content: pkgrun.Content, path: string, mode: integer)
+M.save = native.save
+
+---Hashes on all cores.
+---@param contents pkgrun.Content[]
+---@return string[] # in hex
+function M.sha256(contents)
+  return native.sha256(contents, progress.start "hashing")
+end
+
+---@type fun(text: string): string
+M.sha256_text = native.sha256_text
+
+return M

@@ -1,0 +1,47 @@
+-- Environment variables, traced.
+local failure = require "pkgrun.failure"
+local schema = require "pkgrun.schema"
+local trace = require "pkgrun.trace"
+
+local M = {}
+
+local getenv = os.getenv
+
+local lookup = trace.probe("env", function(name)
+  return "the variable " .. name
+end, function(name)
+  return getenv(name)
+end)
+
+---An empty variable counts as unset.
+---@param name string
+---@param default? string
+---@return string?
+function M.get(name, default)
+  local value = lookup(schema.value("env.get: the name", name, "string"))
+  return value ~= "" and value or default
+end
+
+---A variable that must be set.
+---@param name string
+---@return string
+function M.require(name)
+  local value = M.get(name)
+  if not value then
+    failure.raise("the environment variable %s is not set", name)
+  end
+  return value --[[@as string]]
+end
+
+---The non-empty parts of a variable such as PATH.
+---@param name string
+---@return string[]
+function M.paths(name)
+  local parts = {}
+  for part in (M.get(name) or ""):gmatch "[^:]+" do
+    parts[#parts + 1] = part
+  end
+  return parts
+end
+
+return failure.public(M)

@@ -1,0 +1,231 @@
+-- Files and directories, traced. Every write goes by rename, so a failure leaves the old file.
+local content = require "pkgrun.content"
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local path = require "pkgrun.path"
+local removal = require "pkgrun.removal"
+local schema = require "pkgrun.schema"
+local selection = require "pkgrun.selection"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+local trace = require "pkgrun.trace"
+
+local M = {}
+
+local GLOB_FIELDS = { ["..."] = "strings", from = "string", optional = "boolean", directories = "boolean" }
+
+---@param call string
+---@param name any
+---@return string
+local function check_path(call, name)
+  if schema.value(call .. ": the path", name, "string") == "" then
+    failure.raise("%s: the path is empty", call)
+  end
+  return name
+end
+
+---The file's bytes, as they are.
+---@param name string
+---@return string
+function M.read(name)
+  trace.read(check_path("fs.read", name))
+  return file.read(name)
+end
+
+---The lines of a UTF-8 text, without their endings or a byte-order mark.
+---@param name string
+---@return string[]
+function M.lines(name)
+  local bytes = M.read(check_path("fs.lines", name))
+  if not utf8.len(bytes) or bytes:find("\0", 1, true) then
+    failure.raise("%s is not UTF-8 text; save it as UTF-8", name)
+  end
+  return text.lines(bytes)
+end
+
+---Makes the parent directories too. An existing file keeps its mode, and a symlink its target.
+---@param name string
+---@param bytes string
+---@param options? { executable?: boolean }
+function M.write(name, bytes, options)
+  check_path("fs.write", name)
+  schema.value("fs.write: the text", bytes, "string")
+  local executable = schema.check("fs.write", options, { executable = "boolean" }).executable
+  local existing = file.stat(name)
+  if existing and existing.kind ~= "file" then
+    failure.raise("cannot write %s: it is not a regular file", name)
+  end
+  local mode = executable == nil and existing and existing.mode or tonumber(executable and "755" or "644", 8)
+  trace.will_write(name)
+  file.write(file.realpath(name) or name, bytes, mode)
+  trace.wrote(name)
+end
+
+local kind_of = trace.probe("kind", function(name)
+  return "the presence of " .. name
+end, function(name)
+  local info = file.stat(name)
+  return info and info.kind
+end)
+
+---@param name string
+---@return boolean
+function M.exists(name)
+  return kind_of(check_path("fs.exists", name)) ~= nil
+end
+
+---@param name string
+---@return boolean
+function M.is_dir(name)
+  return kind_of(check_path("fs.is_dir", name)) == "directory"
+end
+
+---The sorted paths that match.
+---@param spec string|pkgrun.Selection
+---@return string[]
+function M.glob(spec)
+  return tables.pluck(selection.matches(schema.check("fs.glob", spec, GLOB_FIELDS)), "path")
+end
+
+---@param name string
+---@return string # in hex
+function M.sha256(name)
+  trace.read(check_path("fs.sha256", name))
+  return content.sha256({ content.of_file(name) })[1]
+end
+
+---Chooses the files of a copy or a move, and refuses it before anything has changed.
+---@param call string
+---@param spec any
+---@return pkgrun.Match[]
+local function plan_transfer(call, spec)
+  spec = schema.check(call, spec, selection.FIELDS)
+  if not spec.into and not spec.as then
+    failure.raise('%s: say where to, as in %s { "a.txt", into = "dir" } or { "a.txt", as = "b.txt" }', call, call)
+  end
+  local files, sources = selection.files(spec), {}
+  for _, match in ipairs(files) do
+    if sources[match.name] then
+      failure.raise("%s: both %s and %s would become %s", call, sources[match.name], match.path, match.name)
+    end
+    sources[match.name] = match.path
+  end
+  trace.read(tables.pluck(files, "path"))
+  trace.will_write(tables.pluck(files, "name"))
+  return files
+end
+
+---@param match pkgrun.Match
+local function copy_file(match)
+  content.save(match, match.name, tonumber(match.executable and "755" or "644", 8))
+end
+
+---Copies files, following symlinks.
+---
+---    fs.copy { "build/*.so", "!*_test.so", into = "stage/lib" }
+---@param spec pkgrun.Selection
+---@return string[] # the copies
+function M.copy(spec)
+  local files = plan_transfer("fs.copy", spec)
+  for _, match in ipairs(files) do
+    copy_file(match)
+  end
+  local copies = tables.pluck(files, "name")
+  trace.wrote(copies)
+  return copies
+end
+
+---Moves files, chosen and named as by `fs.copy`.
+---@param spec pkgrun.Selection
+---@return string[] # the new paths
+function M.move(spec)
+  local files = plan_transfer("fs.move", spec)
+  local old, new = tables.pluck(files, "path"), tables.pluck(files, "name")
+  trace.will_write(old)
+  for _, match in ipairs(files) do
+    file.mkdir(path.dirname(match.name))
+    if not file.rename(match.path, match.name) then
+      copy_file(match)
+      file.remove(match.path)
+    end
+  end
+  trace.removed(old)
+  trace.wrote(new)
+  return new
+end
+
+---Removes the files and whole directories that match. No match is no error.
+---@param spec string|string[]
+---@return string[] # what was removed
+function M.remove(spec)
+  local patterns = schema.check("fs.remove", spec, { ["..."] = "strings" })
+  local paths = removal.expand(patterns)
+  trace.will_write(paths)
+  removal.remove(paths)
+  trace.removed(paths)
+  return paths
+end
+
+---Makes a directory and its parents.
+---@param name string
+function M.mkdir(name)
+  check_path("fs.mkdir", name)
+  -- An empty list asks only whether writing is allowed now: steps may share a directory.
+  trace.will_write {}
+  file.mkdir(name)
+end
+
+---Makes `name` a symlink to `target`, replacing an earlier link.
+---@param target string
+---@param name string
+function M.symlink(target, name)
+  check_path("fs.symlink", target)
+  trace.will_write(check_path("fs.symlink", name))
+  if file.readlink(name) then
+    file.remove(name)
+  end
+  file.mkdir(path.dirname(name))
+  file.symlink(target, name)
+  trace.wrote(name)
+end
+
+---@param spec string|string[] patterns
+---@param mode string octal digits such as "755", or "+x" or "-x"
+function M.chmod(spec, mode)
+  local exact = type(mode) == "string" and mode:find "^[0-7][0-7][0-7][0-7]?$" and tonumber(mode, 8)
+  if not exact and mode ~= "+x" and mode ~= "-x" then
+    failure.raise('fs.chmod: the mode must be a string such as "755", "+x" or "-x"')
+  end
+  local files = selection.matches(schema.check("fs.chmod", spec, GLOB_FIELDS))
+  local paths, execute = tables.pluck(files, "path"), tonumber("111", 8)
+  trace.read(paths)
+  trace.will_write(paths)
+  for _, match in ipairs(files) do
+    file.chmod(match.path, exact or mode == "+x" and match.mode | match.mode >> 2 & execute or match.mode & ~execute)
+  end
+  trace.wrote(paths)
+end
+
+---Replaces every occurrence of a text in a file. It fails if there is none, where sed would pass silently.
+---@param name string
+---@param old string
+---@param new string
+---@param options? { pattern?: boolean } take `old` and `new` as `string.gsub` does
+---@return integer # how many were replaced
+function M.replace(name, old, new, options)
+  local shown = text.printable(schema.value("fs.replace: the old text", old, "string"))
+  schema.value("fs.replace: the new text", new, "string")
+  if not schema.check("fs.replace", options, { pattern = "boolean" }).pattern then
+    old, new = old:gsub("%p", "%%%0"), new:gsub("%%", "%%%%")
+  end
+  local ok, replaced, count = pcall(string.gsub, M.read(name), old, new)
+  if not ok then
+    failure.raise("fs.replace: %s", replaced)
+  elseif count == 0 or old == "" then
+    failure.raise('fs.replace: %s does not contain "%s"', name, shown)
+  end
+  M.write(name, replaced)
+  return count
+end
+
+return failure.public(M)

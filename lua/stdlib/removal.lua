@@ -1,0 +1,85 @@
+-- Removing trees, with a guard against the slips that cost a checkout or a home directory. Untraced.
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local glob = require "pkgrun.glob"
+local path = require "pkgrun.path"
+local pattern = require "pkgrun.pattern"
+local tables = require "pkgrun.tables"
+
+local M = {}
+
+local getenv = os.getenv
+
+---The directory of the running recipe, which differs from the base directory under -C.
+---@type string?
+M.recipe_dir = nil
+
+---Where the entry really is. A symlink is removed itself, so only the way to it is resolved.
+---@param name string
+---@return string?
+local function locate(name)
+  if file.readlink(name) then
+    return path.join(file.realpath(path.dirname(name)), path.basename(name))
+  end
+  return file.realpath(name)
+end
+
+---@param name string
+local function check(name)
+  local real = name ~= "" and locate(name)
+  local protected = { ["the base directory"] = ".", ["the recipe's directory"] = M.recipe_dir }
+  protected["the home directory"] = getenv "HOME"
+  for what, directory in tables.sorted(protected) do
+    local kept = real and file.realpath(directory)
+    if kept and path.is_within(kept, real --[[@as string]]) then
+      failure.raise("will not remove %s: it is or holds %s", name, what)
+    end
+  end
+end
+
+---Whether a wildcard reached the match through a symlink, which may lead anywhere.
+---@param match pkgrun.Match
+---@return boolean
+local function behind_symlink(match)
+  local parent = match.path
+  for _ in match.name:gmatch "/" do
+    parent = path.dirname(parent)
+    if file.readlink(parent) then
+      return true
+    end
+  end
+  return false
+end
+
+---The paths to remove for these patterns: whole directories, unless a `!` may spare something inside.
+---@param patterns string[]
+---@return string[]
+function M.expand(patterns)
+  if tables.contains(patterns, "") then
+    failure.raise "will not remove an empty path; is a variable unset?"
+  end
+  local adding, sparing = pattern.partition(patterns)
+  local matches = glob.find(adding, { directories = true })
+  for _, match in ipairs(matches) do
+    check(match.path)
+  end
+  if #sparing > 0 then
+    matches = glob.find(patterns)
+  end
+  return tables.pluck(tables.filter(matches, function(match)
+    return not behind_symlink(match)
+  end), "path")
+end
+
+---Removes all of the paths or, if one is protected, none.
+---@param paths string[]
+function M.remove(paths)
+  for _, name in ipairs(paths) do
+    check(name)
+  end
+  for _, name in ipairs(paths) do
+    file.remove(name)
+  end
+end
+
+return M

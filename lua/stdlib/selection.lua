@@ -1,0 +1,80 @@
+-- Chooses files by pattern, and names their copies. `fs.copy` and `w:add` share these rules.
+local failure = require "pkgrun.failure"
+local glob = require "pkgrun.glob"
+local path = require "pkgrun.path"
+local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
+
+local M = {}
+
+---@class pkgrun.Selection: pkgrun.GlobOptions
+---@field [integer] string patterns
+---@field into? string a directory
+---@field as? string the name of a single file
+---@field flatten? boolean keep base names only
+---@field optional? boolean allow a pattern to match nothing
+
+---@type pkgrun.Schema
+M.FIELDS = {
+  ["..."] = "strings",
+  from = "string",
+  into = "string",
+  as = "string",
+  flatten = "boolean",
+  optional = "boolean",
+}
+
+---@param patterns string[]
+---@return string
+local function describe(patterns)
+  return "the files that match " .. table.concat(patterns, " ")
+end
+
+local _, note_glob = trace.probe("glob", describe, function(patterns, options)
+  return tables.pluck(glob.find(patterns, options), "path")
+end)
+
+---The matches, traced. A pattern without any is an error unless the selection is optional.
+---@param spec pkgrun.Selection
+---@return pkgrun.Match[]
+function M.matches(spec)
+  local patterns = table.move(spec, 1, #spec, 1, {})
+  local options = { from = spec.from, directories = spec.directories }
+  local matches, unmatched = glob.find(patterns, options)
+  note_glob(tables.pluck(matches, "path"), patterns, options)
+  if not spec.optional and (#unmatched > 0 or #matches == 0) then
+    local missing = #unmatched > 0 and unmatched or #patterns > 0 and patterns or { "an empty list of patterns" }
+    failure.raise("no file matches %s%s; correct it, or set optional = true", table.concat(missing, ", "),
+      spec.from and " in " .. spec.from or "")
+  end
+  return matches
+end
+
+---@param match pkgrun.Match
+local function check_readable(match)
+  if match.kind == "link" then
+    failure.raise('%s is a symlink that leads nowhere; mend it, or leave it out with "!"', match.path)
+  elseif match.kind == "other" then
+    failure.raise('%s is not a regular file; leave it out with "!"', match.path)
+  end
+end
+
+---The matches, each with the `name` of its copy.
+---@param spec pkgrun.Selection checked against FIELDS
+---@return pkgrun.Match[]
+function M.files(spec)
+  local matches = M.matches(spec)
+  if spec.as and #matches > 1 then
+    failure.raise('as = "%s" names one file, but %d match, such as %s and %s; narrow the pattern, or use into',
+      spec.as, #matches, matches[1].path, matches[2].path)
+  end
+  local into = spec.into and path.normalize(spec.into)
+  local prefix = into and into ~= "." and (into == "/" and into or into .. "/") or ""
+  for _, match in ipairs(matches) do
+    check_readable(match)
+    match.name = prefix .. (spec.as or spec.flatten and path.basename(match.path) or match.name)
+  end
+  return matches
+end
+
+return M

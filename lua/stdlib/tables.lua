@@ -1,0 +1,155 @@
+-- Lists, sets and maps.
+local M = {}
+
+---@param a any
+---@param b any
+---@return boolean
+local function key_order(a, b)
+  local kind = type(a)
+  if kind ~= type(b) then
+    return kind < type(b)
+  elseif kind == "string" or kind == "number" then
+    return a < b
+  end
+  return tostring(a) < tostring(b)
+end
+
+---The keys in order: numbers, then strings.
+---@generic K
+---@param map table<K, any>
+---@return K[]
+function M.keys(map)
+  local keys, all_strings = {}, true
+  for key in next, map do
+    keys[#keys + 1] = key
+    all_strings = all_strings and type(key) == "string"
+  end
+  table.sort(keys, not all_strings and key_order or nil)
+  return keys
+end
+
+---Like `pairs`, in the order of the keys.
+---@generic K, V
+---@param map table<K, V>
+---@return fun(): K, V
+function M.sorted(map)
+  local keys, index = M.keys(map), 0
+  return function()
+    repeat
+      index = index + 1
+    until keys[index] == nil or map[keys[index]] ~= nil
+    local key = keys[index]
+    return key, key ~= nil and map[key]
+  end
+end
+
+---@generic T
+---@param list T[]
+---@return table<T, true>
+function M.set(list)
+  local set = {}
+  for _, item in ipairs(list) do
+    set[item] = true
+  end
+  return set
+end
+
+---A new table with the entries of all; later ones win, and nil arguments are passed over.
+---@param ... table?
+---@return table
+function M.merge(...)
+  local merged = {}
+  for i = 1, select("#", ...) do
+    for key, value in next, select(i, ...) or {} do
+      merged[key] = value
+    end
+  end
+  return merged
+end
+
+---A shallow copy.
+---@generic T: table
+---@param source T
+---@return T
+function M.copy(source)
+  return M.merge(source)
+end
+
+---@generic T, U
+---@param list T[]
+---@param transform fun(item: T): U
+---@return U[]
+function M.map(list, transform)
+  local mapped = {}
+  for i, item in ipairs(list) do
+    mapped[i] = transform(item)
+  end
+  return mapped
+end
+
+---The value of one field in each item.
+---@param list table[]
+---@param key string
+---@return any[]
+function M.pluck(list, key)
+  local values = {}
+  for i, item in ipairs(list) do
+    values[i] = item[key]
+  end
+  return values
+end
+
+---@generic T
+---@param list T[]
+---@param keep fun(item: T): any
+---@return T[]
+function M.filter(list, keep)
+  local kept = {}
+  for _, item in ipairs(list) do
+    if keep(item) then
+      kept[#kept + 1] = item
+    end
+  end
+  return kept
+end
+
+---Adds the items of other lists to the end of `list`; nil arguments are passed over.
+---@generic T
+---@param list T[]
+---@param ... T[]?
+---@return T[] list
+function M.append(list, ...)
+  for i = 1, select("#", ...) do
+    local more = select(i, ...) or {}
+    table.move(more, 1, #more, #list + 1, list)
+  end
+  return list
+end
+
+---@generic T
+---@param list T[]
+---@param wanted T
+---@return boolean
+function M.contains(list, wanted)
+  for _, item in ipairs(list) do
+    if item == wanted then
+      return true
+    end
+  end
+  return false
+end
+
+---The first of each item, in order.
+---@generic T
+---@param list T[]
+---@return T[]
+function M.unique(list)
+  local seen = {}
+  return M.filter(list, function(item)
+    local first = not seen[item]
+    seen[item] = true
+    return first
+  end)
+end
+
+return M

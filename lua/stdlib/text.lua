@@ -1,0 +1,106 @@
+-- Strings: taking them apart, and showing them to people.
+local M = {}
+
+---Splits at a plain separator, keeping empty parts.
+---@param text string
+---@param separator string
+---@return string[]
+function M.split(text, separator)
+  local parts, start = {}, 1
+  while true do
+    local first, last = text:find(separator, start, true)
+    if not first or last < first then
+      parts[#parts + 1] = text:sub(start)
+      return parts
+    end
+    parts[#parts + 1] = text:sub(start, first - 1)
+    start = last + 1
+  end
+end
+
+---@param text string
+---@return string
+function M.trim(text)
+  local first = text:find "%S"
+  return first and text:match(".*%S", first) or ""
+end
+
+---@param text string
+---@param prefix string
+---@return boolean
+function M.starts(text, prefix)
+  return text:sub(1, #prefix) == prefix
+end
+
+---@param text string
+---@param suffix string
+---@return boolean
+function M.ends(text, suffix)
+  return suffix == "" or text:sub(-#suffix) == suffix
+end
+
+---Undoes what Windows editors add: a byte-order mark and CRLF.
+---@param text string
+---@return string
+function M.clean(text)
+  return (text:gsub("^\239\187\191", ""):gsub("\r\n", "\n"))
+end
+
+---The lines of a text, with or without a final newline.
+---@param text string
+---@return string[]
+function M.lines(text)
+  local lines = M.split(M.clean(text), "\n")
+  if lines[#lines] == "" then
+    lines[#lines] = nil
+  end
+  return lines
+end
+
+---@param bytes number
+---@return string # such as "1.2 MB"
+function M.size(bytes)
+  if bytes < 1000 then
+    return ("%.0f B"):format(bytes)
+  end
+  for _, unit in ipairs { "kB", "MB", "GB" } do
+    bytes = bytes / 1000
+    if bytes < 999.95 then
+      return ("%.1f %s"):format(bytes, unit)
+    end
+  end
+  return ("%.1f TB"):format(bytes / 1000)
+end
+
+---@param number integer
+---@param noun string
+---@param plural? string if it is not the noun plus "s"
+---@return string # such as "2 files"
+function M.count(number, noun, plural)
+  return ("%d %s"):format(number, number == 1 and noun or plural or noun .. "s")
+end
+
+---One word for a POSIX shell.
+---@param word string
+---@return string
+function M.quote(word)
+  if word:find "^[%w_@%%+=:,./-]+$" then
+    return word
+  end
+  return "'" .. word:gsub("'", "'\\''") .. "'"
+end
+
+---@param byte string
+---@return string
+local function escape_byte(byte)
+  return ("\\x%02x"):format(byte:byte())
+end
+
+---One line of UTF-8 that is safe to show: control characters, and high bytes of other encodings, are escaped.
+---@param text string
+---@return string
+function M.printable(text)
+  return (text:gsub(utf8.len(text) and "%c" or "[%c\128-\255]", escape_byte))
+end
+
+return M

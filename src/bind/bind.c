@@ -1,0 +1,130 @@
+// Guards, and plain values on their way between Lua and C.
+#include "bind/bind.h"
+
+#include <stddef.h>
+#include <string.h>
+
+typedef struct {
+    void (*release)(void *block);
+    double block[]; // as aligned as Lua keeps userdata
+} Guard;
+
+static int release_guard(lua_State *L) {
+    Guard *guard = lua_touserdata(L, 1);
+    if (guard->release)
+        guard->release(guard->block);
+    guard->release = NULL;
+    return 0;
+}
+
+void *bind_guard(lua_State *L, size_t size, void (*release)(void *block)) {
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    Guard *guard = lua_newuserdatauv(L, sizeof(Guard) + size, 0);
+    memset(guard, 0, sizeof(Guard) + size);
+    if (luaL_newmetatable(L, "pkgrun.Guard"))
+        luaL_setfuncs(
+            L, (const luaL_Reg[]){{"__close", release_guard}, {"__gc", release_guard}, {NULL, NULL}}, 0);
+    lua_setmetatable(L, -2);
+    lua_toclose(L, -1);
+    guard->release = release;
+    return guard->block;
+}
+
+const char *bind_check_text(lua_State *L, int index) {
+    size_t length;
+    const char *text = lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : NULL;
+    Error error;
+    if (!text)
+        error_format(&error, "expected a string, not %s", luaL_typename(L, index));
+    else if (strlen(text) != length)
+        error_format(&error, "a name or argument cannot hold a NUL byte, but one follows \"%.200s\"", text);
+    else
+        return text;
+    bind_raise(L, &error);
+}
+
+const char *bind_text_field(lua_State *L, int table, const char *key) {
+    const char *text = lua_getfield(L, table, key) == LUA_TNIL ? NULL : bind_check_text(L, -1);
+    lua_pop(L, 1);
+    return text;
+}
+
+lua_Integer bind_integer_field(lua_State *L, int table, const char *key, lua_Integer absent) {
+    lua_getfield(L, table, key);
+    lua_Integer value = luaL_optinteger(L, -1, absent);
+    lua_pop(L, 1);
+    return value;
+}
+
+bool bind_boolean_field(lua_State *L, int table, const char *key) {
+    lua_getfield(L, table, key);
+    bool value = lua_toboolean(L, -1);
+    lua_pop(L, 1);
+    return value;
+}
+
+const char **bind_text_list(lua_State *L, int list, size_t *count) {
+    list = lua_absindex(L, list);
+    luaL_checktype(L, list, LUA_TTABLE);
+    size_t length = lua_rawlen(L, list);
+    const char **texts = lua_newuserdatauv(L, (length + 1) * sizeof *texts, 0);
+    for (size_t i = 0; i < length; i++) {
+        lua_rawgeti(L, list, (lua_Integer)i + 1);
+        texts[i] = bind_check_text(L, -1);
+        lua_pop(L, 1);
+    }
+    texts[length] = NULL;
+    if (count)
+        *count = length;
+    return texts;
+}
+
+void bind_set_text(lua_State *L, const char *key, const char *value) {
+    lua_pushstring(L, value);
+    lua_setfield(L, -2, key);
+}
+
+void bind_set_integer(lua_State *L, const char *key, lua_Integer value) {
+    lua_pushinteger(L, value);
+    lua_setfield(L, -2, key);
+}
+
+void bind_set_boolean(lua_State *L, const char *key, bool value) {
+    lua_pushboolean(L, value);
+    lua_setfield(L, -2, key);
+}
+
+void bind_push_digest(lua_State *L, const Digest *digest) {
+    static const char digits[] = "0123456789abcdef";
+    char hex[2 * DIGEST_SIZE];
+    for (size_t i = 0; i < DIGEST_SIZE; i++) {
+        hex[2 * i] = digits[digest->bytes[i] >> 4];
+        hex[2 * i + 1] = digits[digest->bytes[i] & 15];
+    }
+    lua_pushlstring(L, hex, sizeof hex);
+}
+
+typedef struct {
+    lua_State *L;
+    int function;
+} Reporter;
+
+static void report_to_lua(void *context, uint64_t done, uint64_t total) {
+    const Reporter *reporter = context;
+    lua_State *L = reporter->L;
+    if (!lua_checkstack(L, 3))
+        return;
+    lua_pushvalue(L, reporter->function);
+    lua_pushinteger(L, (lua_Integer)done);
+    lua_pushinteger(L, (lua_Integer)total);
+    if (lua_pcall(L, 2, 0, 0) != LUA_OK)
+        lua_pop(L, 1);
+}
+
+Progress bind_progress(lua_State *L, int index) {
+    index = lua_absindex(L, index);
+    bool wanted = lua_isfunction(L, index);
+    Reporter *reporter = lua_newuserdatauv(L, sizeof *reporter, 0);
+    *reporter = (Reporter){L, index};
+    return (Progress){wanted ? report_to_lua : NULL, reporter};
+}

@@ -1,0 +1,73 @@
+// Subprocesses, untraced.
+#include "bind/bind.h"
+#include "sys/process.h"
+
+static int release_process(lua_State *L) {
+    process_free(lua_touserdata(L, 1));
+    return 0;
+}
+
+static void release_buffer(void *buffer) {
+    buffer_free(buffer);
+}
+
+static void set_capture(lua_State *L, int result, const char *key, FILE *capture) {
+    if (!capture)
+        return;
+    Buffer *text = bind_guard(L, sizeof *text, release_buffer);
+    Error error;
+    if (!process_read_capture(capture, text, &error))
+        bind_raise(L, &error);
+    lua_pushlstring(L, text->data, text->size);
+    lua_setfield(L, result, key);
+}
+
+// process:wait(timeout) -> { status, signal, timed_out, stdout, stderr }
+static int wait_for(lua_State *L) {
+    Process *process = luaL_checkudata(L, 1, "pkgrun.Process");
+    Error error;
+    if (!process_wait(process, luaL_optnumber(L, 2, 0), &error))
+        bind_raise(L, &error);
+    lua_newtable(L);
+    int result = lua_gettop(L);
+    bind_set_integer(L, "status", process->status);
+    bind_set_boolean(L, "timed_out", process->timed_out);
+    if (process->signal)
+        bind_set_integer(L, "signal", process->signal);
+    set_capture(L, result, "stdout", process->output);
+    set_capture(L, result, "stderr", process->errors);
+    process_free(process);
+    lua_pushvalue(L, result);
+    return 1;
+}
+
+// start(program, arguments, environment, { cwd, capture_output, capture_errors }) -> process
+static int start(lua_State *L) {
+    luaL_checktype(L, 4, LUA_TTABLE);
+    Command command = {.program = bind_check_text(L, 1),
+                       .directory = bind_text_field(L, 4, "cwd"),
+                       .capture_output = bind_boolean_field(L, 4, "capture_output"),
+                       .capture_errors = bind_boolean_field(L, 4, "capture_errors")};
+    command.arguments = bind_text_list(L, 2, NULL);
+    command.environment = bind_text_list(L, 3, NULL);
+    Process *process = lua_newuserdatauv(L, sizeof *process, 0);
+    *process = (Process){0};
+    luaL_setmetatable(L, "pkgrun.Process");
+    Error error;
+    if (!process_start(process, &command, &error)) {
+        process_free(process);
+        bind_raise(L, &error);
+    }
+    return 1;
+}
+
+BIND_MODULE(process) {
+    static const luaL_Reg methods[] = {{"wait", wait_for}, {"__gc", release_process}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"start", start}, {NULL, NULL}};
+    luaL_newmetatable(L, "pkgrun.Process");
+    luaL_setfuncs(L, methods, 0);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -2, "__index");
+    luaL_newlib(L, functions);
+    return 1;
+}

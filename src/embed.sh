@@ -1,0 +1,28 @@
+#!/bin/sh
+# Prints the C file that puts the Lua library into the executable. The arguments are all source files.
+set -eu
+
+natives=$(printf '%s\n' "$@" | sed -n 's|^src/bind/\(.*\)_module\.c$|\1|p')
+scripts=$(printf '%s\n' "$@" | sed -n 's|^lua/stdlib/\(.*\)\.lua$|\1|p')
+
+echo '#include "bind/embedded.h"'
+echo "const char embedded_build_id[] = \"$(cat "$@" | sha256sum | cut -c1-16)\";"
+
+for name in $natives; do
+    echo "int bind_module_$name(lua_State *L);"
+done
+echo 'const luaL_Reg native_modules[] = {'
+for name in $natives; do
+    echo "    {\"pkgrun.native.$name\", bind_module_$name},"
+done
+echo '    {NULL, NULL}};'
+
+echo "$scripts" | awk '
+    {
+        printf "__asm__(\".pushsection .rodata\\n.globl lua_source_%d\\n.hidden lua_source_%d\\n\"\n", NR, NR
+        printf "        \"lua_source_%d: .incbin \\\"lua/stdlib/%s.lua\\\"\\n.byte 0\\n.popsection\");\n", NR, $0
+        printf "extern const char lua_source_%d[];\n", NR
+        gsub("/", ".")
+        rows = rows sprintf("    {\"pkgrun.%s\", lua_source_%d},\n", $0, NR)
+    }
+    END { printf "const EmbeddedModule embedded_modules[] = {\n%s    {NULL, NULL}};\n", rows }'

@@ -1,0 +1,42 @@
+// Creates the Lua state and hands it the command line.
+#include "bind/bind.h"
+
+#include <stdio.h>
+
+static int run(lua_State *L) {
+    char **arguments = lua_touserdata(L, 1);
+    bind_open_all(L);
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "pkgrun.cli.main");
+    lua_call(L, 1, 1);
+    lua_getfield(L, -1, "run");
+    lua_newtable(L);
+    for (lua_Integer i = 0; arguments[i]; i++) {
+        lua_pushstring(L, arguments[i]);
+        lua_rawseti(L, -2, i);
+    }
+    lua_call(L, 1, 1);
+    return 1;
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    lua_State *L = luaL_newstate();
+    if (!L) {
+        fputs("pkgrun: out of memory\n", stderr);
+        return 1;
+    }
+    lua_pushcfunction(L, run);
+    lua_pushlightuserdata(L, argv);
+    int status = 1;
+    if (lua_pcall(L, 1, 1, 0) == LUA_OK)
+        status = (int)lua_tointeger(L, -1);
+    else
+        fprintf(stderr, "pkgrun: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "cannot report an error");
+    lua_close(L);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        perror("pkgrun: cannot write to standard output");
+        status = status ? status : 1;
+    }
+    return status;
+}

@@ -1,0 +1,169 @@
+#include "sys/content.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SAVE_BLOCK = 256 * 1024 };
+
+static uint64_t smaller(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static void append(Pieces *pieces, PieceKind kind, uint64_t from, uint64_t length) {
+    if (length == 0 || pieces->failed)
+        return;
+    Piece *last = pieces->count > 0 ? &pieces->items[pieces->count - 1] : NULL;
+    if (last && last->kind == kind && (kind == PIECE_ZEROS || last->from + last->length == from))
+        last->length += length;
+    else if (array_reserve(&pieces->items, &pieces->capacity, pieces->count + 1, sizeof(Piece)))
+        pieces->items[pieces->count++] = (Piece){kind, pieces->size, from, length};
+    else
+        pieces->failed = true;
+    if (!pieces->failed)
+        pieces->size += length;
+}
+
+void pieces_copy(Pieces *pieces, uint64_t from, uint64_t length) {
+    append(pieces, PIECE_COPY, from, length);
+}
+
+void pieces_bytes(Pieces *pieces, const void *bytes, size_t length) {
+    size_t from = pieces->literals.size;
+    buffer_append(&pieces->literals, bytes, length);
+    pieces->failed |= pieces->literals.failed;
+    append(pieces, PIECE_BYTES, from, length);
+}
+
+void pieces_zeros(Pieces *pieces, uint64_t length) {
+    append(pieces, PIECE_ZEROS, 0, length);
+}
+
+// The part of the piece at `offset` that lies within the next `length` bytes.
+static Piece piece_at(const Pieces *pieces, uint64_t offset, uint64_t length) {
+    size_t low = 0, high = pieces->count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (pieces->items[middle].start <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+    const Piece *piece = &pieces->items[low];
+    uint64_t skipped = offset - piece->start;
+    return (Piece){piece->kind, offset, piece->from + skipped, smaller(piece->length - skipped, length)};
+}
+
+static bool holds(const Pieces *pieces, uint64_t offset, uint64_t length) {
+    return offset <= pieces->size && length <= pieces->size - offset;
+}
+
+void pieces_slice(Pieces *pieces, const Pieces *other, uint64_t offset, uint64_t length) {
+    pieces->failed |= other->failed || !holds(other, offset, length);
+    for (uint64_t done = 0; done < length && !pieces->failed;) {
+        Piece piece = piece_at(other, offset + done, length - done);
+        if (piece.kind == PIECE_BYTES)
+            pieces_bytes(pieces, other->literals.data + piece.from, (size_t)piece.length);
+        else
+            append(pieces, piece.kind, piece.from, piece.length);
+        done += piece.length;
+    }
+}
+
+void pieces_free(Pieces *pieces) {
+    free(pieces->items);
+    buffer_free(&pieces->literals);
+    *pieces = (Pieces){0};
+}
+
+bool content_of_file(Content *content, const char *path, Error *error) {
+    *content = (Content){.path = path};
+    if (!content_open(content, error))
+        return false;
+    content->stamped = true;
+    pieces_copy(&content->pieces, 0, content->stamp.size);
+    if (!content->pieces.failed)
+        return true;
+    content_free(content);
+    return fail_memory(error);
+}
+
+static bool check_stamp(const Content *content, const struct stat *status, Error *error) {
+    FileStamp now = file_stamp(status);
+    return !content->stamped || file_stamp_equal(&content->stamp, &now) ||
+           fail(error, "%s changed while it was in use; run again once nothing writes to it", content->path);
+}
+
+bool content_open(Content *content, Error *error) {
+    if (content->is_open || !content->path)
+        return true;
+    struct stat status;
+    if (!file_open(content->path, &content->fd, &status, error))
+        return false;
+    content->is_open = true;
+    if (!check_stamp(content, &status, error)) {
+        content_close(content);
+        return false;
+    }
+    content->stamp = file_stamp(&status);
+    return true;
+}
+
+bool content_read(const Content *content, uint64_t offset, void *bytes, size_t size, Error *error) {
+    if (!holds(&content->pieces, offset, size))
+        return fail(error, "%s ends too early", content->path ? content->path : "the file");
+    for (uint64_t done = 0; done < size;) {
+        Piece piece = piece_at(&content->pieces, offset + done, size - done);
+        char *target = (char *)bytes + done;
+        if (piece.kind == PIECE_BYTES)
+            memcpy(target, content->pieces.literals.data + piece.from, (size_t)piece.length);
+        else if (piece.kind == PIECE_ZEROS)
+            memset(target, 0, (size_t)piece.length);
+        else if (!file_read_at(content->fd, content->path, piece.from, target, (size_t)piece.length, error))
+            return false;
+        done += piece.length;
+    }
+    return true;
+}
+
+bool content_verify(const Content *content, Error *error) {
+    if (!content->path || !content->stamped)
+        return true;
+    struct stat status;
+    if ((content->is_open ? fstat(content->fd, &status) : stat(content->path, &status)) != 0)
+        return fail_errno(error, "cannot read %s", content->path);
+    return check_stamp(content, &status, error);
+}
+
+static bool write_blocks(const Content *content, const Draft *draft, char *block, Error *error) {
+    for (uint64_t offset = 0; offset < content->pieces.size; offset += SAVE_BLOCK) {
+        size_t size = (size_t)smaller(SAVE_BLOCK, content->pieces.size - offset);
+        if (!content_read(content, offset, block, size, error) ||
+            !file_write_all(draft->fd, draft->path, block, size, error))
+            return false;
+    }
+    return true;
+}
+
+bool content_save(const Content *content, const char *path, mode_t mode, Error *error) {
+    char *block = malloc(SAVE_BLOCK);
+    if (!block)
+        return fail_memory(error);
+    Draft draft = {0};
+    bool ok = draft_open(&draft, path, mode, error) && write_blocks(content, &draft, block, error) &&
+              content_verify(content, error) && draft_commit(&draft, error);
+    draft_discard(&draft);
+    free(block);
+    return ok;
+}
+
+void content_close(Content *content) {
+    if (content->is_open)
+        close(content->fd);
+    content->is_open = false;
+}
+
+void content_free(Content *content) {
+    content_close(content);
+    pieces_free(&content->pieces);
+}

@@ -1,0 +1,162 @@
+local fs = require "pkgrun.fs"
+local sandbox = require "support.sandbox"
+
+local raises = sandbox.raises
+
+describe("fs", function()
+  local box = sandbox.each { enter = true }
+
+  before_each(function()
+    box:write { ["pkg/a.py"] = "a", ["pkg/sub/b.py"] = "b", ["pkg/__pycache__/a.pyc"] = "", ["build/x/one.so"] = "1" }
+  end)
+
+  describe("glob", function()
+    it("sorts, lets a directory stand for its files, and removes with !", function()
+      assert.same({ "build/x/one.so", "pkg/a.py", "pkg/sub/b.py" }, fs.glob { "pkg", "build", "!**/__pycache__/**" })
+    end)
+
+    it("names each pattern that matches nothing", function()
+      raises("no file matches nope/*.so, pkg/c.py", fs.glob, { "nope/*.so", "pkg/{a,c}.py" })
+      assert.same({}, fs.glob { "nope/*.so", optional = true })
+      assert.same({ "pkg/a.py" }, fs.glob "pkg/*.{py,pyi}")
+    end)
+
+    it("passes over .git and .pkgrun unless they are named", function()
+      box:write { [".git/HEAD"] = "", [".pkgrun/x.py"] = "", [".hidden.py"] = "" }
+      assert.same({ ".hidden.py", "pkg/a.py", "pkg/sub/b.py" }, fs.glob { "**/*.py", "**/HEAD", optional = true })
+      assert.same({ ".git/HEAD" }, fs.glob "**/.git/*")
+    end)
+
+    it("follows symlinks, but not in circles", function()
+      box:ok "ln -s .. pkg/sub/up && ln -s ../build pkg/linked"
+      assert.same({ "pkg/linked/x/one.so" }, fs.glob "pkg/**/*.so")
+    end)
+
+    it("takes `from` literally, and absolute patterns", function()
+      box:write("we[i]rd {dir}/中文.py", "")
+      assert.same({ "we[i]rd {dir}/中文.py" }, fs.glob { "??.py", from = "we[i]rd {dir}" })
+      assert.same({ box:path "pkg/a.py" }, fs.glob(box:path "pkg/*.py"))
+    end)
+  end)
+
+  describe("copy", function()
+    local NAMES = {
+      { { "build/x/*.so" }, { "one.so" } },
+      { { "pkg/**/*.py" }, { "a.py", "sub/b.py" } },
+      { { "pkg/sub/" }, { "sub/b.py" } },
+      { { "./pkg/sub/b.py" }, { "b.py" } },
+      { { "x/*.so", from = "build" }, { "x/one.so" } },
+      { { "**", "!__pycache__", from = "pkg" }, { "a.py", "sub/b.py" } },
+      { { "pkg/**/*.py", flatten = true }, { "a.py", "b.py" } },
+      { { "build/*/one.*", as = "two.so" }, { "two.so" } },
+    }
+    for _, case in ipairs(NAMES) do
+      it("names the copies of " .. case[1][1], function()
+        case[1].into = "out"
+        fs.copy(case[1])
+        assert.same(case[2], box:files "out")
+      end)
+    end
+
+    it("keeps bytes and the executable bit", function()
+      box:ok "chmod 700 pkg/a.py"
+      fs.copy { "pkg/a.py", as = "tool" }
+      assert.equal("a", box:read "tool")
+      assert.equal("755\n", box:ok "stat -c %a tool")
+    end)
+
+    it("refuses an ambiguous copy before it writes", function()
+      box:write("pkg/sub/a.py", "")
+      raises("would become out/a.py", fs.copy, { "pkg/**/*.py", flatten = true, into = "out" })
+      raises("names one file, but 3 match", fs.copy, { "pkg/**/*.py", as = "out/x.py" })
+      box:ok "ln -s gone pkg/z.py"
+      raises("pkg/z.py is a symlink that leads nowhere", fs.copy, { "pkg/*.py", into = "out" })
+      assert.is_false(box:exists "out")
+    end)
+  end)
+
+  it("moves files", function()
+    assert.same({ "lib/one.so" }, fs.move { "build/x/*.so", into = "lib" })
+    assert.same({}, box:files "build")
+    assert.equal("1", box:read "lib/one.so")
+  end)
+
+  describe("remove", function()
+    it("removes trees, and is content with nothing", function()
+      fs.remove { "build", "**/__pycache__", "missing" }
+      assert.same({ "pkg/a.py", "pkg/sub/b.py" }, box:files())
+      assert.is_false(box:exists "build")
+    end)
+
+    it("spares what ! names", function()
+      fs.remove { "pkg", "!**/b.py" }
+      assert.same({ "sub/b.py" }, box:files "pkg")
+    end)
+
+    it("refuses an empty path, the base directory and what holds it", function()
+      raises("an empty path", fs.remove, "")
+      for _, name in ipairs { ".", "..", "pkg/..", box.dir } do
+        raises("it is or holds the base directory", fs.remove, { "build", name })
+      end
+      assert.equal(4, #box:files())
+    end)
+
+    it("never follows a symlink out", function()
+      box:ok "ln -s ../pkg build/link && ln -s pkg alias"
+      fs.remove "build/**/*.py"
+      fs.remove { "build", "!**/*.so" }
+      fs.remove { "alias/", "build" }
+      assert.same({ "pkg/__pycache__/a.pyc", "pkg/a.py", "pkg/sub/b.py" }, box:files())
+    end)
+  end)
+
+  it("writes through a symlink, and keeps the mode", function()
+    box:ok "chmod 750 pkg/a.py && ln -s pkg/a.py link"
+    fs.write("link", "new")
+    assert.equal("new", box:read "pkg/a.py")
+    assert.equal("750\n", box:ok "stat -c %a pkg/a.py")
+  end)
+
+  it("reads lines as any editor saves them", function()
+    for _, bytes in ipairs { "é\n\nb\n", "é\r\n\r\nb", "\239\187\191é\n\nb\n" } do
+      box:write("list", bytes)
+      assert.same({ "é", "", "b" }, fs.lines "list")
+    end
+    box:write("list", "\255\254a\0")
+    raises("list is not UTF-8 text", fs.lines, "list")
+  end)
+
+  it("replaces plain text, and fails when there is none", function()
+    box:write("v", "a.b a.b axb")
+    assert.equal(2, fs.replace("v", "a.b", "100%"))
+    assert.equal("100% 100% axb", box:read "v")
+    assert.equal(2, fs.replace("v", "(%d+)%%", "<%1>", { pattern = true }))
+    raises('v does not contain "a.b"', fs.replace, "v", "a.b", "")
+    assert.equal("<100> <100> axb", box:read "v")
+  end)
+
+  it("hashes as sha256sum does", function()
+    box:write("big", ("0123456789"):rep(20000))
+    assert.equal(box:ok("sha256sum big"):sub(1, 64), fs.sha256 "big")
+  end)
+
+  it("makes links and directories, and changes modes", function()
+    fs.mkdir "a/b"
+    fs.symlink("gone", "a/b/link")
+    fs.symlink("../../pkg/a.py", "a/b/link")
+    assert.equal("a", fs.read "a/b/link")
+    assert.same({ true, false, false }, { fs.is_dir "a/b", fs.is_dir "a/b/link", fs.exists "a/c" })
+    fs.chmod("pkg/*.py", "640")
+    fs.chmod("pkg/*.py", "+x")
+    assert.equal("750\n", box:ok "stat -c %a pkg/a.py")
+    raises('a string such as "755"', fs.chmod, "pkg/a.py", 755)
+  end)
+
+  it("says what is wrong with a file that it cannot read", function()
+    raises("cannot read nope: No such file or directory", fs.read, "nope")
+    raises("cannot read pkg: it is a directory", fs.read, "pkg")
+    box:ok "mkfifo pipe"
+    raises("not a regular file", fs.read, "pipe")
+    raises("NUL byte", fs.read, "pkg/a.py\0x")
+  end)
+end)

@@ -1,0 +1,176 @@
+-- A temporary directory to run real programs in. `sandbox.each()` in a describe block gives every test a new one.
+local assert = require "luassert"
+local lfs = require "lfs"
+
+local M = {}
+
+M.root = os.getenv "PKGRUN_ROOT"
+M.pkgrun = os.getenv "PKGRUN_BUILD" .. "/pkgrun"
+M.sanitized = M.pkgrun:find "/sanitize%-" ~= nil
+
+-- The path of one of the Python judges: auditwheel, patchelf, wheel, uv, twine, python.
+function M.judge(name)
+  return M.root .. "/build/venv/bin/" .. name
+end
+
+function M.quote(word)
+  return "'" .. tostring(word):gsub("'", "'\\''") .. "'"
+end
+
+local function slurp(path)
+  local file <close> = assert(io.open(path, "rb"))
+  return file:read "a"
+end
+
+local function words_of(list, words)
+  for _, item in ipairs(list) do
+    if type(item) == "table" then
+      words_of(item, words)
+    elseif item then
+      words[#words + 1] = M.quote(item)
+    end
+  end
+  return words
+end
+
+-- Whether a program is on PATH. In CI a missing one is a failure; elsewhere the caller skips, with `pending`.
+function M.has(program)
+  local found = os.execute("command -v " .. M.quote(program) .. " >/dev/null") == true
+  assert(found or not os.getenv "CI", program .. " is not installed; run make setup")
+  return found
+end
+
+local Sandbox = {}
+Sandbox.__index = Sandbox
+
+function Sandbox:open()
+  local pipe <close> = assert(io.popen "cd \"$(mktemp -d)\" && mkdir work && pwd -P")
+  self.outer = pipe:read "l"
+  self.dir = self.outer .. "/work"
+  return self
+end
+
+function Sandbox:close()
+  os.execute(("chmod -R u+w %s; rm -rf %s"):format(M.quote(self.outer), M.quote(self.outer)))
+end
+
+function M.new()
+  return setmetatable({}, Sandbox):open()
+end
+
+-- With `enter`, the sandbox is also this process's directory, for tests that call pkgrun's modules directly.
+function M.each(options)
+  local busted, box = require "busted", setmetatable({}, Sandbox)
+  busted.before_each(function()
+    box:open()
+    assert(lfs.chdir(options and options.enter and box.dir or M.root))
+  end)
+  busted.after_each(function()
+    lfs.chdir(M.root)
+    box:close()
+  end)
+  return box
+end
+
+function Sandbox:path(name)
+  return name:find "^/" and name or self.dir .. "/" .. name
+end
+
+-- write(name, text), or write { [name] = text, ... }
+function Sandbox:write(name, text)
+  for key, value in pairs(type(name) == "table" and name or { [name] = text }) do
+    local path = self:path(key)
+    for slash in path:gmatch "()/" do
+      lfs.mkdir(path:sub(1, slash))
+    end
+    local file <close> = assert(io.open(path, "wb"))
+    assert(file:write(value))
+  end
+end
+
+function Sandbox:read(name)
+  return slurp(self:path(name))
+end
+
+function Sandbox:exists(name)
+  return lfs.symlinkattributes(self:path(name)) ~= nil
+end
+
+-- The sorted paths of all files below a directory, relative to it.
+function Sandbox:files(directory)
+  local found = {}
+  if self:exists(directory or ".") then
+    for name in self:ok({ "find", ".", "!", "-type", "d", cwd = directory }):gmatch "%./([^\n]+)" do
+      found[#found + 1] = name
+    end
+  end
+  table.sort(found)
+  return found
+end
+
+-- Runs a shell line, or { word..., cwd =, env = }. Returns { status, stdout, stderr, output }.
+function Sandbox:run(command)
+  if type(command) == "string" then
+    command = { "sh", "-c", command }
+  end
+  local words = {}
+  for name, value in pairs(command.env or {}) do
+    words[#words + 1] = value and ("export %s=%s;"):format(name, M.quote(value)) or ("unset %s;"):format(name)
+  end
+  words[#words + 1] = "exec"
+  local out, err = self.outer .. "/stdout", self.outer .. "/stderr"
+  local _, how, code = os.execute(("cd %s || exit; %s >%s 2>%s </dev/null"):format(
+    M.quote(self:path(command.cwd or ".")), table.concat(words_of(command, words), " "), M.quote(out), M.quote(err)))
+  local result = { status = how == "signal" and 128 + code or code, stdout = slurp(out), stderr = slurp(err) }
+  result.output = result.stdout .. result.stderr
+  return result
+end
+
+-- Runs a command that must succeed, and returns its standard output.
+function Sandbox:ok(command)
+  local result = self:run(command)
+  assert(result.status == 0, ("status %d from %s\n%s"):format(result.status,
+    type(command) == "table" and table.concat(words_of(command, {}), " ") or command, result.output))
+  return result.stdout
+end
+
+-- Runs pkgrun. Whatever the test expects, a sanitizer's report or an internal error fails it.
+function Sandbox:pkgrun(arguments)
+  local result = self:run { M.pkgrun, arguments, cwd = arguments.cwd, env = arguments.env }
+  assert(not (result.output:find "Sanitizer" or result.output:find "runtime error:"), result.output)
+  assert(not result.output:find "internal error", result.output)
+  return result
+end
+
+-- Compiles C text to `output`; further arguments are flags. A name with ".so" gives a shared library.
+function Sandbox:cc(output, source, ...)
+  local name = self.outer .. "/" .. output:match "[^/]+$" .. ".c"
+  self:write(name, source)
+  self:ok { "mkdir", "-p", "./" .. (output:match "^(.*)/" or "") }
+  self:ok { "cc", output:find "%.so" ~= nil and { "-shared", "-fPIC" }, name, "-o", output, { ... } }
+  return self:path(output)
+end
+
+-- Installs a wheel into a clean environment outside the work directory, and returns that one's bin directory.
+function Sandbox:install(wheel, python)
+  self.environments = (self.environments or 0) + 1
+  local venv = ("%s/venv%d"):format(self.outer, self.environments)
+  local uv = { M.judge "uv", "--quiet", "--no-cache", "--offline", "--no-config" }
+  self:ok { uv, "venv", "--python", python or M.judge "python", venv }
+  self:ok { uv, "pip", "install", "--no-deps", "--python", venv .. "/bin/python", self:path(wheel) }
+  return venv .. "/bin"
+end
+
+-- Asserts that a text holds a plain substring, and shows the text if not.
+function M.contains(text, part)
+  assert(text:find(part, 1, true), ("expected %q in:\n%s"):format(part, text))
+end
+
+-- Asserts that a call raises a message that holds `part`.
+function M.raises(part, fn, ...)
+  local ok, problem = pcall(fn, ...)
+  assert(not ok, "expected an error with: " .. part)
+  M.contains(tostring(problem), part)
+end
+
+return M
