@@ -96,7 +96,7 @@ end
 ---@return string[] removing
 function M.partition(patterns)
   local adding, removing = {}, {}
-  for _, pattern in ipairs(type(patterns) == "table" and patterns or { patterns }) do
+  for _, pattern in ipairs(type(patterns) == "table" and patterns or { patterns } --[=[@as string[]]=]) do
     if pattern:sub(1, 1) == "!" then
       removing[#removing + 1] = pattern:sub(2)
     else

@@ -47,7 +47,7 @@ static bool hash_open_content(Hashing *hashing, size_t index, unsigned worker, E
         if (!content_read(content, offset, block, size, error))
             return false;
         hasher_add(&hasher, block, size);
-        uint64_t done = hashing->done += size;
+        uint64_t done = atomic_fetch_add(&hashing->done, size) + size;
         if (worker == 0 && hashing->progress.report)
             hashing->progress.report(hashing->progress.context, done, hashing->total);
     }

@@ -14,8 +14,8 @@ on() {
 }
 
 on '\.(c|h|cpp|cu)$' clang-format --dry-run -Werror
-on '^(src|tests)/.*\.c$' -P "$(nproc)" -I FILE sh -c \
-    'report=$(clang-tidy --quiet FILE -- "$@" 2>&1) || { echo "$report"; exit 1; }' sh "$@"
+on '^(src|tests)/.*\.c$' -P "$(nproc)" -I {} sh -c \
+    'report=$(clang-tidy --quiet {} -- "$@" 2>&1) || { echo "$report"; exit 1; }' sh "$@"
 on '\.lua$' luacheck --quiet --no-color
 on '\.sh$|^\.ci/run$' shellcheck --exclude=SC2016
 on '\.py$' build/venv/bin/ruff check --quiet --no-cache --line-length 120

@@ -14,7 +14,7 @@ M.COMMANDS = { "repair", "show", "lddtree", "check", "pack", "unpack", "tags", "
 ---@param name string
 ---@return pkgrun.CommandLine
 function M.command(name)
-  return require("pkgrun.cli." .. name)
+  return (require("pkgrun.cli." .. name))
 end
 
 ---@return string

@@ -1,0 +1,25 @@
+local failure = require "pkgrun.failure"
+
+describe("a failure", function()
+  local function try(source)
+    local ok, problem = failure.try(assert(load(source, "@recipe.lua")))
+    assert.is_false(ok)
+    return tostring(problem)
+  end
+
+  it("has the recipe's line, also after a tail call", function()
+    assert.equal("recipe.lua:2: cannot read /no/such: No such file or directory",
+      try 'local fs = require "pkgrun.fs"\nreturn fs.read "/no/such"')
+  end)
+
+  it("is short for a mistake in the recipe's own Lua", function()
+    assert.equal("recipe.lua:2: attempt to index a nil value (local 'a')", try "local a\nreturn a.b")
+    assert.equal("recipe.lua:1: stop", try 'error "stop"')
+  end)
+
+  it("has a traceback for a bug in pkgrun", function()
+    local message = try 'require("pkgrun.text").split(nil)'
+    assert.matches("internal error", message)
+    assert.matches("stack traceback", message)
+  end)
+end)

@@ -1,0 +1,29 @@
+local host = require "pkgrun.host"
+local libc = require "pkgrun.libc"
+local sandbox = require "support.sandbox"
+
+describe("host", function()
+  local box = sandbox.each()
+
+  it("agrees with getconf, uname and the shell", function()
+    local version, arch = box:ok("getconf GNU_LIBC_VERSION"):match "%d+%.%d+", box:ok("uname -m"):match "%S+"
+    assert.same({ name = "glibc", version = version }, host.libc)
+    assert.equal(("manylinux_%s_%s"):format(version:gsub("%.", "_"), arch), host.manylinux)
+    assert.equal(box:ok "command -v cc", host.which "cc" .. "\n")
+    assert.is_nil(host.which "no-such-program")
+  end)
+
+  it("counts only the processors that it may use", function()
+    box:write("cpus.lua", 'print(require("pkgrun.host").cpus)')
+    local first = box:ok("grep Cpus_allowed_list /proc/self/status"):match "%d+"
+    assert.equal("1\n", box:ok { "taskset", "-c", first, os.getenv "PKGRUN_BUILD" .. "/test-lua", "cpus.lua" })
+  end)
+
+  it("reads musl's version from its loader", function()
+    if not sandbox.has "musl-gcc" then
+      return pending "musl is not installed"
+    end
+    local loader = "/lib/ld-musl-" .. host.arch .. ".so.1"
+    assert.equal(box:run({ loader }).stderr:match "Version (%S+)", libc.musl_version(loader))
+  end)
+end)
