@@ -1,4 +1,6 @@
 -- Strings: taking them apart, and showing them to people.
+local failure = require "pkgrun.failure"
+
 local M = {}
 
 ---Splits at a plain separator, keeping empty parts.
@@ -44,6 +46,19 @@ end
 ---@return string
 function M.clean(text)
   return (text:gsub("^\239\187\191", ""):gsub("\r\n", "\n"))
+end
+
+---The clean form of bytes that must be UTF-8 text.
+---@param bytes string
+---@param label string names them in the message
+---@return string
+function M.decode(bytes, label)
+  local _, invalid = utf8.len(bytes)
+  if invalid then
+    local _, line_breaks = bytes:sub(1, invalid):gsub("\n", "")
+    failure.raise("%s is not UTF-8 text (line %d); save it as UTF-8", label, line_breaks + 1)
+  end
+  return M.clean(bytes)
 end
 
 ---The lines of a text, with or without a final newline.

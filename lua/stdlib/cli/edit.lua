@@ -1,0 +1,34 @@
+-- pkgrun edit: writes a copy of a wheel with another name or version.
+
+local failure = require "pkgrun.failure"
+local wheel = require "pkgrun.wheel"
+
+---@param options table
+---@param operands string[]
+---@return integer status
+local function run(options, operands)
+  if #operands ~= 1 then
+    failure.usage "give one wheel"
+  elseif not (options.name or options.version or options.local_version) then
+    failure.usage "say what to change, with --name, --version or --local-version"
+  elseif not options.dir then
+    failure.usage "say where the new wheel goes, with -w DIR"
+  end
+  local w = wheel.open(operands[1])
+  w:set { name = options.name, version = options.version, local_version = options.local_version }
+  print(w:write(options.dir, { check = { needs = false } }))
+  return 0
+end
+
+return {
+  summary = "Copy a wheel under another name or version, without compressing it again",
+  usage = "pkgrun edit WHEEL [--name NAME] [--version VERSION] [--local-version LABEL] -w DIR",
+  example = "pkgrun edit dist/demo-1.0-py3-none-any.whl --local-version cu130 -w wheelhouse",
+  flags = {
+    { "--name", key = "name", value = "NAME", help = "the project's new name" },
+    { "--version", key = "version", value = "VERSION", help = "the new version" },
+    { "--local-version", key = "local_version", value = "LABEL", help = 'what follows "+" in the version; "" removes it' },
+    { "-w", "--wheel-dir", key = "dir", value = "DIR", help = "where the new wheel goes" },
+  },
+  run = run,
+}

@@ -1,0 +1,33 @@
+-- pkgrun pack: makes a wheel from an unpacked one.
+
+local failure = require "pkgrun.failure"
+local open = require "pkgrun.wheel.open"
+local value = require "pkgrun.wheel.value"
+
+---@param options table
+---@param operands string[]
+---@return integer status
+local function run(options, operands)
+  if #operands ~= 1 then
+    failure.usage "give one directory, the one that holds NAME-VERSION.dist-info"
+  end
+  local level = options.level and (math.tointeger(tonumber(options.level)) or failure.usage "the level is a whole number")
+  local w = value.empty()
+  open.directory(w, operands[1])
+  w:set { build_tag = options.build, local_version = options.local_version }
+  print(w:write(options.dir or ".", { level = level, check = { needs = false } }))
+  return 0
+end
+
+return {
+  summary = "Make a wheel from an unpacked one, with a new RECORD",
+  usage = "pkgrun pack [OPTION]... DIRECTORY",
+  example = "pkgrun pack demo-1.0 -d dist",
+  flags = {
+    { "-d", "--dest-dir", key = "dir", value = "DIR", help = "where the wheel goes (default: .)" },
+    { "--build-number", key = "build", value = "TAG", help = 'the build tag; "" removes it' },
+    { "--local-version", key = "local_version", value = "LABEL", help = 'what follows "+" in the version; "" removes it' },
+    { "-z", "--level", key = "level", value = "N", help = "the compression level" },
+  },
+  run = run,
+}

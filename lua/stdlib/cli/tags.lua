@@ -1,0 +1,76 @@
+-- pkgrun tags: writes a copy of each wheel with other tags, beside the original.
+
+local failure = require "pkgrun.failure"
+local fs = require "pkgrun.fs"
+local path = require "pkgrun.path"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+local wheel = require "pkgrun.wheel"
+
+---"a.b" replaces the tags, "+a.b" adds to them and "-a.b" takes from them.
+---@param current string[]
+---@param change? string
+---@return string[]?
+local function changed(current, change)
+  if not change then
+    return nil
+  end
+  local sign, rest = change:match "^([+-]?)(.*)"
+  local listed = text.split(rest, ".")
+  if sign ~= "-" then
+    return sign == "+" and tables.append(listed, current) or listed
+  end
+  local kept = tables.filter(current, function(tag)
+    return not tables.contains(listed, tag)
+  end)
+  return kept[1] and kept or failure.raise("removing %s would leave no tag: give the new one instead", rest)
+end
+
+---@param file string
+---@param options table
+---@return string file_name
+local function retag(file, options)
+  local w = wheel.open(file)
+  local old, old_name = w:tags(), w:file_name()
+  w:set {
+    python_tag = changed(old.python, options.python),
+    abi_tag = changed(old.abi, options.abi),
+    platform = changed(old.platform, options.platform),
+    build_tag = options.build,
+  }
+  if w:file_name() == old_name then
+    return path.basename(file)
+  end
+  local written = w:write(path.dirname(file), { check = { needs = false } })
+  if options.remove then
+    fs.remove(path.escape(file))
+  end
+  return path.basename(written)
+end
+
+---@param options table
+---@param operands string[]
+---@return integer status
+local function run(options, operands)
+  if not operands[1] then
+    failure.usage "give one or more wheels"
+  end
+  for _, file in ipairs(operands) do
+    print(retag(file, options))
+  end
+  return 0
+end
+
+return {
+  summary = "Copy wheels with other tags, without compressing them again",
+  usage = "pkgrun tags [OPTION]... WHEEL...",
+  example = "pkgrun tags --python-tag cp39 --abi-tag abi3 --remove dist/*.whl",
+  flags = {
+    { "--python-tag", key = "python", value = "TAGS", help = 'A.B replaces the tags, +A adds one, -A removes one' },
+    { "--abi-tag", key = "abi", value = "TAGS", help = "the same, for the ABI" },
+    { "--platform-tag", key = "platform", value = "TAGS", help = "the same, for the platform" },
+    { "--build", key = "build", value = "TAG", help = 'the build tag; "" removes it' },
+    { "--remove", key = "remove", help = "delete each original once its copy is written" },
+  },
+  run = run,
+}

@@ -1,0 +1,118 @@
+-- rule.wheel: a step that starts a wheel, adds files, edits, repairs and strips it, and writes it.
+
+local failure = require "pkgrun.failure"
+local rule = require "pkgrun.recipe.rule"
+local schema = require "pkgrun.schema"
+local tables = require "pkgrun.tables"
+local wheel = require "pkgrun.wheel"
+local wheel_fields = require "pkgrun.wheel.fields"
+
+---@class pkgrun.WheelRule : pkgrun.WheelNewOptions
+---@field open? string A wheel to start from, or a step whose result is one.
+---@field build? string|table A project to start from, as `wheel.build` takes it.
+---@field files? (string|pkgrun.WheelAddOptions)[]
+---@field set? pkgrun.WheelFields
+---@field patch? table[] Each has patterns, and the edits for them.
+---@field repair? boolean|table On unless false.
+---@field strip? boolean|table The options of `w:strip`, after any patterns.
+---@field check? table
+---@field level? integer The compression level.
+---@field into? string By default "dist".
+
+local FIELDS = tables.merge(wheel_fields.FIELDS, {
+  pyproject = "string",
+  open = "string",
+  build = "string|table",
+  files = "string|table",
+  set = "table",
+  patch = "table",
+  repair = "boolean|table",
+  strip = "boolean|table",
+  check = "table",
+  level = "integer",
+  into = "string",
+})
+
+---@param fields pkgrun.WheelRule
+---@return pkgrun.Wheel
+local function start(fields)
+  local starts = tables.filter({ "pyproject", "open", "build" }, function(key)
+    return fields[key]
+  end)
+  if starts[2] then
+    failure.raise("rule.wheel starts from one thing, but has both %s and %s", starts[1], starts[2])
+  end
+  local given = { pyproject = fields.pyproject }
+  for key in next, wheel_fields.FIELDS do
+    given[key] = fields[key]
+  end
+  if not (fields.open or fields.build) then
+    return wheel.new(given)
+  end
+  local w
+  if fields.build then
+    -- Here `python` runs the back end, which chooses the tags.
+    local build = type(fields.build) == "string" and { fields.build } or fields.build
+    w, given.python = wheel.build(tables.merge({ python = given.python }, build)), nil
+  else
+    w = wheel.open(fields.open)
+  end
+  w:set(given)
+  return w
+end
+
+---A list of calls, less those that are false. One call may stand alone: a string, or a table with keys.
+---@param value? string|table
+---@param label string
+---@return (string|table)[]
+local function calls(value, label)
+  local keys = type(value) == "table" and tables.keys(value) or {}
+  return schema.check(label, type(keys[#keys]) == "string" and { value } or value, { ["..."] = "string|table" })
+end
+
+---Splits `{ patterns..., key = value }` into the two arguments of `w:patch` or `w:strip`.
+---@param call table
+---@param label string
+---@return table patterns
+---@return table options
+local function split(call, label)
+  local patterns, options = {}, {}
+  for key, value in next, schema.value(label, call, "table") do
+    (type(key) == "string" and key ~= "optional" and options or patterns)[key] = value
+  end
+  return patterns, options
+end
+
+---The repair must keep to a platform that the rule states, rather than choose its own.
+---@param fields pkgrun.WheelRule
+---@return table
+local function repair_options(fields)
+  local stated = schema.value("rule.wheel: platform", fields.set and fields.set.platform or fields.platform or {}, "strings")
+  local policy = #stated == 1 and stated[1]:match "^m%l+linux[%w_]*$" or nil
+  return tables.merge({ platform = policy }, type(fields.repair) == "table" and fields.repair or {})
+end
+
+---@param fields pkgrun.WheelRule
+---@return string path
+local function run(fields)
+  local w = start(fields)
+  for _, files in ipairs(calls(fields.files, "rule.wheel: files")) do
+    w:add(files)
+  end
+  if fields.set then
+    w:set(fields.set)
+  end
+  for _, call in ipairs(calls(fields.patch, "rule.wheel: patch")) do
+    w:patch(split(call, "rule.wheel: each item of patch"))
+  end
+  if fields.repair ~= false then
+    w:repair(repair_options(fields))
+  end
+  if fields.strip then
+    local patterns, options = split(fields.strip == true and {} or fields.strip, "rule.wheel: strip")
+    w:strip(patterns[1] and patterns or nil, options)
+  end
+  return w:write(fields.into or "dist", { level = fields.level, check = fields.check })
+end
+
+return rule.define { fields = FIELDS, run = run }

@@ -1,0 +1,174 @@
+-- The ELF members of a wheel value: finding, reading, patching and stripping them. An edit is only planned here.
+
+local failure = require "pkgrun.failure"
+local image = require "pkgrun.elf.image"
+local members = require "pkgrun.wheel.members"
+local path = require "pkgrun.path"
+local tables = require "pkgrun.tables"
+
+local M = {}
+
+---@class pkgrun.DebugFile What a strip split off, to be written beside the wheel.
+---@field content pkgrun.Content
+---@field into string
+---@field link string The base name that the member's debug link holds.
+---@field build_id? string Set if the file goes in a .build-id tree.
+
+---Finds out, in one batch, which of the members that nobody has asked about are ELF files.
+---@param list pkgrun.Member[]
+local function classify(list)
+  local unknown, contents = {}, {}
+  for _, member in ipairs(list) do
+    if member.is_elf == nil then
+      unknown[#unknown + 1], contents[#contents + 1] = member, member.content
+    end
+  end
+  for index, is_elf in ipairs(unknown[1] and image.detect(contents) or {}) do
+    unknown[index].is_elf = is_elf
+  end
+end
+
+---@param w pkgrun.Wheel
+---@param names string[]
+---@return pkgrun.Member[]
+local function elves_among(w, names)
+  local list = tables.map(names, function(name)
+    return w.members[name]
+  end)
+  classify(list)
+  return tables.filter(list, function(member)
+    return member.is_elf
+  end)
+end
+
+---Every ELF member, sorted by name.
+---@param w pkgrun.Wheel
+---@return pkgrun.Member[]
+function M.all(w)
+  return elves_among(w, members.names(w))
+end
+
+---Runs a reader or a planner. Its message names a source file, which may be temporary, so this adds the member.
+---@param member pkgrun.Member
+---@param work function
+---@param options? table
+---@return any, any
+local function on_content(member, work, options)
+  local bytes = members.content(member)
+  local ok, first, second = failure.try(work, bytes, options)
+  if not ok then
+    failure.raise("%s: %s", member.name, first.message)
+  end
+  return first, second
+end
+
+---@param member pkgrun.Member
+---@param options? { symbols?: boolean|table }
+---@return pkgrun.ElfFacts?
+function M.facts(member, options)
+  classify { member }
+  if not member.is_elf then
+    return nil
+  end
+  local symbols = options and options.symbols or false
+  local key = type(symbols) == "table" and tostring(symbols.imports) .. table.concat(symbols.export_prefixes or {}, " ")
+    or symbols
+  member.facts = member.facts or {}
+  member.facts[key] = member.facts[key] or on_content(member, image.read, options)
+  return member.facts[key]
+end
+
+---A wildcard passes over what cannot be edited; naming it outright is a mistake.
+---@param w pkgrun.Wheel
+---@param patterns { [integer]: string, optional?: boolean }
+---@param label string
+---@return pkgrun.Member[]
+local function editable(w, patterns, label)
+  local list = elves_among(w, members.select(w, patterns, label))
+  local named = {}
+  for _, wanted in ipairs(patterns) do
+    local member = members.named(w, wanted)
+    if member and member.frozen then
+      failure.raise("%s: %s is frozen, so it cannot be changed", label, member.name)
+    elseif member and member.is_elf == false then
+      failure.raise("%s: %s is not an ELF file", label, member.name)
+    end
+    named[member or false] = true
+  end
+  return tables.filter(list, function(member)
+    return named[member] or not member.frozen and M.is_linked(member)
+  end)
+end
+
+---Whether the member is a library or a program for a processor, rather than an object file or a GPU kernel.
+---@param member pkgrun.Member
+---@return boolean
+function M.is_linked(member)
+  local facts = M.facts(member)
+  return facts ~= nil and facts.arch ~= nil and facts.type ~= "object" and facts.type ~= "other"
+end
+
+---An edit that changes nothing leaves the member to be copied raw.
+---@param member pkgrun.Member
+---@param edited pkgrun.Content
+local function replace_content(member, edited)
+  if edited ~= (member.content or member.entry.content) then
+    member.content, member.entry, member.facts = edited, nil, nil
+  end
+end
+
+---@param w pkgrun.Wheel
+---@param patterns { [integer]: string, optional?: boolean }
+---@param edits table
+function M.patch(w, patterns, edits)
+  for _, member in ipairs(editable(w, patterns, "w:patch")) do
+    replace_content(member, (on_content(member, image.patch, edits)))
+  end
+end
+
+---@param member pkgrun.Member
+---@return string
+local function build_id(member)
+  return M.facts(member).build_id
+    or failure.raise('w:strip: %s has no build id: link it with -Wl,--build-id, or leave out debug_layout', member.name)
+end
+
+---@param w pkgrun.Wheel
+---@param patterns { [integer]: string, optional?: boolean }
+---@param options pkgrun.WheelStripOptions
+function M.strip(w, patterns, options)
+  for _, member in ipairs(editable(w, patterns, "w:strip")) do
+    -- A second strip finds less to split off, and must not replace the first debug file.
+    local link = options.debug_into and not member.debug and path.basename(member.name) .. ".debug" or nil
+    local stripped, debug = on_content(member, image.strip, { level = options.level or "unneeded", debug_name = link })
+    if debug then
+      local id = options.debug_layout == "build-id" and build_id(member) or nil
+      member.debug = { content = debug, into = options.debug_into, link = link, build_id = id }
+    end
+    replace_content(member, stripped)
+  end
+end
+
+---The debug files of the members that are in the wheel now.
+---@param w pkgrun.Wheel
+---@param folder string The wheel's own folder, under each `debug_into`.
+---@return table<string, pkgrun.Content> by_path
+function M.debug_files(w, folder)
+  local files = {}
+  for _, member in ipairs(M.all(w)) do
+    local debug = member.debug
+    if debug then
+      local id = debug.build_id
+      local below = id and (".build-id/%s/%s.debug"):format(id:sub(1, 2), id:sub(3))
+        or member.name:match "^.*/" and member.name:match "^.*/" .. debug.link or debug.link
+      local file = path.join(debug.into, folder, below)
+      if files[file] and not id then
+        failure.raise("two members would have the debug file %s: rename members before stripping them", file)
+      end
+      files[file] = debug.content
+    end
+  end
+  return files
+end
+
+return M

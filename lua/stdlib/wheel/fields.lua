@@ -1,0 +1,209 @@
+-- Sets the fields of a wheel value, and makes its directories, entry points and licence files follow.
+
+local entry_points = require "pkgrun.wheel.entry_points"
+local failure = require "pkgrun.failure"
+local headers = require "pkgrun.wheel.headers"
+local members = require "pkgrun.wheel.members"
+local metadata = require "pkgrun.wheel.metadata"
+local name = require "pkgrun.wheel.name"
+local pattern = require "pkgrun.pattern"
+local project = require "pkgrun.wheel.project"
+local tables = require "pkgrun.tables"
+local tags = require "pkgrun.wheel.tags"
+local text = require "pkgrun.text"
+local version = require "pkgrun.wheel.version"
+
+local M = {}
+
+---@class pkgrun.WheelFields : pkgrun.Project
+---@field local_version? string Replaces what follows the "+" of the version; "" removes it.
+---@field python? string|table An interpreter, as `python.find` takes it, whose tags the wheel gets.
+---@field python_tag? string|string[]
+---@field abi_tag? string|string[]
+---@field platform? string|string[] The architecture may be left out, as in "manylinux_2_28".
+---@field build_tag? string|integer Starts with a digit; "" removes it.
+
+M.FIELDS = tables.merge(project.FIELDS, {
+  local_version = "string",
+  python = "string|table",
+  python_tag = "strings",
+  abi_tag = "strings",
+  platform = "strings",
+  build_tag = "string|integer",
+})
+
+local TAG_FIELDS = { python_tag = "python", abi_tag = "abi", platform = "platform" }
+local ENTRY_POINTS = ".dist-info/entry_points.txt"
+
+---@param w pkgrun.Wheel
+---@return pkgrun.EntryPoints
+local function read_entry_points(w)
+  local member = w.members[members.expand(w, ENTRY_POINTS)]
+  return member and entry_points.parse(text.decode(members.read(member), member.name)) or {}
+end
+
+---@param w pkgrun.Wheel
+---@return pkgrun.Project
+local function read_fields(w)
+  local fields, groups = metadata.read(w.core), read_entry_points(w)
+  for key, group in next, entry_points.SCRIPT_GROUPS do
+    fields[key], groups[group] = groups[group] or {}, nil
+  end
+  fields.entry_points = groups
+  return fields
+end
+
+---Makes `w.metadata` show the wheel as it is now.
+---@param w pkgrun.Wheel
+function M.show(w)
+  w.metadata, w.shown = read_fields(w), read_fields(w)
+end
+
+---@param w pkgrun.Wheel
+---@param fields table
+local function set_entry_points(w, fields)
+  local old = read_entry_points(w)
+  local groups = tables.copy(fields.entry_points or old)
+  for key, group in next, entry_points.SCRIPT_GROUPS do
+    groups[group] = fields[key] or old[group]
+  end
+  local formatted = entry_points.format(groups)
+  members.remove(w, { members.expand(w, ENTRY_POINTS) })
+  if formatted ~= "" then
+    members.put(w, ENTRY_POINTS, formatted, {})
+  end
+end
+
+---@param w pkgrun.Wheel
+---@param files table[]
+local function set_license_files(w, files)
+  for _, old in ipairs(headers.all(w.core, "License-File")) do
+    members.remove(w, { members.expand(w, ".dist-info/licenses/" .. old), members.expand(w, ".dist-info/" .. old) })
+  end
+  local renamed = tables.map(files, function(file)
+    return tables.merge(file, { name = ".dist-info/licenses/" .. file.name })
+  end)
+  members.add(w, renamed, { executable = false, replace = true })
+end
+
+---From format 2.4 on, readers look for licence files under licenses/ only.
+---@param w pkgrun.Wheel
+local function move_old_license_files(w)
+  local new_names = {}
+  for _, file in ipairs(headers.all(w.core, "License-File")) do
+    local old = members.expand(w, ".dist-info/" .. file:match "[^/]*$")
+    new_names[old] = w.members[old] and ".dist-info/licenses/" .. file
+  end
+  members.rename(w, new_names)
+end
+
+---Gives the file and the two directories the normal form of the name and version.
+---@param w pkgrun.Wheel
+---@param core pkgrun.Headers
+local function follow_identity(w, core)
+  local written = headers.get(core, "Version") --[[@as string]]
+  local identity = { name = name.escape(headers.get(core, "Name") or ""), version = version.normalise(written) or written }
+  local new_names, directories = {}, {}
+  for _, suffix in ipairs { ".dist-info", ".data" } do
+    local old = w.directories[suffix]
+    directories[suffix] = identity.name .. "-" .. identity.version .. suffix
+    for _, member in ipairs(old and members.matching(w, { pattern.escape(old) }) or {}) do
+      new_names[member] = directories[suffix] .. member:sub(#old + 1)
+    end
+  end
+  members.rename(w, new_names)
+  w.identity, w.directories = identity, directories
+end
+
+---@param base string
+---@param label string
+---@param field string Names it in messages.
+---@return string
+local function with_local_version(base, label, field)
+  local public, trimmed = base:match "^[^+]*", text.trim(label)
+  return trimmed == "" and public
+    or version.normalise(public .. "+" .. trimmed)
+    or failure.raise('%s: "%s" is invalid: it has letters and digits, with dots between parts, as in cu130.torch2',
+      field, text.printable(label))
+end
+
+---@param given string|integer
+---@param field string
+---@return string
+local function checked_build_tag(given, field)
+  local build = tostring(given)
+  return (build == "" or name.is_build_tag(build)) and build
+    or failure.raise('%s: "%s" is invalid: it starts with a digit, and has letters, digits, "." and "_" only', field,
+      text.printable(build))
+end
+
+---@param w pkgrun.Wheel
+---@param given pkgrun.WheelFields
+---@param label fun(key: string): string
+local function set_tags(w, given, label)
+  if given.python then
+    w.interpreter = require("pkgrun.python").find(given.python)
+    w.declared.python, w.declared.abi = nil, nil
+  end
+  for key, part in tables.sorted(TAG_FIELDS) do
+    w.declared[part] = given[key] and tags.checked(given[key], label(key)) or w.declared[part]
+  end
+  if given.build_tag then
+    local build = checked_build_tag(given.build_tag, label "build_tag")
+    w.build_tag = build ~= "" and build or nil
+  end
+end
+
+---@param a any
+---@param b any
+---@return boolean
+local function same(a, b)
+  if type(a) ~= "table" or type(b) ~= "table" then
+    return a == b
+  end
+  for key in next, tables.merge(a, b) do
+    if not same(a[key], b[key]) then
+      return false
+    end
+  end
+  return true
+end
+
+---A change made to `w.metadata` itself would be lost without a word, unless it is being passed to `w:set`.
+---@param w pkgrun.Wheel
+---@param being_set table
+function M.refuse_direct_changes(w, being_set)
+  for key in tables.sorted(tables.merge(w.shown, w.metadata)) do
+    if not being_set[key] and not same(w.shown[key], w.metadata[key]) then
+      failure.raise("w.metadata.%s was changed in place, which has no effect: use w:set { %s = ... }", key, key)
+    end
+  end
+end
+
+---@param w pkgrun.Wheel
+---@param fields table The project's fields, normalised.
+---@param given pkgrun.WheelFields
+---@param label fun(key: string): string Names a field in messages.
+function M.apply(w, fields, given, label)
+  if given.local_version then
+    local base = fields.version or headers.get(w.core, "Version") or ""
+    fields.version = with_local_version(base, given.local_version, label "local_version")
+  end
+  local core = metadata.update(w.core, fields)
+  set_tags(w, given, label)
+  if fields.name or fields.version then
+    follow_identity(w, core)
+  end
+  if fields.license_files then
+    set_license_files(w, fields.license_files)
+  elseif metadata.is_at_least(core, "2.4") and not metadata.is_at_least(w.core, "2.4") then
+    move_old_license_files(w)
+  end
+  if fields.scripts or fields.gui_scripts or fields.entry_points then
+    set_entry_points(w, fields)
+  end
+  w.core = core
+  M.show(w)
+end
+
+return M

@@ -1,0 +1,153 @@
+-- The compatibility tags of a wheel value: those that were declared, and for the rest, what its members imply.
+
+local binaries = require "pkgrun.wheel.binaries"
+local failure = require "pkgrun.failure"
+local name = require "pkgrun.wheel.name"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+
+local M = {}
+
+local ENTRY_SYMBOLS = { symbols = { export_prefixes = { "PyInit_", "PyModExport_" } } }
+local STABLE_ABIS = { abi3 = { "abi3" }, abi3t = { "abi3", "abi3t" } }
+
+---The ABI that the suffix of an extension module's file name states.
+---@param file string
+---@return string?
+function M.abi_of_suffix(file)
+  local cpython = file:match "%.cpython%-(%d+%l*)%-[%w_-]+%.so$" or file:match "%.cpython%-(%d+%l*)%.so$"
+  local pypy, revision = file:match "%.pypy(%d+)%-(pp%d+)%-[%w_-]+%.so$"
+  return cpython and "cp" .. cpython or pypy and ("pypy%s_%s"):format(pypy, revision) or file:match "%.(abi3t?)%.so$"
+end
+
+---@param abi string
+---@return string? python The only Python that has this ABI.
+local function python_of_abi(abi)
+  local pypy = abi:match "^pypy(%d+)_"
+  return pypy and "pp" .. pypy or abi:match "^cp%d+"
+end
+
+---@param by_tag table<string, string>
+---@return string
+local function examples(by_tag)
+  return table.concat(tables.map(tables.keys(by_tag), function(tag)
+    return ("%s (%s)"):format(tag, by_tag[tag])
+  end), " and ")
+end
+
+---The narrowest ABI that the extension modules' names state. `as` may drop a suffix, so sources count too.
+---@param linked pkgrun.Member[]
+---@return string[]? abis
+local function abi_of_names(linked)
+  local exact, stable = {}, {}
+  for _, member in ipairs(linked) do
+    local abi = M.abi_of_suffix(member.name) or M.abi_of_suffix(member.source or "")
+    if abi then
+      local found = STABLE_ABIS[abi] and stable or exact
+      found[abi] = found[abi] or member.name
+    end
+  end
+  local abis = tables.keys(exact)
+  if abis[2] then
+    failure.raise("the extension modules are for several Pythons, %s: add those of one Python only", examples(exact))
+  end
+  return abis[1] and abis or STABLE_ABIS[tables.keys(stable)[1]]
+end
+
+---@param linked pkgrun.Member[]
+---@return string? name A member that is an extension module, whatever it is called.
+local function find_extension(linked)
+  for _, member in ipairs(linked) do
+    if binaries.facts(member).type == "shared" and binaries.facts(member, ENTRY_SYMBOLS).exports[1] then
+      return member.name
+    end
+  end
+end
+
+---@param linked pkgrun.Member[]
+---@param python? string[]
+---@return string[] abis
+local function infer_abi(linked, python)
+  local abis = abi_of_names(linked)
+  local extension = not abis and find_extension(linked)
+  if not extension then
+    return abis or { "none" }
+  elseif python and not python[2] and python[1]:find "^cp3%d+$" then
+    return python
+  end
+  return failure.raise('%s is an extension module, but its name does not say for which Python: give the wheel '
+    .. 'python = "3.12" (or the path of the interpreter), or python_tag and abi_tag', extension)
+end
+
+---@param abis string[]
+---@return string[]
+local function infer_python(abis)
+  if #abis == 1 and abis[1] == "none" then
+    return { "py3" }
+  end
+  return tables.unique(tables.map(abis, function(abi)
+    return python_of_abi(abi)
+      or failure.raise('the ABI %s does not say which Python the wheel needs at least: give it python_tag = "%s" '
+        .. "or the like, or python", abi, abis[#abis] == "abi3t" and "cp315" or "cp39")
+  end))
+end
+
+---@param linked pkgrun.Member[]
+---@return string?
+local function infer_arch(linked)
+  local by_arch = {}
+  for _, member in ipairs(linked) do
+    local arch = binaries.facts(member).arch --[[@as string]]
+    by_arch[arch] = by_arch[arch] or member.name
+  end
+  local arches = tables.keys(by_arch)
+  if arches[2] then
+    failure.raise("the wheel has binaries for %s: leave some out, or give it a platform", examples(by_arch))
+  end
+  return arches[1]
+end
+
+---A family such as "manylinux_2_28" gets the architecture of the binaries.
+---@param platform string
+---@param linked fun(): pkgrun.Member[]
+---@return string
+local function with_arch(platform, linked)
+  if not (platform == "linux" or platform:find "^m%l+linux_%d+_%d+$" or platform:find "^manylinux%d+$") then
+    return platform
+  end
+  return platform .. "_" .. (infer_arch(linked())
+    or failure.raise('the wheel has no binary to take an architecture from: write "%s_x86_64" or the like', platform))
+end
+
+---The tags as they would be written now.
+---@param w pkgrun.Wheel
+---@return pkgrun.Tags
+function M.resolve(w)
+  local declared, interpreter, found = w.declared, w.interpreter, nil
+  local function linked()
+    found = found or tables.filter(binaries.all(w), binaries.is_linked)
+    return found
+  end
+  local platform = tables.map(declared.platform or { linked()[1] and "linux" or "any" }, function(tag)
+    return with_arch(tag, linked)
+  end)
+  local python, abi = declared.python, declared.abi
+  if interpreter then
+    -- No installer takes an ABI together with the platform "any".
+    python, abi = python or { interpreter.python_tag }, abi or { platform[1] == "any" and "none" or interpreter.abi_tag }
+  end
+  abi = abi or infer_abi(linked(), python)
+  return { python = name.tag_set(python or infer_python(abi)), abi = name.tag_set(abi), platform = name.tag_set(platform) }
+end
+
+---Checks tags that a user gives, as a list or joined by dots.
+---@param given string[]
+---@param label string
+---@return string[]
+function M.checked(given, label)
+  return name.tag_set(given)
+    or failure.raise('%s: "%s" is invalid: give one or more tags of letters, digits and underscores', label,
+      text.printable(table.concat(given, ".")))
+end
+
+return M

@@ -1,0 +1,327 @@
+-- The wheel value: a list of members with pending edits, and metadata. Nothing is written before `write`.
+
+local binaries = require "pkgrun.wheel.binaries"
+local build = require "pkgrun.native.build"
+local failure = require "pkgrun.failure"
+local fields = require "pkgrun.wheel.fields"
+local headers = require "pkgrun.wheel.headers"
+local image = require "pkgrun.elf.image"
+local members = require "pkgrun.wheel.members"
+local metadata = require "pkgrun.wheel.metadata"
+local project = require "pkgrun.wheel.project"
+local schema = require "pkgrun.schema"
+local selection = require "pkgrun.selection"
+local tables = require "pkgrun.tables"
+local tags = require "pkgrun.wheel.tags"
+local write = require "pkgrun.wheel.write"
+
+local M = {}
+
+---@class pkgrun.Wheel
+---@field metadata pkgrun.Project To be read; `set` changes it.
+---@field policies? table What the last repair was told, which the check in `write` inherits.
+---@field members table<string, pkgrun.Member> All but METADATA, WHEEL and RECORD.
+---@field sorted? string[] Their names, until those change.
+---@field core pkgrun.Headers METADATA.
+---@field info pkgrun.Headers WHEEL, as it was opened.
+---@field shown pkgrun.Project What `metadata` held before the recipe saw it.
+---@field identity { name: string, version: string } As the file name spells them.
+---@field directories table<string, string> The full names of ".dist-info" and ".data".
+---@field declared { python?: string[], abi?: string[], platform?: string[] } The tags that are not inferred.
+---@field interpreter? { python_tag: string, abi_tag: string }
+---@field build_tag? string
+---@field archive? table The file that it was opened from.
+---@field name_problems string[]
+---@field record_problems string[]
+local Wheel = {}
+
+---@alias pkgrun.MemberPatterns string|{ [integer]: string, optional?: boolean }
+
+---@class pkgrun.WheelAddOptions
+---@field [integer] string Patterns.
+---@field from? string The directory where the patterns start; matches keep their whole path below it.
+---@field into? string A directory in the wheel.
+---@field as? string The name of a single file.
+---@field flatten? boolean Keep base names only.
+---@field optional? boolean A pattern may match nothing.
+---@field frozen? boolean Audited, but never patched or stripped.
+---@field executable? boolean By default, as the source is.
+---@field replace? boolean Take the place of members with the same names.
+
+---@class pkgrun.WheelPutOptions
+---@field executable? boolean
+---@field replace? boolean
+
+---@class pkgrun.WheelStripOptions
+---@field level? "debug"|"unneeded"|"all" By default "unneeded".
+---@field debug_into? string Where `write` puts the debug data, in a folder named for the wheel.
+---@field debug_layout? "path"|"build-id" At the members' paths, which is the default, or in a .build-id tree.
+
+---@class pkgrun.WheelWriteOptions
+---@field level? integer The compression level.
+---@field check? table Options for the check, besides those that the repair left.
+
+local PUT_FIELDS = { executable = "boolean", replace = "boolean" }
+local ADD_FIELDS = tables.merge(selection.FIELDS, PUT_FIELDS, { frozen = "boolean" })
+local STRIP_FIELDS = { level = { "debug", "unneeded", "all" }, debug_into = "string", debug_layout = { "path", "build-id" } }
+
+---@param label string
+---@param given pkgrun.MemberPatterns
+---@return { [integer]: string, optional?: boolean }
+local function checked_patterns(label, given)
+  return schema.check(label, given, { ["..."] = "strings!", optional = "boolean" })
+end
+
+---@param w pkgrun.Wheel
+---@param name string
+---@return pkgrun.Member?
+local function generated(w, name)
+  local base = members.generated(w, members.expand(w, name))
+  return base and base ~= "RECORD" and write.generated(w, base) or nil
+end
+
+---@param w pkgrun.Wheel
+---@param label string
+---@param name string
+---@return pkgrun.Member
+local function readable(w, label, name)
+  return generated(w, schema.value(label .. ": the name", name, "string")) or members.get(w, name)
+end
+
+---Adds files, which are read when the wheel is written.
+---
+---    w:add { "build/engine.*.so", as = "engine/engine.so" }
+---@param files string|pkgrun.WheelAddOptions
+---@return string[] names
+function Wheel:add(files)
+  local options = schema.check("w:add", files, ADD_FIELDS)
+  return members.add(self, selection.files(options), options)
+end
+
+---Adds a member with these bytes.
+---@param name string
+---@param bytes string
+---@param options? pkgrun.WheelPutOptions
+function Wheel:put(name, bytes, options)
+  schema.value("w:put: the name", name, "string")
+  schema.value("w:put: the text", bytes, "string")
+  members.put(self, name, bytes, schema.check("w:put", options, PUT_FIELDS))
+end
+
+---The bytes of a member, after all edits so far. METADATA and WHEEL can be read too.
+---@param name string
+---@return string
+function Wheel:read(name)
+  return members.read(readable(self, "w:read", name))
+end
+
+---The sorted names of the members that match, by default all. METADATA, WHEEL and RECORD are not among them.
+---@param patterns? pkgrun.MemberPatterns
+---@return string[]
+function Wheel:files(patterns)
+  return patterns and members.matching(self, checked_patterns("w:files", patterns)) or tables.copy(members.names(self))
+end
+
+---Facts about a member, or nil if there is none of that name.
+---@param name string
+---@return { size: integer, executable: boolean, frozen: boolean, source?: string }?
+function Wheel:stat(name)
+  local member = self.members[members.expand(self, schema.value("w:stat: the name", name, "string"))] or generated(self, name)
+  return member and {
+    size = (member.content or member.entry).size,
+    executable = member.executable,
+    frozen = member.frozen == true,
+    source = member.source,
+  }
+end
+
+---A member's bytes as a description, for the planners and for saving.
+---@param name string
+---@return pkgrun.Content
+function Wheel:content(name)
+  return members.content(readable(self, "w:content", name))
+end
+
+---The digests of these members in hex, computed on all cores.
+---@param names string|string[]
+---@return string[]
+function Wheel:sha256(names)
+  local list = tables.map(schema.value("w:sha256", names, "strings"), function(name)
+    return readable(self, "w:sha256", name)
+  end)
+  return members.sha256(list)
+end
+
+---Moves members into a directory, naming them as `add` would.
+---@param patterns pkgrun.MemberPatterns
+---@param directory string
+---@return string[] names
+function Wheel:move(patterns, directory)
+  return members.move(self, checked_patterns("w:move", patterns), schema.value("w:move: the directory", directory, "string"))
+end
+
+---@param old string
+---@param new string
+function Wheel:rename(old, new)
+  local member = members.get(self, schema.value("w:rename: the old name", old, "string"))
+  members.rename(self, { [member.name] = schema.value("w:rename: the new name", new, "string") })
+end
+
+---@param patterns pkgrun.MemberPatterns
+---@return string[] names
+function Wheel:remove(patterns)
+  local names = members.select(self, checked_patterns("w:remove", patterns), "w:remove")
+  members.remove(self, names)
+  return names
+end
+
+---Marks members as ones that are audited, but never patched or stripped.
+---@param patterns pkgrun.MemberPatterns
+function Wheel:freeze(patterns)
+  for _, name in ipairs(members.select(self, checked_patterns("w:freeze", patterns), "w:freeze")) do
+    self.members[name].frozen = true
+  end
+end
+
+---Changes metadata and tags. The file name, .dist-info, .data, WHEEL and RECORD follow.
+---
+---    w:set { name = w.metadata.name .. "-cuda13", keywords = { w.metadata.keywords, "cuda13" } }
+---@param changes pkgrun.WheelFields
+function Wheel:set(changes)
+  local function label(key)
+    return "w:set: " .. key
+  end
+  local given = schema.check("w:set", changes, fields.FIELDS)
+  fields.refuse_direct_changes(self, given)
+  fields.apply(self, project.normalise(given, label, "."), given, label)
+end
+
+---The tags as they would be written now.
+---@return pkgrun.Tags
+function Wheel:tags()
+  return tags.resolve(self)
+end
+
+---@return string
+function Wheel:file_name()
+  return write.file_name(self)
+end
+
+---The name of the .dist-info directory.
+---@return string
+function Wheel:dist_info()
+  return self.directories[".dist-info"]
+end
+
+---The name of the .data directory, whether or not anything is in it.
+---@return string
+function Wheel:data_dir()
+  return self.directories[".data"]
+end
+
+---How file name, METADATA, WHEEL and RECORD disagreed in a wheel that was opened with `lenient`.
+---@return string[]
+function Wheel:inconsistencies()
+  return tables.append({}, self.name_problems, self.record_problems)
+end
+
+---The sorted names of the ELF members.
+---@return string[]
+function Wheel:elves()
+  return tables.pluck(binaries.all(self), "name")
+end
+
+---What `elf.read` would say of a member after all edits so far, or nil if it is not ELF. Do not change the result.
+---@param name string
+---@param options? { symbols?: boolean|table }
+---@return pkgrun.ElfFacts?
+function Wheel:elf(name, options)
+  options = schema.check("w:elf", options, { symbols = "boolean|table" })
+  return binaries.facts(readable(self, "w:elf", name), options)
+end
+
+---Edits ELF members, as `elf.patch` edits files.
+---
+---    w:patch("engine/*.so", { rpath = "$ORIGIN" })
+---@param patterns pkgrun.MemberPatterns
+---@param edits table
+function Wheel:patch(patterns, edits)
+  local checked = schema.check("w:patch", edits, image.EDITS)
+  binaries.patch(self, checked_patterns("w:patch", patterns), checked)
+end
+
+---Strips ELF members, by default all that are not frozen.
+---@param patterns? pkgrun.MemberPatterns
+---@param options? pkgrun.WheelStripOptions
+function Wheel:strip(patterns, options)
+  local checked = schema.check("w:strip", options, STRIP_FIELDS)
+  if checked.debug_layout and not checked.debug_into then
+    failure.raise "w:strip: debug_layout needs debug_into, the directory for the debug files"
+  end
+  binaries.strip(self, checked_patterns("w:strip", patterns or { "**", optional = true }), checked)
+end
+
+---Makes the wheel self-contained, and tags it.
+---@param options? table
+---@return table<string, string> grafts From old name to new.
+function Wheel:repair(options)
+  return require("pkgrun.wheel.repair").run(self, options or {})
+end
+
+---The report on dependencies and symbols.
+---@param options? table
+---@return table
+function Wheel:audit(options)
+  return require("pkgrun.wheel.audit").run(self, options or {})
+end
+
+---Checks the wheel and writes it into a directory, with its debug files. A wheel that fails leaves no file.
+---@param directory string
+---@param options? pkgrun.WheelWriteOptions
+---@return string path
+function Wheel:write(directory, options)
+  schema.value("w:write: the directory", directory, "string")
+  return write.run(self, directory, schema.check("w:write", options, { level = "integer", check = "table" }))
+end
+
+local METATABLE = { __name = "wheel" }
+
+---Sources are read late, so any method may be the one that finds a source changed, deep in some reader.
+---@param key string
+---@param method function
+---@return function
+local function guarded(key, method)
+  return function(self, ...)
+    if getmetatable(self) ~= METATABLE then
+      failure.raise("%s is a method of the wheel: call it with a colon, as w:%s", key, key)
+    end
+    local ok, result = failure.try(method, self, ...)
+    if not ok then
+      members.blame_source(self, result.message)
+      error(result, 0)
+    end
+    return result
+  end
+end
+
+local methods = {}
+for key, method in next, Wheel do
+  methods[key] = guarded(key, method)
+end
+METATABLE.__index = failure.public(methods)
+
+---A value with no members and no name yet.
+---@return pkgrun.Wheel
+function M.empty()
+  return setmetatable({
+    members = {},
+    core = metadata.empty(),
+    info = headers.parse("Wheel-Version: 1.0\nGenerator: pkgrun " .. build.version, "WHEEL"),
+    directories = {},
+    declared = {},
+    name_problems = {},
+    record_problems = {},
+  }, METATABLE)
+end
+
+return M

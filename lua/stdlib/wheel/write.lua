@@ -1,0 +1,132 @@
+-- Turns a wheel value into a file: its name, the generated members, the check, the archive and the debug files.
+
+local binaries = require "pkgrun.wheel.binaries"
+local content = require "pkgrun.content"
+local failure = require "pkgrun.failure"
+local fields = require "pkgrun.wheel.fields"
+local headers = require "pkgrun.wheel.headers"
+local members = require "pkgrun.wheel.members"
+local name = require "pkgrun.wheel.name"
+local path = require "pkgrun.path"
+local record = require "pkgrun.wheel.record"
+local tables = require "pkgrun.tables"
+local tags = require "pkgrun.wheel.tags"
+local text = require "pkgrun.text"
+local trace = require "pkgrun.trace"
+local writer = require "pkgrun.zip.writer"
+
+local M = {}
+
+local DATA_KEYS = { "data", "headers", "platlib", "purelib", "scripts" }
+local MAX_FILE_NAME_BYTES = 255
+local DEBUG_FILE_MODE = tonumber("644", 8)
+
+---@param w pkgrun.Wheel
+---@return string
+function M.file_name(w)
+  local file = name.format { name = w.identity.name, version = w.identity.version, build = w.build_tag, tags = tags.resolve(w) }
+  if #file > MAX_FILE_NAME_BYTES then
+    failure.raise("the wheel's file name would have %d bytes, and the limit is %d: shorten its name, version or tags",
+      #file, MAX_FILE_NAME_BYTES)
+  end
+  name.parse(file)
+  return file
+end
+
+---@param w pkgrun.Wheel
+---@return pkgrun.Headers
+local function wheel_headers(w)
+  local resolved, triples, info = tags.resolve(w), {}, w.info
+  for _, python in ipairs(resolved.python) do
+    for _, abi in ipairs(resolved.abi) do
+      for _, platform in ipairs(resolved.platform) do
+        triples[#triples + 1] = python .. "-" .. abi .. "-" .. platform
+      end
+    end
+  end
+  -- An opened wheel keeps its maker's choice, unless it has stopped being pure.
+  local first_tag, is_pure = headers.get(info, "Tag"), resolved.platform[1] == "any"
+  if not first_tag or (text.ends(first_tag, "-any") and not is_pure) then
+    info = headers.with(info, "Root-Is-Purelib", { tostring(is_pure) })
+  end
+  return headers.with(headers.with(info, "Tag", triples), "Build", { w.build_tag })
+end
+
+---METADATA or WHEEL as it would be written now.
+---@param w pkgrun.Wheel
+---@param base string
+---@return pkgrun.Member
+function M.generated(w, base)
+  local bytes = headers.format(base == "WHEEL" and wheel_headers(w) or w.core)
+  return { name = members.expand(w, ".dist-info/" .. base), executable = false, content = content.of_text(bytes) }
+end
+
+---@param w pkgrun.Wheel
+---@param directory string
+---@param member string Lies in it, or below it.
+---@return string? problem
+local function directory_problem(w, directory, member)
+  local suffix = directory:match "^[^/]*%.data$" and ".data" or directory:match "^[^/]*%.dist%-info$" and ".dist-info"
+  if w.members[directory] then
+    return ("%s is both a file and the directory of %s"):format(directory, member)
+  elseif suffix and directory ~= w.directories[suffix] then
+    return ("%s would be taken for the wheel's own %s, which is %s"):format(directory, suffix, w.directories[suffix])
+  end
+end
+
+---Refuses what installers cannot unpack.
+---@param w pkgrun.Wheel
+local function check_layout(w)
+  local seen, data = {}, w.directories[".data"] .. "/"
+  for _, member in ipairs(members.names(w)) do
+    if text.starts(member, data) and not tables.contains(DATA_KEYS, member:match("^([^/]*)/", #data + 1)) then
+      failure.raise("%s cannot be installed: .data holds only the directories %s", member, table.concat(DATA_KEYS, ", "))
+    end
+    local directory = member:match "^(.*)/"
+    while directory and not seen[directory] do
+      local problem = directory_problem(w, directory, member)
+      if problem then
+        failure.raise("%s: rename or remove it", problem)
+      end
+      seen[directory], directory = true, directory:match "^(.*)/"
+    end
+  end
+end
+
+---Sorted, with .dist-info last, where a reader of a remote wheel finds it beside the central directory.
+---@param w pkgrun.Wheel
+---@return pkgrun.Member[]
+local function in_archive_order(w)
+  local first, last, dist_info = {}, {}, w.directories[".dist-info"] .. "/"
+  for _, member in ipairs(members.names(w)) do
+    table.insert(text.starts(member, dist_info) and last or first, w.members[member])
+  end
+  return tables.append(first, last, { M.generated(w, "METADATA"), M.generated(w, "WHEEL") })
+end
+
+---@param w pkgrun.Wheel
+---@param directory string
+---@param options pkgrun.WheelWriteOptions
+---@return string file
+function M.run(w, directory, options)
+  fields.refuse_direct_changes(w, {})
+  local file_name = M.file_name(w)
+  local file, debug_files = path.join(directory, file_name), binaries.debug_files(w, file_name:sub(1, -#".whl" - 1))
+  trace.will_write(tables.append({ file }, tables.keys(debug_files)))
+  check_layout(w)
+  local max_size = require("pkgrun.wheel.check").enforce(w, options.check or {})
+
+  local listed, record_name = in_archive_order(w), members.expand(w, ".dist-info/RECORD")
+  local function format_record(sha256_by_name)
+    return record.format(listed, sha256_by_name, record_name)
+  end
+  local all = tables.append({}, listed, { { name = record_name, executable = false, late = format_record } })
+  writer.write(file, all, { level = options.level, max_size = max_size })
+  for debug_file, debug in tables.sorted(debug_files) do
+    content.save(debug, debug_file, DEBUG_FILE_MODE)
+    trace.wrote(debug_file)
+  end
+  return file
+end
+
+return M

@@ -1,0 +1,76 @@
+local judge = require "support.wheel_judge"
+local sandbox = require "support.sandbox"
+
+describe("rule.wheel", function()
+  local box = sandbox.each()
+
+  local function run(recipe)
+    box:write("wheel.lua", recipe)
+    return box:pkgrun { "wheel.lua" }
+  end
+
+  local function build(recipe)
+    local result = run(recipe)
+    assert.equal(0, result.status, result.output)
+  end
+
+  it("adds, sets, patches, repairs and strips, in that order", function()
+    box:cc("vendor/libdep.so", "int dep(void) { return 7; }", "-Wl,-soname,libdep.so")
+    box:cc("build/libdemo.so", "int dep(void); int f(void) { return dep(); }", "-g", "-Lvendor", "-ldep")
+    box:write("demo/__init__.py", "")
+    build [[
+      return rule.wheel "wheel" {
+        name = "demo",
+        version = function() return "1.0" end,
+        files = { "demo", false, { "build/*.so", into = "demo" } },
+        set = { local_version = "x" },
+        patch = { { "demo/*.so", soname = "libnew.so" } },
+        platform = "manylinux_2_28",
+        repair = { search = { "vendor" } },
+        strip = { debug_into = "debug" },
+        into = "out",
+      }
+    ]]
+    local stem = "demo-1.0+x-py3-none-manylinux_2_28_" .. box:ok("uname -m"):match "%S+"
+    judge.run(box, "read", "out/" .. stem .. ".whl")
+    assert.is_true(box:exists("debug/" .. stem .. "/demo/libdemo.so.debug"))
+    box:ok { sandbox.judge "wheel", "unpack", "out/" .. stem .. ".whl" }
+    sandbox.contains(box:ok "readelf -d demo-1.0+x/demo/libdemo.so", "[libnew.so]")
+    assert.equal("7\n", box:ok { sandbox.judge "python", "-c",
+      "import ctypes; print(ctypes.CDLL('demo-1.0+x/demo/libdemo.so').f())" })
+  end)
+
+  it("starts from another step's wheel, and reruns when the readme changes", function()
+    box:write(judge.PROJECT)
+    local recipe = [[
+      local base = rule.wheel "base" { pyproject = "pyproject.toml", files = { "demo/*.py", into = "demo" } }
+      return rule.wheel "variant" { open = base, name = "variant", into = "variants" }
+    ]]
+    build(recipe)
+    box:write("README.md", "A new readme\n")
+    build(recipe)
+    local written = judge.run(box, "read", "variants/variant-1.0b2-py3-none-any.whl")
+    sandbox.contains(written, "A new readme")
+    sandbox.contains(written, "demo/__init__.py")
+  end)
+
+  it("refuses two places to start", function()
+    local result = run 'return rule.wheel "wheel" { pyproject = "pyproject.toml", open = "a.whl" }'
+    assert.equal(1, result.status)
+    sandbox.contains(result.stderr, "wheel.lua:1: rule.wheel starts from one thing, but has both pyproject and open")
+  end)
+
+  it("blames the line of the add when a source changes before write", function()
+    box:write("a.py", "")
+    local result = run [[
+      return step "wheel" { run = function()
+        local w = wheel.new { name = "demo", version = "1" }
+        w:add "a.py"
+        fs.write("a.py", "changed")
+        return w:write "dist"
+      end }
+    ]]
+    sandbox.contains(result.stderr, "wheel.lua:3: a.py changed after it was added")
+    assert.same({}, box:files "dist")
+  end)
+end)
