@@ -96,7 +96,10 @@ end
 ---@return string[] removing
 function M.partition(patterns)
   local adding, removing = {}, {}
-  for _, pattern in ipairs(type(patterns) == "table" and patterns or { patterns } --[=[@as string[]]=]) do
+  if type(patterns) == "string" then
+    patterns = { patterns }
+  end
+  for _, pattern in ipairs(patterns) do
     if pattern:sub(1, 1) == "!" then
       removing[#removing + 1] = pattern:sub(2)
     else

@@ -3,6 +3,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -54,8 +55,7 @@ static void a_source_that_shrinks_is_not_saved(void **state) {
     char path[] = "/tmp/pkgrun-content-XXXXXX", copy[sizeof path + 1] = "";
     Content content;
     open_source(&content, path);
-    memcpy(copy, path, strlen(path));
-    copy[strlen(path)] = '2';
+    snprintf(copy, sizeof copy, "%s2", path);
     assert_int_equal(truncate(path, 4), 0);
     Error error;
     assert_false(content_save(&content, copy, 0644, &error));
