@@ -22,6 +22,15 @@ function M.of_text(text)
   return { size = #text, pieces = { text } }
 end
 
+---A range of a content that is a whole file.
+---@param file pkgrun.Content
+---@param offset integer
+---@param length integer
+---@return pkgrun.Content
+function M.range(file, offset, length)
+  return { path = file.path, stamp = file.stamp, size = length, pieces = { { offset, length } } }
+end
+
 ---Reads a range, by default all. It stops at the end of the content.
 ---@param content pkgrun.Content
 ---@param offset? integer

@@ -102,6 +102,17 @@ bool file_write_all(int fd, const char *path, const void *bytes, size_t size, Er
     return true;
 }
 
+bool file_write_at(int fd, const char *path, uint64_t offset, const void *bytes, size_t size, Error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t wrote = pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (wrote >= 0)
+            done += (size_t)wrote;
+        else if (errno != EINTR)
+            return fail_errno(error, "cannot write %s", path);
+    }
+    return true;
+}
+
 static bool make_directory(const char *path, Error *error) {
     struct stat status;
     if (stat(path, &status) == 0)

@@ -25,6 +25,8 @@ bool file_open(const char *path, int *fd, struct stat *status, Error *error);
 bool file_read_at(int fd, const char *path, uint64_t offset, void *bytes, size_t size, Error *error);
 bool file_read_all(const char *path, Buffer *contents, Error *error);
 bool file_write_all(int fd, const char *path, const void *bytes, size_t size, Error *error);
+// Thread-safe, and leaves the file's position alone.
+bool file_write_at(int fd, const char *path, uint64_t offset, const void *bytes, size_t size, Error *error);
 bool file_make_directories(const char *path, Error *error);
 
 // A file that is being written. It gets its name only when it is complete.

@@ -1,0 +1,214 @@
+-- Reads zip archives: a list of members that is safe to act on, and their verified bytes.
+local content = require "pkgrun.content"
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local native = require "pkgrun.native.unzip"
+local paths = require "pkgrun.path"
+local progress = require "pkgrun.progress"
+local rules = require "pkgrun.zip.rules"
+local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
+
+local M = {}
+
+---@class pkgrun.Archive
+---@field path string
+---@field entries pkgrun.Entry[] the files, in the archive's order
+---@field file pkgrun.Content the archive as it was when opened
+---@field scanned? boolean
+
+---@class pkgrun.Entry
+---@field name string
+---@field size integer
+---@field compressed_size integer
+---@field executable boolean
+---@field archive pkgrun.Archive
+---@field offset integer of the data in the archive
+---@field crc integer
+---@field mode integer
+---@field deflated boolean
+---@field sha256? string hex; set once the member has been verified
+---@field content? pkgrun.Content set once the member is in temporary space
+---@field spool_offset? integer
+
+local TYPE_BITS, REGULAR, DIRECTORY, SYMLINK, OWNER_EXECUTES = 0xf000, 0x8000, 0x4000, 0xa000, 0x40
+local LARGEST_IN_MEMORY = 1 << 20
+
+-- Temporary files, by path. They are held here because a Content is plain data, and can outlive its archive.
+---@type table<string, { handle: userdata, archive: pkgrun.Archive }>
+local spools = {}
+
+---@param path string
+---@param entry pkgrun.Entry
+---@return boolean
+local function is_file(path, entry)
+  local kind = entry.mode & TYPE_BITS
+  if kind == SYMLINK then
+    rules.refuse(path, entry.name, "is a symbolic link")
+  elseif kind ~= 0 and kind ~= REGULAR and kind ~= DIRECTORY then
+    rules.refuse(path, entry.name, "is not a regular file")
+  elseif entry.name:sub(-1) ~= "/" then
+    return true
+  elseif entry.size > 0 then
+    rules.refuse(path, entry.name, "is a directory that holds data")
+  elseif entry.name ~= "./" then
+    rules.check_name(path, entry.name:sub(1, -2))
+  end
+  return false
+end
+
+---Members that share bytes are how a small archive unpacks to terabytes.
+---@param archive pkgrun.Archive
+local function check_disjoint(archive)
+  local room = archive.file.size
+  for _, entry in ipairs(archive.entries) do
+    room = room - entry.compressed_size
+    if room < 0 then
+      rules.refuse(archive.path, entry.name, "overlaps another")
+    end
+  end
+end
+
+---Lists an archive. Refuses unsafe names, links, duplicates and what is past the limits.
+---@param path string
+---@return pkgrun.Archive
+function M.open(path)
+  trace.read { path }
+  local listed, whole = native.list(path, rules.MAX_MEMBERS)
+  local archive = { path = path, file = whole, entries = {} }
+  for _, entry in ipairs(listed) do
+    if is_file(path, entry) then
+      entry.archive, entry.executable = archive, entry.mode & OWNER_EXECUTES ~= 0
+      archive.entries[#archive.entries + 1] = entry
+    end
+  end
+  rules.check_members(path, archive.entries)
+  check_disjoint(archive)
+  return archive
+end
+
+---@param archive pkgrun.Archive
+---@param entries pkgrun.Entry[]
+---@param keep "nothing"|"elf"|"all"|"files"
+---@param targets? string[] for "files"
+local function inflate(archive, entries, keep, targets)
+  if #entries == 0 then
+    return
+  end
+  local label = (targets and "unpacking " or "reading ") .. paths.basename(archive.path)
+  local handle, spool = native.unpack(archive.file, entries, keep, targets, progress.start(label))
+  if not handle then
+    return
+  end
+  spools[spool.path] = { handle = handle, archive = archive }
+  for _, entry in ipairs(entries) do
+    if entry.spool_offset then
+      entry.content, entry.spool_offset = content.range(spool, entry.spool_offset, entry.size), nil
+    end
+  end
+end
+
+---@param entries pkgrun.Entry[]
+---@param missing "sha256"|"content"
+---@param keep "nothing"|"all"
+local function inflate_lacking(entries, missing, keep)
+  local archives, lacking = {}, {}
+  for _, entry in ipairs(entries) do
+    if not entry[missing] then
+      if not lacking[entry.archive] then
+        archives[#archives + 1], lacking[entry.archive] = entry.archive, {}
+      end
+      table.insert(lacking[entry.archive], entry)
+    end
+  end
+  for _, archive in ipairs(archives) do
+    inflate(archive, lacking[archive], keep)
+  end
+end
+
+---Verifies every member, and sets `sha256` on each and `content` on those that are ELF files.
+---@param archive pkgrun.Archive
+function M.scan(archive)
+  if not archive.scanned then
+    inflate(archive, tables.filter(archive.entries, function(entry) return not entry.content end), "elf")
+    archive.scanned = true
+  end
+end
+
+---Verifies the entries, of any archives, that have not been verified yet, and sets their `sha256`.
+---@param entries pkgrun.Entry[]
+function M.verify(entries)
+  inflate_lacking(entries, "sha256", "nothing")
+end
+
+---Sets `content` on all of these entries, in temporary space.
+---@param entries pkgrun.Entry[]
+function M.spool(entries)
+  inflate_lacking(entries, "content", "all")
+end
+
+---@param entry pkgrun.Entry
+---@return string
+function M.read(entry)
+  return native.read(entry.archive.file, entry)
+end
+
+---@param entry pkgrun.Entry
+---@return pkgrun.Content
+function M.content(entry)
+  if not entry.content and entry.size > LARGEST_IN_MEMORY then
+    M.spool { entry }
+  end
+  return entry.content or content.of_text(M.read(entry))
+end
+
+---Whether a content reads from temporary space, whose path says nothing about its bytes.
+---@param source pkgrun.Content
+---@return boolean
+function M.is_temporary(source)
+  return spools[source.path] ~= nil
+end
+
+---Frees the archive's temporary space now rather than at exit. Contents that came from it stop working.
+---@param archive pkgrun.Archive
+function M.close(archive)
+  for path, spool in pairs(spools) do
+    if spool.archive == archive then
+      native.close_spool(spool.handle)
+      spools[path] = nil
+    end
+  end
+  for _, entry in ipairs(archive.entries) do
+    entry.content = nil
+  end
+  archive.scanned = nil
+end
+
+---@param dir string
+---@param entries pkgrun.Entry[]
+local function check_no_links(dir, entries)
+  for _, name in ipairs(tables.keys(rules.directories(entries))) do
+    local path = paths.join(dir, name)
+    if file.readlink(path) then
+      failure.raise("cannot unpack through the symbolic link %s; remove it, or choose another directory", path)
+    end
+  end
+end
+
+---Writes members below `dir`. They are verified first, so a damaged archive writes nothing.
+---@param archive pkgrun.Archive
+---@param dir string
+---@param entries? pkgrun.Entry[] by default, all
+---@return string[] paths
+function M.extract(archive, dir, entries)
+  entries = entries or archive.entries
+  local targets = tables.map(entries, function(entry) return paths.join(dir, entry.name) end)
+  trace.will_write(targets)
+  check_no_links(dir, entries)
+  M.verify(entries)
+  inflate(archive, entries, "files", targets)
+  trace.wrote(targets)
+  return targets
+end
+
+return M

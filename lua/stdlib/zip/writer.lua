@@ -1,0 +1,143 @@
+-- Writes zip archives: decides for each member whether it is compressed or copied, then makes one pass.
+local archive = require "pkgrun.zip.archive"
+local content = require "pkgrun.content"
+local env = require "pkgrun.env"
+local failure = require "pkgrun.failure"
+local native = require "pkgrun.native.zip"
+local paths = require "pkgrun.path"
+local progress = require "pkgrun.progress"
+local rules = require "pkgrun.zip.rules"
+local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
+
+local M = {}
+
+M.DEFAULT_LEVEL = 5
+M.MAX_LEVEL = native.MAX_LEVEL
+
+-- Other tools compress at this level. Asking for more is asking for a smaller file, so nothing is copied.
+local USUAL_LEVEL = 6
+
+---@class pkgrun.ZipMember
+---@field name string
+---@field executable? boolean
+---@field content? pkgrun.Content
+---@field entry? pkgrun.Entry a member of another archive
+---@field late? fun(sha256_by_name: table<string, string>): string written last, when all digests are known
+
+---@class pkgrun.ZipWriteOptions
+---@field level? integer
+---@field max_size? integer a larger archive is an error, and is not kept
+
+---A member as the native writer takes it.
+---@class pkgrun.PlannedMember
+---@field name string
+---@field executable? boolean
+---@field size integer unpacked
+---@field content? pkgrun.Content
+---@field raw? boolean the content is deflated already, and `crc` and `sha256` are given
+---@field crc? integer
+---@field sha256? string computed unless given
+---@field offset? integer set by writing, unless raw
+---@field compressed_size? integer set by writing, unless raw
+---@field late? fun(sha256_by_name: table<string, string>): string
+
+---@return integer seconds
+local function date()
+  local value = env.get("SOURCE_DATE_EPOCH", "0") --[[@as string]]
+  local seconds = math.tointeger(tonumber(value, 10))
+  return seconds or failure.raise("SOURCE_DATE_EPOCH must be a whole number of seconds since 1970, not %q", value)
+end
+
+---@param level integer?
+---@return integer
+local function check_level(level)
+  if level and (level < 0 or level > M.MAX_LEVEL) then
+    failure.raise("the compression level must be from 0 to %d, not %d", M.MAX_LEVEL, level)
+  end
+  return level or M.DEFAULT_LEVEL
+end
+
+---@param planned pkgrun.PlannedMember
+---@param entry pkgrun.Entry verified
+---@param recompress boolean
+local function plan_entry(planned, entry, recompress)
+  planned.size, planned.sha256 = entry.size, entry.sha256
+  if entry.size == 0 then
+    planned.content = content.of_text ""
+  elseif entry.deflated and recompress then
+    planned.content = entry.content
+  else
+    planned.content = content.range(entry.archive.file, entry.offset, entry.compressed_size)
+    planned.raw, planned.crc = entry.deflated, entry.crc
+  end
+end
+
+---@param members pkgrun.ZipMember[]
+---@param level integer
+---@return pkgrun.PlannedMember[] early
+---@return pkgrun.PlannedMember[] late
+local function plan(members, level)
+  local entries, early, late = {}, {}, {}
+  for _, member in ipairs(members) do
+    entries[#entries + 1] = not member.content and member.entry or nil
+  end
+  local recompress = level > USUAL_LEVEL
+  if recompress then
+    archive.spool(entries)
+  end
+  archive.verify(entries)
+  for _, member in ipairs(members) do
+    local planned = { name = member.name, executable = member.executable, content = member.content, size = 0 }
+    if member.content then
+      planned.size = member.content.size
+    elseif member.entry then
+      plan_entry(planned, member.entry, recompress)
+    else
+      planned.late = assert(member.late, "a member needs a content, an entry or a late function")
+    end
+    table.insert(planned.late and late or early, planned)
+  end
+  return early, late
+end
+
+---@param planned pkgrun.PlannedMember[]
+---@return table<string, string>
+local function digests_of(planned)
+  local digests = {}
+  for _, member in ipairs(planned) do
+    digests[member.name] = member.sha256
+  end
+  return digests
+end
+
+---Writes the members, in order but for the late ones, and replaces `path` by rename.
+---@param path string
+---@param members pkgrun.ZipMember[]
+---@param options? pkgrun.ZipWriteOptions
+function M.write(path, members, options)
+  options = options or {}
+  local level = check_level(options.level)
+  if #members == 0 then
+    failure.raise("%s would have no members", path)
+  end
+  trace.will_write { path }
+  local planned, late = plan(members, level)
+  tables.append(planned, late)
+  rules.check_members(path, planned)
+  native.write(path, planned, {
+    level = level,
+    date = date(),
+    max_size = options.max_size,
+    late_count = #late,
+    fill_late = function()
+      local digests = digests_of(planned)
+      for _, member in ipairs(late) do
+        member.content = content.of_text(member.late(digests))
+      end
+    end,
+  }, progress.start("writing " .. paths.basename(path)))
+  trace.wrote { path }
+end
+
+return M

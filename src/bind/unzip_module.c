@@ -1,0 +1,168 @@
+// pkgrun.native.unzip: listing and inflating the members of an archive.
+#include "bind/bind.h"
+#include "zip/inflate.h"
+#include "zip/unpack.h"
+
+#include <string.h>
+
+static const char SPOOL[] = "pkgrun.Spool";
+
+static void push_entry(lua_State *L, const Entry *entry) {
+    lua_createtable(L, 0, 8);
+    bind_set_text(L, "name", entry->name);
+    bind_set_integer(L, "offset", (lua_Integer)entry->offset);
+    bind_set_integer(L, "compressed_size", (lua_Integer)entry->compressed_size);
+    bind_set_integer(L, "size", entry->size > LUA_MAXINTEGER ? LUA_MAXINTEGER : (lua_Integer)entry->size);
+    bind_set_integer(L, "crc", entry->crc);
+    bind_set_integer(L, "mode", entry->mode);
+    bind_set_boolean(L, "deflated", entry->deflated);
+}
+
+static Entry to_entry(lua_State *L, int table) {
+    luaL_checktype(L, table, LUA_TTABLE);
+    return (Entry){
+        .name = bind_text_field(L, table, "name"),
+        .offset = (uint64_t)bind_integer_field(L, table, "offset", 0),
+        .compressed_size = (uint64_t)bind_integer_field(L, table, "compressed_size", 0),
+        .size = (uint64_t)bind_integer_field(L, table, "size", 0),
+        .crc = (uint32_t)bind_integer_field(L, table, "crc", 0),
+        .mode = bind_boolean_field(L, table, "executable") ? 0755 : 0644,
+        .deflated = bind_boolean_field(L, table, "deflated"),
+    };
+}
+
+static void release_directory(void *block) {
+    directory_free(block);
+}
+
+// list(path, max_entries) -> entries, the archive as a Content
+static int list(lua_State *L) {
+    const char *path = bind_check_text(L, 1);
+    uint64_t max_entries = (uint64_t)luaL_checkinteger(L, 2);
+    Directory *directory = bind_guard(L, sizeof *directory, release_directory);
+    Error error;
+    if (!directory_read(directory, path, max_entries, &error))
+        bind_raise(L, &error);
+    lua_createtable(L, (int)directory->count, 0);
+    for (size_t i = 0; i < directory->count; i++) {
+        push_entry(L, &directory->entries[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    lua_createtable(L, 0, 3);
+    bind_set_text(L, "path", path);
+    bind_set_integer(L, "size", (lua_Integer)directory->stamp.size);
+    bind_push_stamp(L, &directory->stamp);
+    lua_setfield(L, -2, "stamp");
+    return 2;
+}
+
+typedef struct {
+    Inflater inflater;
+    Buffer bytes;
+} Collector;
+
+static void release_collector(void *block) {
+    Collector *collector = block;
+    inflater_free(&collector->inflater);
+    buffer_free(&collector->bytes);
+}
+
+static bool collect(void *context, const void *bytes, size_t size, Error *error) {
+    Buffer *buffer = context;
+    buffer_append(buffer, bytes, size);
+    return !buffer->failed || fail_memory(error);
+}
+
+// read(archive, entry) -> string
+static int read_entry(lua_State *L) {
+    Entry entry = to_entry(L, 2);
+    Content *archive = bind_open_content(L, 1);
+    Collector *collector = bind_guard(L, sizeof *collector, release_collector);
+    Error error;
+    if (!inflate_entry(&collector->inflater, archive, &entry, (Receiver){collect, &collector->bytes}, &error))
+        bind_raise(L, &error);
+    lua_pushlstring(L, collector->bytes.data, collector->bytes.size);
+    return 1;
+}
+
+static int close_spool(lua_State *L) {
+    spool_close(luaL_checkudata(L, 1, SPOOL));
+    return 0;
+}
+
+static Spool *push_spool(lua_State *L) {
+    Spool *spool = memset(lua_newuserdatauv(L, sizeof *spool, 0), 0, sizeof *spool);
+    if (luaL_newmetatable(L, SPOOL)) {
+        lua_pushcfunction(L, close_spool);
+        lua_setfield(L, -2, "__gc");
+    }
+    lua_setmetatable(L, -2);
+    return spool;
+}
+
+// The stamp keeps a Content that outlives its spool from reading whatever file gets the descriptor next.
+static void push_spool_content(lua_State *L, const Spool *spool) {
+    struct stat status;
+    Error error;
+    if (fstat(spool->fd, &status) != 0) {
+        error_format_errno(&error, "cannot examine a temporary file");
+        bind_raise(L, &error);
+    }
+    FileStamp stamp = file_stamp(&status);
+    lua_createtable(L, 0, 3);
+    bind_set_text(L, "path", spool->path);
+    bind_set_integer(L, "size", (lua_Integer)stamp.size);
+    bind_push_stamp(L, &stamp);
+    lua_setfield(L, -2, "stamp");
+}
+
+static void store_results(lua_State *L, int entries, const Unpacked *items, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        lua_rawgeti(L, entries, (lua_Integer)i + 1);
+        bind_push_digest(L, &items[i].digest);
+        lua_setfield(L, -2, "sha256");
+        if (items[i].spooled)
+            bind_set_integer(L, "spool_offset", (lua_Integer)items[i].spool_offset);
+        lua_pop(L, 1);
+    }
+}
+
+// unpack(archive, entries, keep, paths?, progress?) -> spool?, the spool as a Content?
+// Sets `sha256` on every entry, and `spool_offset` on those that went into the spool.
+static int unpack(lua_State *L) {
+    static const char *const KEEP_NAMES[] = {"nothing", "elf", "all", "files", NULL};
+    luaL_checktype(L, 2, LUA_TTABLE);
+    Keep keep = (Keep)luaL_checkoption(L, 3, NULL, KEEP_NAMES);
+    lua_settop(L, 5);
+    size_t count = lua_rawlen(L, 2), path_count = count;
+    const char **paths = keep == KEEP_AS_FILE ? bind_text_list(L, 4, &path_count) : NULL;
+    luaL_argcheck(L, path_count == count, 4, "one path for each entry expected");
+    Unpacked *items = bind_guard(L, count * sizeof *items, NULL);
+    for (size_t i = 0; i < count; i++) {
+        lua_rawgeti(L, 2, (lua_Integer)i + 1);
+        items[i] =
+            (Unpacked){.entry = to_entry(L, lua_gettop(L)), .keep = keep, .path = paths ? paths[i] : NULL};
+        lua_pop(L, 1);
+    }
+    Content *archive = bind_open_content(L, 1);
+    Progress progress = bind_progress(L, 5);
+    Spool *spool = push_spool(L);
+    Error error;
+    if (!unpack_entries(archive, items, count, spool, progress, &error)) {
+        spool_close(spool);
+        bind_raise(L, &error);
+    }
+    store_results(L, 2, items, count);
+    if (!spool->is_open)
+        return 0;
+    push_spool_content(L, spool);
+    return 2;
+}
+
+BIND_MODULE(unzip) {
+    static const luaL_Reg functions[] = {
+        {"list", list}, {"read", read_entry}, {"unpack", unpack}, {"close_spool", close_spool}, {NULL, NULL},
+    };
+    luaL_newlib(L, functions);
+    return 1;
+}

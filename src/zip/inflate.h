@@ -1,0 +1,27 @@
+// Reads one member of an archive in bounded memory, and verifies its size and CRC.
+#ifndef PKGRUN_ZIP_INFLATE_H
+#define PKGRUN_ZIP_INFLATE_H
+
+#include "sys/content.h"
+#include "zip/directory.h"
+
+// Scratch space for one thread. All zeros is ready for use.
+typedef struct {
+    struct libdeflate_decompressor *decompressor;
+    unsigned char *input;
+    unsigned char *output;
+} Inflater;
+
+// Gets a member's bytes in order, in pieces that are never empty. The first has the first four bytes, if
+// there are that many. It never gets more than the entry's size, but the CRC is known only at the end.
+typedef struct {
+    bool (*take)(void *context, const void *bytes, size_t size, Error *error);
+    void *context;
+} Receiver;
+
+// `archive` is the whole file, open.
+bool inflate_entry(Inflater *inflater, const Content *archive, const Entry *entry, Receiver receiver,
+                   Error *error);
+void inflater_free(Inflater *inflater);
+
+#endif

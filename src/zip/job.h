@@ -1,0 +1,53 @@
+// A share of the writer's work for one core: a chunk of a large member, or a batch of small ones.
+#ifndef PKGRUN_ZIP_JOB_H
+#define PKGRUN_ZIP_JOB_H
+
+#include "zip/chunk.h"
+#include "zip/member.h"
+
+enum { JOB_MAX_PARTS = 128 };
+
+// A range of a member's content, and what it became.
+typedef struct {
+    Member *member;
+    uint64_t offset;
+    size_t length;
+    uint32_t crc; // of the range, unless the member is raw
+    const unsigned char *output;
+    size_t output_size;
+} Part;
+
+typedef struct {
+    Part parts[JOB_MAX_PARTS];
+    size_t count;
+    unsigned char *output; // holds the parts' outputs; made on first use, and the owner's to free
+} Job;
+
+// The work that no job has taken yet.
+typedef struct {
+    Member *member;
+    Member *end;
+    uint64_t offset;
+} Backlog;
+
+// Scratch space for one thread. Set the deflater's level and zero the rest.
+typedef struct {
+    Deflater deflater;
+    unsigned char *input;
+    Content source; // the last file read, kept open because copied members share one
+} Workbench;
+
+// Called with each part's bytes before they are compressed, if the member wants a digest.
+typedef struct {
+    bool (*hash)(void *context, const Part *part, const void *bytes);
+    void *context;
+} PartHasher;
+
+bool part_is_last(const Part *part);
+// Moves the next share of a backlog that is not empty into the job.
+void job_plan(Job *job, Backlog *backlog);
+// Reads and compresses the parts. If the hasher returns false, so does this, without a message.
+bool job_run(Job *job, Workbench *bench, PartHasher hasher, Error *error);
+void workbench_free(Workbench *bench);
+
+#endif

@@ -1,0 +1,33 @@
+// The file that libzip writes to: a draft behind a buffer.
+//
+// libzip goes back to correct each member's header. For a small member that happens inside the buffer.
+#ifndef PKGRUN_ZIP_OUTPUT_H
+#define PKGRUN_ZIP_OUTPUT_H
+
+#include "sys/file.h"
+
+#include <zip.h>
+
+typedef struct {
+    Draft draft;
+    uint64_t position; // of the next byte written
+    uint64_t size;
+    unsigned char *buffer;
+    uint64_t buffer_start;
+    size_t buffer_used;
+    bool failed; // then `error` says more than libzip can
+    Error *error;
+} Output;
+
+// Fills a zeroed Output, which must be discarded after a failure too.
+bool output_open(Output *output, const char *path, Error *error);
+// The callback for zip_source_function_create(), with the Output as its state.
+zip_int64_t output_command(void *state, void *data, zip_uint64_t length, zip_source_cmd_t command);
+// Gives the file its name, after zip_close().
+bool output_commit(Output *output);
+void output_discard(Output *output);
+
+// Answers ZIP_SOURCE_ERROR for a source that keeps the real message elsewhere.
+zip_int64_t output_vague_error(void *data, zip_uint64_t length);
+
+#endif

@@ -1,0 +1,155 @@
+// Spreads the members of an archive over the cores, and sends each one's bytes where they are wanted.
+#include "zip/unpack.h"
+
+#include "zip/inflate.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// Smaller members keep the archive's order, in which they are read fastest.
+enum { LARGE_MEMBER = 1 << 20 };
+
+typedef struct {
+    const Content *archive;
+    Unpacked **order;
+    Inflater *inflaters; // one for each worker
+    Spool *spool;
+    pthread_mutex_t spool_lock;
+    const char *spool_directory;
+    Progress progress;
+    uint64_t total;
+    atomic_uint_fast64_t done;
+} Unpacking;
+
+typedef struct {
+    Unpacking *unpacking;
+    Unpacked *item;
+    unsigned worker;
+    uint64_t written;
+    Hasher hasher;
+    Draft draft;
+} Destination;
+
+static bool spool_open(Spool *spool, const char *directory, Error *error) {
+    char name[PATH_MAX];
+    (void)snprintf(name, sizeof name, "%s/pkgrun-XXXXXX", directory);
+    spool->fd = mkostemp(name, O_CLOEXEC);
+    if (spool->fd < 0)
+        return fail_errno(error, "cannot make a temporary file in %s (TMPDIR chooses the place)", directory);
+    unlink(name);
+    (void)snprintf(spool->path, sizeof spool->path, "/proc/self/fd/%d", spool->fd);
+    spool->is_open = true;
+    return true;
+}
+
+void spool_close(Spool *spool) {
+    if (spool->is_open)
+        close(spool->fd);
+    *spool = (Spool){0};
+}
+
+static bool reserve_in_spool(Unpacking *unpacking, Unpacked *item, Error *error) {
+    Spool *spool = unpacking->spool;
+    pthread_mutex_lock(&unpacking->spool_lock);
+    item->spooled = spool->is_open || spool_open(spool, unpacking->spool_directory, error);
+    item->spool_offset = spool->size;
+    spool->size += item->entry.size;
+    pthread_mutex_unlock(&unpacking->spool_lock);
+    return item->spooled;
+}
+
+static bool wants_spool(const Unpacked *item, const void *start, size_t size) {
+    return item->keep == KEEP_IN_SPOOL ||
+           (item->keep == KEEP_IF_ELF && size >= SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0);
+}
+
+static bool keep_bytes(Destination *to, const void *bytes, size_t size, Error *error) {
+    Unpacked *item = to->item;
+    if (item->keep == KEEP_AS_FILE)
+        return file_write_all(to->draft.fd, item->path, bytes, size, error);
+    if (to->written == 0 && wants_spool(item, bytes, size) && !reserve_in_spool(to->unpacking, item, error))
+        return false;
+    if (item->spooled && !file_write_at(to->unpacking->spool->fd, to->unpacking->spool_directory,
+                                        item->spool_offset + to->written, bytes, size, error))
+        return fail_within(error, "cannot unpack %s to temporary space (TMPDIR)", item->entry.name);
+    return true;
+}
+
+static bool take_bytes(void *context, const void *bytes, size_t size, Error *error) {
+    Destination *to = context;
+    if (!keep_bytes(to, bytes, size, error))
+        return false;
+    hasher_add(&to->hasher, bytes, size);
+    to->written += size;
+    Unpacking *unpacking = to->unpacking;
+    uint64_t done = atomic_fetch_add(&unpacking->done, size) + size;
+    if (to->worker == 0 && unpacking->progress.report)
+        unpacking->progress.report(unpacking->progress.context, done, unpacking->total);
+    return true;
+}
+
+static bool unpack_one(void *context, size_t index, unsigned worker, Error *error) {
+    Unpacking *unpacking = context;
+    Unpacked *item = unpacking->order[index];
+    Destination to = {.unpacking = unpacking, .item = item, .worker = worker};
+    bool to_file = item->keep == KEEP_AS_FILE;
+    if (to_file && !draft_open(&to.draft, item->path, item->entry.mode, error))
+        return false;
+    hasher_start(&to.hasher);
+    Receiver receiver = {take_bytes, &to};
+    if (!inflate_entry(&unpacking->inflaters[worker], unpacking->archive, &item->entry, receiver, error)) {
+        draft_discard(&to.draft);
+        return false;
+    }
+    item->digest = hasher_finish(&to.hasher);
+    return !to_file || draft_commit(&to.draft, error);
+}
+
+// One member cannot be shared between cores, so the largest must not start last.
+static int largest_first(const void *left, const void *right) {
+    const Unpacked *a = *(Unpacked *const *)left, *b = *(Unpacked *const *)right;
+    uint64_t a_rank = a->entry.size / LARGE_MEMBER, b_rank = b->entry.size / LARGE_MEMBER;
+    if (a_rank != b_rank)
+        return a_rank > b_rank ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static bool unpack_in_order(Unpacking *unpacking, Unpacked *items, size_t count, Error *error) {
+    for (size_t i = 0; i < count; i++) {
+        unpacking->order[i] = &items[i];
+        unpacking->total += items[i].entry.size;
+    }
+    qsort((void *)unpacking->order, count, sizeof(Unpacked *), largest_first);
+    bool ok = threads_for_each(count, unpack_one, unpacking, error);
+    // An archive that changed meanwhile explains any damage, so that message wins.
+    return content_verify(unpacking->archive, error) && ok;
+}
+
+bool unpack_entries(const Content *archive, Unpacked *items, size_t count, Spool *spool, Progress progress,
+                    Error *error) {
+    unsigned workers = threads_count();
+    const char *directory = getenv("TMPDIR");
+    Unpacking unpacking = {
+        .archive = archive,
+        .order = (Unpacked **)calloc(count + 1, sizeof(Unpacked *)),
+        .inflaters = calloc(workers, sizeof(Inflater)),
+        .spool = spool,
+        .spool_lock = PTHREAD_MUTEX_INITIALIZER,
+        .spool_directory = directory && *directory ? directory : P_tmpdir,
+        .progress = progress,
+    };
+    bool ok = unpacking.order && unpacking.inflaters ? unpack_in_order(&unpacking, items, count, error)
+                                                     : fail_memory(error);
+    for (unsigned i = 0; unpacking.inflaters && i < workers; i++)
+        inflater_free(&unpacking.inflaters[i]);
+    free(unpacking.inflaters);
+    free((void *)unpacking.order);
+    return ok;
+}

@@ -1,0 +1,35 @@
+// Inflates many members on all cores: to verify and hash them, to files, or into a spool.
+#ifndef PKGRUN_ZIP_UNPACK_H
+#define PKGRUN_ZIP_UNPACK_H
+
+#include "sys/digest.h"
+#include "zip/directory.h"
+
+// One temporary file that holds inflated members end to end. It has no name, so not even a kill leaves it
+// behind, and however many members it holds, it takes one descriptor. All zeros is a spool not yet made.
+typedef struct {
+    bool is_open;
+    int fd;
+    uint64_t size;
+    char path[32]; // opens it from this process and its forks
+} Spool;
+
+void spool_close(Spool *spool);
+
+typedef enum { KEEP_NOTHING, KEEP_IF_ELF, KEEP_IN_SPOOL, KEEP_AS_FILE } Keep;
+
+typedef struct {
+    Entry entry;
+    Keep keep;
+    const char *path; // for KEEP_AS_FILE, written by rename with the entry's mode
+    // Results:
+    Digest digest;
+    bool spooled;
+    uint64_t spool_offset;
+} Unpacked;
+
+// `archive` is the whole file, open. `spool` is made when the first member needs it.
+bool unpack_entries(const Content *archive, Unpacked *items, size_t count, Spool *spool, Progress progress,
+                    Error *error);
+
+#endif

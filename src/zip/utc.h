@@ -1,0 +1,17 @@
+// Keeps the time zone away from libzip, which converts every date through local time.
+//
+// The zone would change the bytes that are written, and looking it up costs a system call for each member.
+#ifndef PKGRUN_ZIP_UTC_H
+#define PKGRUN_ZIP_UTC_H
+
+#include "base/error.h"
+
+typedef struct {
+    char *name; // NULL when TZ was not set
+} SavedZone;
+
+// Both change the environment, so no other thread may be running.
+bool utc_enter(SavedZone *saved, Error *error);
+void utc_leave(SavedZone *saved);
+
+#endif

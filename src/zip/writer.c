@@ -1,0 +1,201 @@
+// Feeds the pipeline's output to libzip, which lays out the headers and the central directory.
+//
+// libzip reads its sources only inside zip_close(), one after another, and takes bytes that are said to be
+// deflated as they are. It asks for a member's size before reading it and for its CRC after. The compressed
+// size is never told, so that a copied member gets the same header as a freshly compressed one.
+#include "zip/writer.h"
+
+#include "zip/output.h"
+#include "zip/pipeline.h"
+#include "zip/utc.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+static const int64_t FIRST_DATE = 315532800; // 1980-01-01
+static const int64_t LAST_DATE = 4354819198; // 2107-12-31
+
+typedef struct {
+    const WriteRequest *request;
+    Output output;
+    Pipeline *pipeline;
+    Member *current;  // the member that libzip is reading, or will read next
+    Member *supplied; // the end of those that have been given to a pipeline
+    const Part *part;
+    size_t part_used;
+    uint64_t header_offset; // of the current member
+    uint64_t done, total;
+    bool failed; // then `error` says more than libzip can
+    Error *error;
+} Writer;
+
+typedef struct {
+    Writer *writer;
+    Member *member;
+} Source;
+
+// Starts a pipeline for the early members, or later for the late ones.
+static bool supply(Writer *writer) {
+    const WriteRequest *request = writer->request;
+    Member *end = request->members + request->count, *late = end - request->late_count;
+    pipeline_stop(writer->pipeline);
+    writer->pipeline = NULL;
+    if (writer->current == late && !request->fill_late(request->context, writer->error))
+        return false;
+    writer->supplied = writer->current < late ? late : end;
+    for (Member *member = writer->current; member < writer->supplied; member++) {
+        if (!member->raw)
+            member->size = member->content.pieces.size;
+        writer->total += member->content.pieces.size;
+    }
+    size_t count = (size_t)(writer->supplied - writer->current);
+    writer->pipeline = pipeline_start(writer->current, count, request->level, writer->error);
+    return writer->pipeline != NULL;
+}
+
+static bool describe(Writer *writer, const Member *member, zip_stat_t *facts) {
+    if (member == writer->current && member == writer->supplied && !supply(writer))
+        return false;
+    if (member == writer->current)
+        writer->header_offset = writer->output.position;
+    facts->valid |= ZIP_STAT_SIZE | ZIP_STAT_CRC | ZIP_STAT_COMP_METHOD;
+    facts->size = member->size;
+    facts->crc = member->crc;
+    facts->comp_method = ZIP_CM_DEFLATE;
+    return true;
+}
+
+static bool next_part(Writer *writer) {
+    const Part *part = writer->part = pipeline_next(writer->pipeline, writer->error);
+    if (!part)
+        return false;
+    Member *member = part->member;
+    if (part->offset == 0)
+        member->offset = writer->output.position;
+    if (!member->raw)
+        member->crc = part->offset == 0
+                          ? part->crc
+                          : (uint32_t)crc32_combine(member->crc, part->crc, (z_off_t)part->length);
+    member->compressed_size += part->output_size;
+    writer->part_used = 0;
+    writer->done += part->length;
+    Progress progress = writer->request->progress;
+    if (progress.report)
+        progress.report(progress.context, writer->done, writer->total);
+    return true;
+}
+
+// libzip 1.7 writes a value of exactly 2^32 - 1 as the mark for zip64, but leaves out the zip64 field.
+static bool check_representable(const Writer *writer, const Member *member) {
+    if (member->size == UINT32_MAX || member->compressed_size == UINT32_MAX ||
+        writer->header_offset == UINT32_MAX)
+        return fail(
+            writer->error,
+            "%s: a size or offset of exactly 4294967295 bytes cannot be written; add or remove a byte",
+            member->name);
+    return true;
+}
+
+// Returns the number of bytes given, 0 at the member's end, or -1.
+static zip_int64_t read_member(Writer *writer, const Member *member, void *data, zip_uint64_t length) {
+    const Part *part = writer->part;
+    bool exhausted = !part || writer->part_used == part->output_size;
+    if (member != writer->current)
+        return 0;
+    if (part && exhausted && part_is_last(part)) {
+        writer->part = NULL;
+        writer->current++;
+        return check_representable(writer, member) ? 0 : -1;
+    }
+    if (exhausted && !next_part(writer))
+        return -1;
+    size_t left = writer->part->output_size - writer->part_used;
+    size_t size = length < left ? (size_t)length : left;
+    memcpy(data, writer->part->output + writer->part_used, size);
+    writer->part_used += size;
+    return (zip_int64_t)size;
+}
+
+static zip_int64_t source_command(void *state, void *data, zip_uint64_t length, zip_source_cmd_t command) {
+    const Source *source = state;
+    Writer *writer = source->writer;
+    zip_int64_t result = 0;
+    if (command == ZIP_SOURCE_SUPPORTS)
+        result = ZIP_SOURCE_SUPPORTS_READABLE;
+    else if (command == ZIP_SOURCE_ERROR)
+        result = output_vague_error(data, length);
+    else if (command == ZIP_SOURCE_STAT)
+        result =
+            !writer->failed && describe(writer, source->member, data) ? (zip_int64_t)sizeof(zip_stat_t) : -1;
+    else if (command == ZIP_SOURCE_READ)
+        result = writer->failed ? -1 : read_member(writer, source->member, data, length);
+    writer->failed |= result < 0;
+    return result;
+}
+
+static bool add_member(zip_t *archive, Source *source, time_t date) {
+    zip_source_t *data = zip_source_function(archive, source_command, source);
+    zip_int64_t index = data ? zip_file_add(archive, source->member->name, data, ZIP_FL_ENC_UTF_8) : -1;
+    if (index < 0) {
+        zip_source_free(data);
+        return false;
+    }
+    zip_uint32_t mode = S_IFREG | (source->member->executable ? 0755 : 0644);
+    return zip_file_set_external_attributes(archive, (zip_uint64_t)index, 0, ZIP_OPSYS_UNIX, mode << 16) ==
+               0 &&
+           zip_file_set_mtime(archive, (zip_uint64_t)index, date, 0) == 0;
+}
+
+static bool write_members(Writer *writer, zip_t *archive, Source *sources) {
+    const WriteRequest *request = writer->request;
+    int64_t date = request->date < FIRST_DATE  ? FIRST_DATE
+                   : request->date > LAST_DATE ? LAST_DATE
+                                               : request->date;
+    bool ok = true;
+    for (size_t i = 0; ok && i < request->count; i++) {
+        sources[i] = (Source){writer, &request->members[i]};
+        ok = add_member(archive, &sources[i], (time_t)date);
+    }
+    if (ok && zip_close(archive) == 0)
+        return true;
+    if (!writer->failed && !writer->output.failed)
+        error_format(writer->error, "cannot write %s: %s", request->path, zip_strerror(archive));
+    zip_discard(archive);
+    return false;
+}
+
+static bool write_archive(Writer *writer) {
+    Source *sources = calloc(writer->request->count, sizeof(Source));
+    zip_source_t *file = zip_source_function_create(output_command, &writer->output, NULL);
+    zip_t *archive = sources && file ? zip_open_from_source(file, ZIP_CREATE | ZIP_TRUNCATE, NULL) : NULL;
+    if (!archive)
+        zip_source_free(file);
+    bool ok = archive ? write_members(writer, archive, sources) : fail_memory(writer->error);
+    pipeline_stop(writer->pipeline);
+    free(sources);
+    return ok;
+}
+
+static bool check_size(const Writer *writer) {
+    uint64_t size = writer->output.size, limit = writer->request->max_size;
+    if (limit == 0 || size <= limit)
+        return true;
+    return fail(writer->error,
+                "%s would be %.1f MB (%" PRIu64 " bytes), over the limit of %.1f MB (%" PRIu64 " bytes)",
+                writer->request->path, (double)size / 1e6, size, (double)limit / 1e6, limit);
+}
+
+bool writer_write(const WriteRequest *request, Error *error) {
+    SavedZone zone;
+    if (!utc_enter(&zone, error))
+        return false;
+    Writer writer = {
+        .request = request, .current = request->members, .supplied = request->members, .error = error};
+    bool ok = output_open(&writer.output, request->path, error) && write_archive(&writer) &&
+              check_size(&writer) && output_commit(&writer.output);
+    output_discard(&writer.output);
+    utc_leave(&zone);
+    return ok;
+}

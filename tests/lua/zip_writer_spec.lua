@@ -1,0 +1,181 @@
+local archive = require "pkgrun.zip.archive"
+local content = require "pkgrun.content"
+local progress = require "pkgrun.progress"
+local sandbox = require "support.sandbox"
+local tables = require "pkgrun.tables"
+local writer = require "pkgrun.zip.writer"
+local zips = require "support.zips"
+
+local raises = sandbox.raises
+local CHUNK = 1 << 20
+
+local function text_member(name, text)
+  return { name = name, content = content.of_text(text) }
+end
+
+local function copies(path)
+  return tables.map(archive.open(path).entries, function(entry)
+    return { name = entry.name, executable = entry.executable, entry = entry }
+  end)
+end
+
+describe("the zip writer", function()
+  local box = sandbox.each { enter = true }
+  local data = zips.data(3 * CHUNK + 100)
+
+  local function assert_holds(path, members)
+    local judged = zips.judge(box, path)
+    assert.same(tables.pluck(members, "name"), tables.pluck(judged, "name"))
+    assert.same(content.sha256(tables.pluck(members, "content")), tables.pluck(judged, "sha256"))
+    return judged
+  end
+
+  it("keeps order, names and the executable bit", function()
+    local members = { text_member("z", "last"), text_member("a b/données/中.txt", ""), text_member("-run", "#!") }
+    members[3].executable = true
+    writer.write("new/out.zip", members)
+    local judged = assert_holds("new/out.zip", members)
+    assert.same({ "0o100644", "0o100644", "0o100755" }, tables.pluck(judged, "mode"))
+    assert.equal("1980-01-01 00:00:00", judged[1].date)
+  end)
+
+  it("joins chunks into one stream at every size near a boundary", function()
+    local members = {}
+    for _, base in ipairs { 4, CHUNK, 2 * CHUNK } do
+      for size = base - 4, base + 4 do
+        members[#members + 1] = text_member(tostring(size), data:sub(-size - #members * 991):sub(1, size))
+      end
+    end
+    writer.write("out.zip", members)
+    assert_holds("out.zip", members)
+  end)
+
+  it("joins chunks at every level, and higher levels are smaller", function()
+    local members, sizes = { text_member("data", data:sub(1, CHUNK + 5000)) }, {}
+    for level = 0, writer.MAX_LEVEL do
+      writer.write("out.zip", members, { level = level })
+      sizes[level] = assert_holds("out.zip", members)[1].compressed_size
+    end
+    assert.is_true(sizes[0] > CHUNK and sizes[0] > sizes[1] and sizes[1] > sizes[6] and sizes[6] > sizes[12])
+    raises("the compression level must be from 0 to 12, not 13", writer.write, "out.zip", members, { level = 13 })
+  end)
+
+  it("streams a piece list", function()
+    box:write("source", data)
+    local source = content.of_file "source"
+    source.pieces = { { 7, CHUNK }, "between", CHUNK + 1, { 0, 10 } }
+    source.size = 2 * CHUNK + 18
+    writer.write("out.zip", { { name = "edited", content = source } })
+    local expected = data:sub(8, CHUNK + 7) .. "between" .. ("\0"):rep(CHUNK + 1) .. data:sub(1, 10)
+    assert_holds("out.zip", { text_member("edited", expected) })
+  end)
+
+  it("writes a late member last, from the digests of all others", function()
+    zips.make(box, "other.zip", "z.writestr('copied', 'c')")
+    local seen
+    local function record(digests)
+      seen = digests
+      return "done"
+    end
+    writer.write("out.zip", { { name = "RECORD", late = record }, text_member("big", data), copies("other.zip")[1] })
+    assert.same({ big = content.sha256_text(data), copied = content.sha256_text "c" }, seen)
+    assert_holds("out.zip", { text_member("big", data), text_member("copied", "c"), text_member("RECORD", "done") })
+  end)
+
+  it("copies deflated members as they are, and compresses stored ones", function()
+    box:write("data", data)
+    zips.make(box, "other.zip", [[
+z.write('data', 'fast', compresslevel=1)
+z.write('data', 'stored', ZIP_STORED)
+z.writestr('empty', '', ZIP_STORED)]])
+    local before = zips.judge(box, "other.zip")
+    local expected = { text_member("fast", data), text_member("stored", data), text_member("empty", "") }
+    writer.write("out.zip", copies "other.zip")
+    local after = assert_holds("out.zip", expected)
+    assert.equal(before[1].compressed_size, after[1].compressed_size)
+    assert.is_true(after[2].compressed_size < #data * 0.9)
+
+    writer.write("out.zip", copies "other.zip", { level = 7 })
+    assert.is_true(assert_holds("out.zip", expected)[1].compressed_size < before[1].compressed_size)
+  end)
+
+  it("gives the same bytes when it copies its own archive, also onto itself", function()
+    writer.write("out.zip", { text_member("big", data), text_member("small", "s"), text_member("empty", "") })
+    local first = box:read "out.zip"
+    writer.write("out.zip", copies "out.zip")
+    assert.is_true(first == box:read "out.zip")
+  end)
+
+  it("drops data descriptors", function()
+    box:ok [[python3 -c "
+import sys, zipfile
+with zipfile.ZipFile(sys.stdout.buffer, 'w', zipfile.ZIP_DEFLATED) as z: z.writestr('a', 'text')" | cat > piped.zip]]
+    sandbox.contains(box:read "piped.zip", "PK\7\8")
+    writer.write("out.zip", copies "piped.zip")
+    assert_holds("out.zip", { text_member("a", "text") })
+  end)
+
+  it("writes more than 65,535 members", function()
+    local members = {}
+    for i = 1, 66000 do
+      members[i] = text_member("m" .. i, tostring(i))
+    end
+    writer.write("out.zip", members)
+    assert_holds("out.zip", members)
+    assert.equal("66000", archive.read(archive.open("out.zip").entries[66000]))
+  end)
+
+  it("reports progress up to the total", function()
+    local last
+    progress.display = function()
+      return function(done, total)
+        last = { done, total }
+      end
+    end
+    finally(function()
+      progress.display = nil
+    end)
+    writer.write("out.zip", { text_member("big", data) })
+    assert.same({ #data, #data }, last)
+  end)
+
+  describe("leaves the earlier archive, and nothing else,", function()
+    local function refuses(message, members, options)
+      box:write("dist/out.zip", "earlier")
+      raises(message, writer.write, "dist/out.zip", members, options)
+      assert.same({ "out.zip" }, box:files "dist")
+      assert.equal("earlier", box:read "dist/out.zip")
+    end
+
+    it("when a source has changed or gone", function()
+      box:write("source", data)
+      local members = { text_member("big", data), { name = "a", content = content.of_file "source" } }
+      box:write("source", "shorter")
+      refuses("source changed while it was in use", members)
+      os.remove "source"
+      refuses("cannot read source", members)
+    end)
+
+    it("when a late member fails", function()
+      refuses("no record today", { text_member("big", data), { name = "RECORD", late = function()
+        error "no record today"
+      end } })
+    end)
+
+    it("when a copied member is damaged", function()
+      zips.make(box, "other.zip", "z.writestr('a', 'text'); z.getinfo('a').CRC ^= 1")
+      refuses("other.zip: a is damaged: its CRC is wrong", copies "other.zip")
+    end)
+
+    it("when the archive is too large", function()
+      refuses("over the limit of 0.1 MB", { text_member("big", data) }, { max_size = 100000 })
+    end)
+
+    it("when the names could not be unpacked", function()
+      refuses("would have no members", {})
+      refuses('member "../a" has ".." in its name', { text_member("../a", "") })
+      refuses('member "a" appears twice', { text_member("a", ""), text_member("a", "") })
+      refuses("has a name that is not UTF-8", { text_member("caf\xe9", "") })
+    end)
+  end)
+end)
