@@ -28,7 +28,8 @@ describe("the wheel commands", function()
   end
 
   it("pack then unpack is the identity", function()
-    local directory, names = "my [tree]*", { ".hidden", "a b", "-x", "中文", "it's", 'q"q', "a,b", "[a]", "*", "{a}", "!" }
+    local directory = "my [tree]*"
+    local names = { ".hidden", "a b", "-x", "中文", "it's", 'q"q', "a,b", "[a]", "*", "{a}", "!" }
     tree(directory)
     math.randomseed(3)
     for index = 1, 60 do
@@ -41,8 +42,8 @@ describe("the wheel commands", function()
     assert.equal("out/demo-1.0", pkgrun { "unpack", file, "--dest", "out" })
     assert.equal(box:read(file), box:read(pkgrun { "pack", "out/demo-1.0/", "-d", "again" }))
     box:ok { "diff", "-r", "-x", "RECORD", directory, "out/demo-1.0" }
-    local executables = "find . -type f -perm -100 | sort"
-    assert.equal(box:ok { "sh", "-c", executables, cwd = directory }, box:ok { "sh", "-c", executables, cwd = "out/demo-1.0" })
+    local executables = { "sh", "-c", "find . -type f -perm -100 | sort" }
+    assert.equal(box:ok { executables, cwd = directory }, box:ok { executables, cwd = "out/demo-1.0" })
   end)
 
   it("pack names a wheel as the wheel tool does, and leaves the directory alone", function()
@@ -76,7 +77,8 @@ describe("the wheel commands", function()
 
   it("tags names a wheel as the wheel tool does", function()
     box:ok "mkdir ours theirs"
-    local file = judge.forge(box, { [INFO .. "WHEEL"] = judge.WHEEL .. "Tag: py2-none-any\n" }, "demo-1.0-py2.py3-none-any.whl")
+    local file = "demo-1.0-py2.py3-none-any.whl"
+    judge.forge(box, { [INFO .. "WHEEL"] = judge.WHEEL .. "Tag: py2-none-any\n" }, file)
     for _, flags in ipairs {
       {}, { "--python-tag", "+py38.cp39" }, { "--python-tag=-py2", "--build", "1" }, { "--platform-tag", "linux_i686" },
     } do
@@ -99,8 +101,8 @@ describe("the wheel commands", function()
 
   it("edit renames a wheel, and copies its members' compressed bytes", function()
     local file = judge.forge(box, { ["demo-1.0.data/data/numbers"] = box:ok "seq 30000" })
-    local edited = pkgrun { "edit", file, "--name", "Demo-CUDA", "--version", "2.0", "--local-version", "cu130", "-w", "out" }
-    assert.equal("out/demo_cuda-2.0+cu130-py3-none-any.whl", edited)
+    local edited = pkgrun { "edit", file, "--name=Demo-CUDA", "--version=2.0", "--local-version=cu1", "-w", "out" }
+    assert.equal("out/demo_cuda-2.0+cu1-py3-none-any.whl", edited)
     judge.run(box, "read", edited)
     sandbox.contains(box:read(edited), box:read(file):match "data/numbers(.-)PK\3\4")
     refuses(1, '"2.x" is invalid', { "edit", file, "--version", "2.x", "-w", "out" })

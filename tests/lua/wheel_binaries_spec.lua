@@ -91,7 +91,8 @@ describe("a wheel with binaries", function()
     assert.same({ folder .. "/one/lib.so.debug", folder .. "/two/lib.so.debug" }, box:files "debug")
     assert.falsy(box:ok("readelf -S demo-1.0+x/two/lib.so"):find "debug_info")
     box:ok { "cp", "-r", "debug/" .. folder .. "/.", "demo-1.0+x" }
-    sandbox.contains(box:ok "f=demo-1.0+x/two/lib.so; addr2line -e $f $(nm -D $f | awk '/second/ { print $1 }')", ".c:2")
+    local address = box:ok("nm -D demo-1.0+x/two/lib.so"):match "(%x+) T second"
+    sandbox.contains(box:ok { "addr2line", "-e", "demo-1.0+x/two/lib.so", address }, ".c:2")
   end)
 
   it("can put debug files in a .build-id tree", function()

@@ -69,12 +69,12 @@ describe("the members of a wheel", function()
   end)
 
   it("cannot have a name that installs elsewhere or not at all", function()
-    for _, name in ipairs { "/etc/x", "../x", "a/../x", "a//b", "a/", "", "a\\b", "a\nb", "\233", ".dist-info/RECORD" } do
+    for _, name in ipairs { "/x", "../x", "a/../x", "a//b", "a/", "", "a\\b", "a\nb", "\233", ".dist-info/RECORD" } do
       sandbox.raises("cannot be the name of a member", w.put, w, name, "")
     end
     w:put("a", "")
     for name, message in pairs {
-      ["a/b"] = "a is both a file and the directory of a/b",
+      ["a/b"] = '"a" is both a file and a directory',
       [".data/bin/x"] = ".data holds only the directories",
       ["other-1.dist-info/METADATA"] = "would be taken for the wheel's own .dist-info",
     } do

@@ -156,7 +156,8 @@ describe("a wheel's metadata", function()
     w:set { keywords = { w.metadata.keywords, "b" }, gui_scripts = { show = "a:c" } }
     local file = w:write "dist"
     assert.equal("dist/new_name-2.0rc1+cu.130-1-py3-none-any.whl", file)
-    assert.same({ "new_name-2.0rc1+cu.130.data/data/x", "new_name-2.0rc1+cu.130.dist-info/entry_points.txt" }, w:files())
+    local stem = "new_name-2.0rc1+cu.130"
+    assert.same({ stem .. ".data/data/x", stem .. ".dist-info/entry_points.txt" }, w:files())
     assert.same({ metadata_version = "2.4", name = "New.Name", version = "2.0rc1+cu.130", keywords = { "a", "b" },
       requires_dist = {} }, judge.read(box, file).metadata)
     assert.same({ run = "a:b" }, w.metadata.scripts)

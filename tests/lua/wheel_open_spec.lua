@@ -9,8 +9,8 @@ describe("wheel.open", function()
 
   it("keeps what it does not know through an edit", function()
     local w = wheel.open(judge.forge(box, {
-      [INFO .. "METADATA"] = judge.METADATA .. "X-Custom: one\n  two\nRequires-Dist: a\nRequires-Dist: b; extra == 'x'\n"
-        .. "home-page: here\n\n\nBody: text\n",
+      [INFO .. "METADATA"] = judge.METADATA .. "X-Custom: one\n  two\nRequires-Dist: a\n"
+        .. "Requires-Dist: b; extra == 'x'\nhome-page: here\n\n\nBody: text\n",
       [INFO .. "WHEEL"] = judge.WHEEL .. "X-Other: kept\n\n",
       [INFO .. "top_level.txt"] = "demo\n",
       [INFO .. "RECORD.jws"] = "void once anything changes",
@@ -42,8 +42,10 @@ describe("wheel.open", function()
 
   it("reads METADATA and WHEEL saved on Windows as it does clean ones", function()
     local function rewritten(save)
-      local files = { [INFO .. "METADATA"] = save(judge.METADATA .. "Summary: é\n"), [INFO .. "WHEEL"] = save(judge.WHEEL) }
-      return box:read(wheel.open(judge.forge(box, files)):write "dist")
+      return box:read(wheel.open(judge.forge(box, {
+        [INFO .. "METADATA"] = save(judge.METADATA .. "Summary: é\n"),
+        [INFO .. "WHEEL"] = save(judge.WHEEL),
+      })):write "dist")
     end
     assert.equal(rewritten(tostring), rewritten(function(text)
       return "\239\187\191" .. text:sub(1, -2):gsub("\n", "\r\n")

@@ -75,8 +75,8 @@ describe("packaging syntax", function()
   it("normalises licence expressions", function()
     local term = { "MIT", "apache-2.0", "GPL-2.0+", "licenseref-My.1", "BSD", "gpl-3.0-only with gcc-exception-3.1" }
     local operator = { " AND ", " or ", " or ", " ", " WITH " }
-    agrees(combinations(1500, { { "", "", "(", "( " }, term, operator, term, { "", "", ")" }, { "", "", " OR 0bsd", " OR" } }),
-      "canonicalize_license_expression(text)", license.normalise)
+    local parts = { { "", "", "(", "( " }, term, operator, term, { "", "", ")" }, { "", "", " OR 0bsd", " OR" } }
+    agrees(combinations(1500, parts), "canonicalize_license_expression(text)", license.normalise)
   end)
 
   it("knows every SPDX identifier that packaging does", function()
@@ -103,7 +103,7 @@ describe("packaging syntax", function()
   it("takes file names as older tools wrote them, and sorts their tags", function()
     assert.equal("Zope.Foo-1!2+x-3a-py2.py3-none-manylinux2014_i686.manylinux_2_17_i686.whl",
       name.format(name.parse "Zope.Foo-1!2+x-3a-py3.py2-none-manylinux_2_17_i686.manylinux2014_i686.whl"))
-    for _, file in ipairs { "a-1-py3-none.whl", "a-1-py3-none-any.zip", "a-1-x-py3-none-any.whl", "a-1-py3-none-any (1).whl" } do
+    for _, file in ipairs { "a-1-b-c.whl", "a-1-b-c-any.zip", "a-1-x-b-c-any.whl", "a-1-b-c-any (1).whl" } do
       sandbox.raises(file .. " is not named as a wheel", name.parse, file)
     end
   end)

@@ -34,16 +34,18 @@ local function growth(old, new)
   if old == new then
     return "still " .. text.size(new)
   end
-  return ("%s -> %s (%s%s)"):format(text.size(old), text.size(new), new > old and "+" or "-", text.size(math.abs(new - old)))
+  local change = (new > old and "+" or "-") .. text.size(math.abs(new - old))
+  return ("%s -> %s (%s)"):format(text.size(old), text.size(new), change)
 end
 
 ---@param member pkgrun.MemberChange
 local function print_member(member)
-  if member.status == "changed" then
-    print(("  ~ %s  %s"):format(member.name, member.content and growth(member.old_size, member.new_size) or "same bytes"))
+  local old, new = member.old_size, member.new_size
+  if old and new then
+    print(("  ~ %s  %s"):format(member.name, member.content and growth(old, new) or "same bytes"))
     print_fields(member.fields, "      ")
   else
-    print(("  %s %s  %s"):format(member.new_size and "+" or "-", member.name, text.size(member.new_size or member.old_size)))
+    print(("  %s %s  %s"):format(new and "+" or "-", member.name, text.size(new or old or 0)))
   end
 end
 
@@ -86,7 +88,7 @@ return {
   usage = "pkgrun diff [--json] OLD NEW",
   example = "pkgrun diff dist/demo-1.0-py3-none-any.whl dist/demo-1.1-py3-none-any.whl",
   flags = {
-    { "--json", key = "json", help = "print the differences as JSON" },
+    { "--json", help = "print the differences as JSON" },
   },
   run = run,
 }

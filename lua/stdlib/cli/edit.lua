@@ -25,9 +25,9 @@ return {
   usage = "pkgrun edit WHEEL [--name NAME] [--version VERSION] [--local-version LABEL] -w DIR",
   example = "pkgrun edit dist/demo-1.0-py3-none-any.whl --local-version cu130 -w wheelhouse",
   flags = {
-    { "--name", key = "name", value = "NAME", help = "the project's new name" },
-    { "--version", key = "version", value = "VERSION", help = "the new version" },
-    { "--local-version", key = "local_version", value = "LABEL", help = 'what follows "+" in the version; "" removes it' },
+    { "--name", value = "NAME", help = "the project's new name" },
+    { "--version", value = "VERSION", help = "the new version" },
+    { "--local-version", value = "LABEL", help = 'what follows "+" in the version; "" removes it' },
     { "-w", "--wheel-dir", key = "dir", value = "DIR", help = "where the new wheel goes" },
   },
   run = run,

@@ -11,7 +11,10 @@ local function run(options, operands)
   if #operands ~= 1 then
     failure.usage "give one directory, the one that holds NAME-VERSION.dist-info"
   end
-  local level = options.level and (math.tointeger(tonumber(options.level)) or failure.usage "the level is a whole number")
+  local level = options.level and math.tointeger(tonumber(options.level))
+  if options.level and not level then
+    failure.usage "the compression level must be a whole number"
+  end
   local w = value.empty()
   open.directory(w, operands[1])
   w:set { build_tag = options.build, local_version = options.local_version }
@@ -26,8 +29,8 @@ return {
   flags = {
     { "-d", "--dest-dir", key = "dir", value = "DIR", help = "where the wheel goes (default: .)" },
     { "--build-number", key = "build", value = "TAG", help = 'the build tag; "" removes it' },
-    { "--local-version", key = "local_version", value = "LABEL", help = 'what follows "+" in the version; "" removes it' },
-    { "-z", "--level", key = "level", value = "N", help = "the compression level" },
+    { "--local-version", value = "LABEL", help = 'what follows "+" in the version; "" removes it' },
+    { "-z", "--level", value = "N", help = "the compression level" },
   },
   run = run,
 }

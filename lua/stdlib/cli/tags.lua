@@ -66,11 +66,11 @@ return {
   usage = "pkgrun tags [OPTION]... WHEEL...",
   example = "pkgrun tags --python-tag cp39 --abi-tag abi3 --remove dist/*.whl",
   flags = {
-    { "--python-tag", key = "python", value = "TAGS", help = 'A.B replaces the tags, +A adds one, -A removes one' },
+    { "--python-tag", key = "python", value = "TAGS", help = "A.B replaces the tags, +A adds one, -A removes one" },
     { "--abi-tag", key = "abi", value = "TAGS", help = "the same, for the ABI" },
     { "--platform-tag", key = "platform", value = "TAGS", help = "the same, for the platform" },
-    { "--build", key = "build", value = "TAG", help = 'the build tag; "" removes it' },
-    { "--remove", key = "remove", help = "delete each original once its copy is written" },
+    { "--build", value = "TAG", help = 'the build tag; "" removes it' },
+    { "--remove", help = "delete each original once its copy is written" },
   },
   run = run,
 }

@@ -71,7 +71,7 @@ local function calls(value, label)
 end
 
 ---Splits `{ patterns..., key = value }` into the two arguments of `w:patch` or `w:strip`.
----@param call table
+---@param call any
 ---@param label string
 ---@return table patterns
 ---@return table options
@@ -87,7 +87,8 @@ end
 ---@param fields pkgrun.WheelRule
 ---@return table
 local function repair_options(fields)
-  local stated = schema.value("rule.wheel: platform", fields.set and fields.set.platform or fields.platform or {}, "strings")
+  local platform = fields.set and fields.set.platform or fields.platform
+  local stated = schema.value("rule.wheel: platform", platform or {}, "strings")
   local policy = #stated == 1 and stated[1]:match "^m%l+linux[%w_]*$" or nil
   return tables.merge({ platform = policy }, type(fields.repair) == "table" and fields.repair or {})
 end

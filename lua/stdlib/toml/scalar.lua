@@ -9,7 +9,8 @@ local WORDS = {
   inf = math.huge, ["+inf"] = math.huge, ["-inf"] = -math.huge,
   nan = 0 / 0, ["+nan"] = 0 / 0, ["-nan"] = 0 / 0,
 }
-local BASES = { ["0x"] = { 16, "%x" }, ["0o"] = { 8, "[0-7]" }, ["0b"] = { 2, "[01]" } }
+local BASES = { ["0x"] = 16, ["0o"] = 8, ["0b"] = 2 }
+local DIGITS = { [16] = "%x", [8] = "[0-7]", [2] = "[01]" }
 local DAYS_IN_MONTH = { 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 }
 
 ---Reads what follows a backslash.
@@ -71,8 +72,8 @@ end
 ---@param token string
 ---@return integer?
 local function prefixed_integer(token)
-  local base, digit = table.unpack(BASES[token:sub(1, 2)])
-  local digits, value = digits_of(token:sub(3), digit), 0
+  local base = BASES[token:sub(1, 2)]
+  local digits, value = digits_of(token:sub(3), DIGITS[base]), 0
   for character in (digits or ""):gmatch "." do
     local next_digit = tonumber(character, base)
     if value > (math.maxinteger - next_digit) // base then

@@ -2,6 +2,7 @@
 
 local failure = require "pkgrun.failure"
 local image = require "pkgrun.elf.image"
+local json = require "pkgrun.json"
 local members = require "pkgrun.wheel.members"
 local path = require "pkgrun.path"
 local tables = require "pkgrun.tables"
@@ -70,9 +71,8 @@ function M.facts(member, options)
   if not member.is_elf then
     return nil
   end
-  local symbols = options and options.symbols or false
-  local key = type(symbols) == "table" and tostring(symbols.imports) .. table.concat(symbols.export_prefixes or {}, " ")
-    or symbols
+  local symbols = options and options.symbols or nil
+  local key = type(symbols) == "table" and json.encode(symbols) or tostring(symbols)
   member.facts = member.facts or {}
   member.facts[key] = member.facts[key] or on_content(member, image.read, options)
   return member.facts[key]
@@ -130,7 +130,7 @@ end
 ---@return string
 local function build_id(member)
   return M.facts(member).build_id
-    or failure.raise('w:strip: %s has no build id: link it with -Wl,--build-id, or leave out debug_layout', member.name)
+    or failure.raise("w:strip: %s has no build id: link it with -Wl,--build-id, or leave out debug_layout", member.name)
 end
 
 ---@param w pkgrun.Wheel
@@ -141,7 +141,7 @@ function M.strip(w, patterns, options)
     -- A second strip finds less to split off, and must not replace the first debug file.
     local link = options.debug_into and not member.debug and path.basename(member.name) .. ".debug" or nil
     local stripped, debug = on_content(member, image.strip, { level = options.level or "unneeded", debug_name = link })
-    if debug then
+    if link and debug then
       local id = options.debug_layout == "build-id" and build_id(member) or nil
       member.debug = { content = debug, into = options.debug_into, link = link, build_id = id }
     end
@@ -160,7 +160,7 @@ function M.debug_files(w, folder)
     if debug then
       local id = debug.build_id
       local below = id and (".build-id/%s/%s.debug"):format(id:sub(1, 2), id:sub(3))
-        or member.name:match "^.*/" and member.name:match "^.*/" .. debug.link or debug.link
+        or path.join(path.dirname(member.name), debug.link)
       local file = path.join(debug.into, folder, below)
       if files[file] and not id then
         failure.raise("two members would have the debug file %s: rename members before stripping them", file)

@@ -95,7 +95,7 @@ local function inventory(w)
   local names, result, total = w:files(), {}, 0
   local short = { [w:dist_info()] = ".dist-info", [w:data_dir()] = ".data" }
   for index, sha256 in ipairs(w:sha256(names)) do
-    local stat = w:stat(names[index])
+    local stat = assert(w:stat(names[index]))
     result[names[index]:gsub("^[^/]*", short)] = { size = stat.size, executable = stat.executable, sha256 = sha256 }
     total = total + stat.size
   end

@@ -41,7 +41,7 @@ end
 ---@param source string
 ---@return pkgrun.EntryPoints
 function M.parse(source)
-  local groups, current = {}, {}
+  local groups, current = {}, nil
   for raw in source:gmatch "[^\n]+" do
     local line = text.trim(raw)
     local group = line:match "^%[(.*)%]$"
@@ -49,7 +49,7 @@ function M.parse(source)
     if group then
       current = groups[group] or {}
       groups[group] = current
-    elseif name then
+    elseif name and current then
       current[text.trim(name)] = text.trim(reference)
     end
   end

@@ -101,8 +101,8 @@ end
 ---@param w pkgrun.Wheel
 ---@param core pkgrun.Headers
 local function follow_identity(w, core)
-  local written = headers.get(core, "Version") --[[@as string]]
-  local identity = { name = name.escape(headers.get(core, "Name") or ""), version = version.normalise(written) or written }
+  local spelt, release = assert(headers.get(core, "Name")), assert(headers.get(core, "Version"))
+  local identity = { name = name.escape(spelt), version = version.normalise(release) or release }
   local new_names, directories = {}, {}
   for _, suffix in ipairs { ".dist-info", ".data" } do
     local old = w.directories[suffix]

@@ -37,7 +37,7 @@ local function find_directories(w, files, origin)
       set[top] = true
     end
   end
-  local dist_infos = tables.keys(found[".dist-info"])
+  local dist_infos = tables.keys(found[".dist-info"]) ---@type string[]
   if #dist_infos ~= 1 then
     failure.raise("%s must have one .dist-info directory at its top, but has %s", origin,
       dist_infos[1] and text.printable(table.concat(dist_infos, " and ")) or "none")
@@ -175,7 +175,8 @@ function M.file(w, file)
   check_sizes(w, opened.entries, file)
   archive.scan(opened)
   for _, entry in ipairs(opened.entries) do
-    w.members[entry.name] = { name = entry.name, executable = entry.executable, entry = entry, is_elf = entry.content ~= nil }
+    local is_elf = entry.content ~= nil
+    w.members[entry.name] = { name = entry.name, executable = entry.executable, entry = entry, is_elf = is_elf }
   end
   w.archive, w.declared, w.build_tag = opened, tables.copy(parts.tags), parts.build
   w.identity = { name = parts.name, version = parts.version }
@@ -217,7 +218,7 @@ function M.directory(w, directory)
   w.identity, w.build_tag = directory_identity(w), headers.get(w.info, "Build")
   local problem = compare_identity(w, w.identity, "the .dist-info directory")
   if problem then
-    failure.raise("%s: %s; undo the change, and rename or re-version the packed wheel with `pkgrun edit`", directory, problem)
+    failure.raise("%s: %s; undo the change, and use `pkgrun edit` on the packed wheel", directory, problem)
   end
 end
 

@@ -47,6 +47,7 @@ M.FIELDS = {
   gui_scripts = "map", entry_points = "table", import_names = "strings", import_namespaces = "strings",
 }
 
+local CONTENT_TYPES = { "text/markdown", "text/x-rst", "text/plain" }
 local README_TYPES = { md = "text/markdown", markdown = "text/markdown", rst = "text/x-rst", txt = "text/plain" }
 
 ---@alias pkgrun.FieldCheck fun(value: any, label: string, base: string): any
@@ -187,8 +188,8 @@ function CHECKS.readme(value, label, base)
   local given = schema.check(label, type(value) == "string" and { file = value } or value, fields)
   local content_type = given.content_type and one_line(given.content_type, label)
     or README_TYPES[(given.file or ""):lower():match "%.(%w+)$"]
-  if not tables.contains({ "text/markdown", "text/x-rst", "text/plain" }, (content_type or ""):lower():match "^[^;%s]*") then
-    failure.raise("%s needs a .md, .rst or .txt file, or a content type: text/markdown, text/x-rst or text/plain", label)
+  if not tables.contains(CONTENT_TYPES, (content_type or ""):lower():match "^[^;%s]*") then
+    failure.raise("%s needs a .md, .rst or .txt file, or a content type: %s", label, table.concat(CONTENT_TYPES, ", "))
   end
   return { text = file_or_text(given, label, base), content_type = content_type }
 end
@@ -227,7 +228,8 @@ end
 function CHECKS.optional_dependencies(extras, label, base)
   local result = {}
   for extra, list in tables.sorted(extras) do
-    local normal = name.normalise(project_name(schema.value(label .. ": the name of an extra", extra, "string"), label, base))
+    schema.value(label .. ": the name of an extra", extra, "string")
+    local normal = name.normalise(project_name(extra, label, base))
     if result[normal] then
       refuse(label, extra, ('another extra has the same normal form, "%s"'):format(normal))
     end
@@ -248,8 +250,8 @@ function CHECKS.entry_points(groups, label, base)
   return result
 end
 
----Checks the project's fields among `given`, whose types have been checked against FIELDS, and reads the files they name.
----@param given table
+---Checks the project's fields among `given`, and reads the files that they name.
+---@param given table Its types are checked against FIELDS already.
 ---@param label fun(key: string): string Names a field in messages.
 ---@param base string The directory that file names are relative to.
 ---@return table

@@ -66,11 +66,8 @@ end
 ---@return string head
 ---@return string? marker
 local function split(requirement)
-  local first, last = requirement:find(requirement:find "^[^;]*@" and "%s;" or ";")
-  if not first then
-    return text.trim(requirement)
-  end
-  return text.trim(requirement:sub(1, first - 1)), text.trim(requirement:sub(last + 1))
+  local head, marker = requirement:match(requirement:find "^[^;]*@" and "^([^@]*@%s*%S+)%s+;(.*)" or "^([^;]*);(.*)")
+  return text.trim(head or requirement), marker and text.trim(marker)
 end
 
 ---What is wrong with a requirement, or nil.

@@ -134,10 +134,12 @@ function M.resolve(w)
   local python, abi = declared.python, declared.abi
   if interpreter then
     -- No installer takes an ABI together with the platform "any".
-    python, abi = python or { interpreter.python_tag }, abi or { platform[1] == "any" and "none" or interpreter.abi_tag }
+    abi = abi or { platform[1] == "any" and "none" or interpreter.abi_tag }
+    python = python or { interpreter.python_tag }
   end
   abi = abi or infer_abi(linked(), python)
-  return { python = name.tag_set(python or infer_python(abi)), abi = name.tag_set(abi), platform = name.tag_set(platform) }
+  python = python or infer_python(abi)
+  return { python = name.tag_set(python), abi = name.tag_set(abi), platform = name.tag_set(platform) }
 end
 
 ---Checks tags that a user gives, as a list or joined by dots.

@@ -63,7 +63,11 @@ local Wheel = {}
 
 local PUT_FIELDS = { executable = "boolean", replace = "boolean" }
 local ADD_FIELDS = tables.merge(selection.FIELDS, PUT_FIELDS, { frozen = "boolean" })
-local STRIP_FIELDS = { level = { "debug", "unneeded", "all" }, debug_into = "string", debug_layout = { "path", "build-id" } }
+local STRIP_FIELDS = {
+  level = { "debug", "unneeded", "all" },
+  debug_into = "string",
+  debug_layout = { "path", "build-id" },
+}
 
 ---@param label string
 ---@param given pkgrun.MemberPatterns
@@ -126,7 +130,8 @@ end
 ---@param name string
 ---@return { size: integer, executable: boolean, frozen: boolean, source?: string }?
 function Wheel:stat(name)
-  local member = self.members[members.expand(self, schema.value("w:stat: the name", name, "string"))] or generated(self, name)
+  schema.value("w:stat: the name", name, "string")
+  local member = self.members[members.expand(self, name)] or generated(self, name)
   return member and {
     size = (member.content or member.entry).size,
     executable = member.executable,
@@ -157,7 +162,8 @@ end
 ---@param directory string
 ---@return string[] names
 function Wheel:move(patterns, directory)
-  return members.move(self, checked_patterns("w:move", patterns), schema.value("w:move: the directory", directory, "string"))
+  schema.value("w:move: the directory", directory, "string")
+  return members.move(self, checked_patterns("w:move", patterns), directory)
 end
 
 ---@param old string

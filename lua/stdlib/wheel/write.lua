@@ -8,6 +8,7 @@ local headers = require "pkgrun.wheel.headers"
 local members = require "pkgrun.wheel.members"
 local name = require "pkgrun.wheel.name"
 local path = require "pkgrun.path"
+local pattern = require "pkgrun.pattern"
 local record = require "pkgrun.wheel.record"
 local tables = require "pkgrun.tables"
 local tags = require "pkgrun.wheel.tags"
@@ -24,7 +25,7 @@ local DEBUG_FILE_MODE = tonumber("644", 8)
 ---@param w pkgrun.Wheel
 ---@return string
 function M.file_name(w)
-  local file = name.format { name = w.identity.name, version = w.identity.version, build = w.build_tag, tags = tags.resolve(w) }
+  local file = name.format(tables.merge(w.identity, { build = w.build_tag, tags = tags.resolve(w) }))
   if #file > MAX_FILE_NAME_BYTES then
     failure.raise("the wheel's file name would have %d bytes, and the limit is %d: shorten its name, version or tags",
       #file, MAX_FILE_NAME_BYTES)
@@ -61,34 +62,17 @@ function M.generated(w, base)
   return { name = members.expand(w, ".dist-info/" .. base), executable = false, content = content.of_text(bytes) }
 end
 
----@param w pkgrun.Wheel
----@param directory string
----@param member string Lies in it, or below it.
----@return string? problem
-local function directory_problem(w, directory, member)
-  local suffix = directory:match "^[^/]*%.data$" and ".data" or directory:match "^[^/]*%.dist%-info$" and ".dist-info"
-  if w.members[directory] then
-    return ("%s is both a file and the directory of %s"):format(directory, member)
-  elseif suffix and directory ~= w.directories[suffix] then
-    return ("%s would be taken for the wheel's own %s, which is %s"):format(directory, suffix, w.directories[suffix])
-  end
-end
-
----Refuses what installers cannot unpack.
+---Installers give a meaning to every top directory that is named *.data or *.dist-info.
 ---@param w pkgrun.Wheel
 local function check_layout(w)
-  local seen, data = {}, w.directories[".data"] .. "/"
-  for _, member in ipairs(members.names(w)) do
-    if text.starts(member, data) and not tables.contains(DATA_KEYS, member:match("^([^/]*)/", #data + 1)) then
-      failure.raise("%s cannot be installed: .data holds only the directories %s", member, table.concat(DATA_KEYS, ", "))
-    end
-    local directory = member:match "^(.*)/"
-    while directory and not seen[directory] do
-      local problem = directory_problem(w, directory, member)
-      if problem then
-        failure.raise("%s: rename or remove it", problem)
-      end
-      seen[directory], directory = true, directory:match "^(.*)/"
+  for _, member in ipairs(pattern.filter("*.{data,dist-info}/*", members.names(w))) do
+    local top, suffix, below = member:match "^([^/]*(%.[^./]*))/(.*)"
+    if top ~= w.directories[suffix] then
+      failure.raise("%s would be taken for the wheel's own %s, which is %s: rename or remove it", top, suffix,
+        w.directories[suffix])
+    elseif suffix == ".data" and not tables.contains(DATA_KEYS, below:match "^([^/]*)/") then
+      failure.raise("%s cannot be installed: .data holds only the directories %s", member,
+        table.concat(DATA_KEYS, ", "))
     end
   end
 end

@@ -11,7 +11,11 @@ describe("a wheel with the whole [project] table and .data directories", functio
     box:write("wheel.lua", [[
       return rule.wheel "wheel" {
         pyproject = "pyproject.toml",
-        files = { "demo", { "tool", into = ".data/scripts", executable = true }, { "notes.txt", into = ".data/data/share" } },
+        files = {
+          "demo",
+          { "tool", into = ".data/scripts", executable = true },
+          { "notes.txt", into = ".data/data/share" },
+        },
       }
     ]])
     assert.equal(0, box:pkgrun({ "wheel.lua" }).status)
