@@ -42,6 +42,7 @@ end
 
 ---@param format string
 ---@param ... any
+---@return any # never, so that it can end an expression: `value or failure.raise "..."`
 function M.raise(format, ...)
   error(new(format:format(...), M.where()))
 end

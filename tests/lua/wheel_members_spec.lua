@@ -70,7 +70,7 @@ describe("the members of a wheel", function()
 
   it("cannot have a name that installs elsewhere or not at all", function()
     for _, name in ipairs { "/x", "../x", "a/../x", "a//b", "a/", "", "a\\b", "a\nb", "\233", ".dist-info/RECORD" } do
-      sandbox.raises("cannot be the name of a member", w.put, w, name, "")
+      sandbox.raises('the wheel: member "', w.put, w, name, "")
     end
     w:put("a", "")
     for name, message in pairs {

@@ -6,6 +6,7 @@ local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
+local rules = require "pkgrun.zip.rules"
 local suggest = require "pkgrun.suggest"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
@@ -26,7 +27,6 @@ local M = {}
 ---@field debug? pkgrun.DebugFile
 
 local GENERATED = { METADATA = true, WHEEL = true, RECORD = true }
-local MAX_NAME_BYTES = 4096
 local MAX_NAMES_FOR_HINT = 1000 -- beyond this, the search would delay the message
 
 ---The directories that are named for the project can be written ".data" and ".dist-info".
@@ -54,13 +54,9 @@ end
 ---@return string
 function M.checked_name(w, given)
   local name = M.expand(w, given)
-  local problem = not utf8.len(name) and "it is not UTF-8"
-    or name:find "[%c\\]" and "it holds a backslash or a control character"
-    or ("/" .. name .. "/"):find "/%.?%.?/" and 'it must be a relative path with no ".", ".." or empty part'
-    or #name > MAX_NAME_BYTES and ("it is longer than %d bytes"):format(MAX_NAME_BYTES)
-    or M.generated(w, name) and "pkgrun writes that file itself, from the fields of w:set"
-  if problem then
-    failure.raise('"%s" cannot be the name of a member: %s', text.printable(name), problem)
+  local fault = rules.fault_of(name) or M.generated(w, name) and "is written by pkgrun, from the fields of w:set"
+  if fault then
+    rules.refuse("the wheel", name, fault)
   end
   return name
 end

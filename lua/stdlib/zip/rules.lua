@@ -11,7 +11,7 @@ M.MAX_NAME_LENGTH = 4096
 ---Why a name is unsafe or ambiguous as a path below some directory.
 ---@param name string
 ---@return string?
-local function fault_of(name)
+function M.fault_of(name)
   if name:find "[\0-\31\127\\]" then
     return name:find "\\" and "has a backslash in its name; names are separated by /"
       or "has a control character in its name"
@@ -42,7 +42,7 @@ end
 ---@param archive string
 ---@param name string
 function M.check_name(archive, name)
-  local fault = fault_of(name)
+  local fault = M.fault_of(name)
   if fault then
     M.refuse(archive, name, fault)
   end
