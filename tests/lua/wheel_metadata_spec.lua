@@ -36,7 +36,7 @@ describe("a wheel's metadata", function()
 
   it("is so too with the older form of licence", function()
     box:write {
-      COPYING = "First line\n\nName: not a header\n",
+      COPYING = "First line\n\nName: not a header",
       ["pyproject.toml"] = '[project]\nname = "a"\nversion = "1"\nlicense = { file = "COPYING" }\n'
         .. 'readme = { text = "Text", content-type = "text/plain" }\n',
     }

@@ -42,11 +42,12 @@ local function elves_among(w, names)
   end)
 end
 
----Every ELF member, sorted by name.
+---Every ELF member, sorted by name. The list is shared: do not change it.
 ---@param w pkgrun.Wheel
 ---@return pkgrun.Member[]
 function M.all(w)
-  return elves_among(w, members.names(w))
+  w.sorted_elves = w.sorted_elves or elves_among(w, members.names(w))
+  return w.sorted_elves
 end
 
 ---Runs a reader or a planner. Its message names a source file, which may be temporary, so this adds the member.

@@ -89,7 +89,7 @@ local function insert(w, list, replace)
   for name, member in next, entered do
     w.members[name] = member
   end
-  w.sorted = nil
+  w.sorted, w.sorted_elves = nil, nil
 end
 
 ---@param w pkgrun.Wheel
@@ -247,7 +247,7 @@ function M.remove(w, names)
   for _, name in ipairs(names) do
     w.members[name] = nil
   end
-  w.sorted = nil
+  w.sorted, w.sorted_elves = nil, nil
 end
 
 ---Renames all at once, so that one member may take the name that another gives up.

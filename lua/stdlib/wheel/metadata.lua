@@ -57,16 +57,27 @@ local function repeated(header, when_empty)
   }
 end
 
----Splits at the commas that are not within quotes.
----@param list? string
+---@param core pkgrun.Headers
+---@param header string
 ---@return string[]
-local function comma_separated(list)
-  local hidden = (list or ""):gsub('%b""', function(quoted)
-    return (quoted:gsub(",", "\0"))
-  end)
+local function comma_separated(core, header)
   local items = {}
-  for item in hidden:gmatch "[^,%s][^,]*" do
-    items[#items + 1] = text.trim((item:gsub("\0", ",")))
+  for item in (headers.get(core, header) or ""):gmatch "[^,%s][^,]*" do
+    items[#items + 1] = text.trim(item)
+  end
+  return items
+end
+
+---Splits at the commas that are not within quotes.
+---@param list string
+---@return string[]
+local function addresses_in(list)
+  local items = {}
+  local masked = list:gsub("\\.", "__"):gsub('%b""', function(quoted)
+    return ("_"):rep(#quoted)
+  end)
+  for first, after in masked:gmatch "()[^,%s][^,]*()" do
+    items[#items + 1] = text.trim(list:sub(first, after - 1))
   end
   return items
 end
@@ -95,10 +106,10 @@ end
 local function people(header)
   return {
     read = function(core)
-      local named = tables.map(comma_separated(headers.get(core, header)), function(shown)
+      local named = tables.map(comma_separated(core, header), function(shown)
         return { name = shown }
       end)
-      return tables.append(named, tables.map(comma_separated(headers.get(core, header .. "-email")), parse_address))
+      return tables.append(named, tables.map(addresses_in(headers.get(core, header .. "-email") or ""), parse_address))
     end,
     write = function(core, persons)
       local names, addresses = {}, {}
@@ -158,7 +169,7 @@ local license_files = {
 ---@type pkgrun.Codec
 local keywords = {
   read = function(core)
-    return comma_separated(headers.get(core, "Keywords"))
+    return comma_separated(core, "Keywords")
   end,
   write = function(core, words)
     return with_single(core, "Keywords", table.concat(words, ","))

@@ -22,6 +22,7 @@ local M = {}
 ---@field policies? table What the last repair was told, which the check in `write` inherits.
 ---@field members table<string, pkgrun.Member> All but METADATA, WHEEL and RECORD.
 ---@field sorted? string[] Their names, until those change.
+---@field sorted_elves? pkgrun.Member[]
 ---@field core pkgrun.Headers METADATA.
 ---@field info pkgrun.Headers WHEEL, as it was opened.
 ---@field shown pkgrun.Project What `metadata` held before the recipe saw it.
