@@ -1,0 +1,79 @@
+-- pkgrun check: says whether finished wheels are what their names claim.
+local check = require "pkgrun.wheel.check"
+local container = require "pkgrun.wheel.check.container"
+local content = require "pkgrun.content"
+local failure = require "pkgrun.failure"
+local json = require "pkgrun.json"
+local library_flags = require "pkgrun.cli.library_flags"
+local problems = require "pkgrun.wheel.problems"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+local wheel = require "pkgrun.wheel"
+
+---@param file string
+---@param how pkgrun.CheckOptions
+---@param limit integer?
+---@return pkgrun.Problem[]
+local function inspect(file, how, limit)
+  local w, size = wheel.open(file, { lenient = true }), content.of_file(file).size
+  local found = tables.map(w:inconsistencies(), function(message)
+    return { kind = "metadata", message = message, advice = "change a wheel with pkgrun tags, edit, or unpack and pack" }
+  end)
+  if limit and size > limit then
+    found[#found + 1] = {
+      kind = "size",
+      message = ("the file has %s, over the limit of %s"):format(text.size(size), text.size(limit)),
+      advice = "strip it, exclude large libraries (pkgrun show gives their sizes), or raise --max-size",
+    }
+  end
+  return tables.append(found, check.inspect(w, how), how.pypi and container.inspect(file) or {})
+end
+
+---@param result { wheel: string, errors: pkgrun.Problem[], warnings: pkgrun.Problem[] }
+---@return string
+local function as_text(result)
+  local verdict = #result.errors > 0 and text.count(#result.errors, "error") or "ok"
+  local warnings = #result.warnings > 0 and ", " .. text.count(#result.warnings, "warning") or ""
+  local lines = { ("%s: %s%s"):format(text.printable(result.wheel), verdict, warnings) }
+  tables.append(lines, problems.lines(result.errors, "  error: "), problems.lines(result.warnings, "  warning: "))
+  return table.concat(lines, "\n")
+end
+
+---@param options table
+---@param operands string[]
+---@return integer status
+local function run(options, operands)
+  if #operands == 0 then
+    failure.usage "give a wheel to check"
+  end
+  local how = library_flags.rules(options) --[[@as pkgrun.CheckOptions]]
+  how.strict, how.pypi, how.max_size = options.strict, options.pypi, options.max_size
+  local limit, results, status = check.size_limit(how), {}, 0
+  for index, file in ipairs(operands) do
+    local opened, found = failure.try(inspect, file, how, limit)
+    local errors, warnings = problems.by_severity(opened and found or { { kind = "file", message = found.message } })
+    results[index] = { wheel = file, ok = #errors == 0, errors = errors, warnings = warnings }
+    status = #errors > 0 and 1 or status
+    if not options.json then
+      print(as_text(results[index]))
+    end
+    collectgarbage() -- gives back the wheel's temporary space before the next is opened
+  end
+  if options.json then
+    print(json.encode({ wheels = results }, { indent = 2 }))
+  end
+  return status
+end
+
+return {
+  summary = "Check that wheels are whole, load as installed, and deserve their tags",
+  usage = "pkgrun check [FLAGS] WHEEL...",
+  example = "pkgrun check --pypi --exclude 'libcuda.so*' dist/*.whl",
+  flags = tables.append({}, library_flags.RULES, {
+    { "--strict", help = "make warnings errors" },
+    { "--pypi", help = "add the rules of PyPI" },
+    { "--max-size", value = "SIZE", help = "such as 90MB (100MiB with --pypi)" },
+    { "--json", help = "print JSON" },
+  }),
+  run = run,
+}

@@ -1,0 +1,50 @@
+-- The flags that repair, show, lddtree and check have in common, and the options that they stand for.
+local failure = require "pkgrun.failure"
+local log = require "pkgrun.log"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+
+local M = {}
+
+---@type pkgrun.Flag[]
+M.RULES = {
+  { "--exclude", value = "GLOB", many = true, help = "leave a library to the user's system" },
+  { "--provided-by", value = "GLOB=DIR", many = true, help = "another wheel has a library, in DIR" },
+  { "--forbid", value = "GLOB", many = true, help = "fail if anything needs this library" },
+  { "--disable-isa-ext-check", help = "accept binaries for x86-64-v2 and later" },
+}
+
+---@type pkgrun.Flag[]
+M.SEARCH = {
+  { "--search", value = "DIR", many = true, help = "look for libraries here too" },
+  { "--ldpaths", value = "DIR:DIR", help = "replace LD_LIBRARY_PATH and the system's paths" },
+  { "--sysroot", value = "DIR", help = "look in this root instead of /" },
+  { "-v", "--verbose", help = "say more" },
+}
+
+---@param options table
+---@return pkgrun.LibraryRules
+function M.rules(options)
+  local provided_by = {}
+  for _, given in ipairs(options.provided_by or {}) do
+    local names, directory = given:match "^([^=]+)=(.+)$"
+    if not names then
+      failure.usage('--provided-by takes GLOB=DIR, such as "libtorch*.so=torch/lib", not "%s"', text.printable(given))
+    end
+    provided_by[names] = directory
+  end
+  local isa_check = not options.disable_isa_ext_check
+  return { exclude = options.exclude, forbid = options.forbid, provided_by = provided_by, isa_check = isa_check }
+end
+
+---@param options table
+---@return pkgrun.SearchOptions
+function M.search(options)
+  log.verbosity = options.verbose and 2 or log.verbosity
+  local ldpaths = options.ldpaths and tables.filter(text.split(options.ldpaths, ":"), function(directory)
+    return directory ~= ""
+  end)
+  return { search = options.search, ldpaths = ldpaths, sysroot = options.sysroot }
+end
+
+return M

@@ -1,0 +1,123 @@
+-- pkgrun repair: auditwheel's command of that name, with a policy for each library.
+local env = require "pkgrun.env"
+local failure = require "pkgrun.failure"
+local fs = require "pkgrun.fs"
+local inventory = require "pkgrun.wheel.inventory"
+local library_flags = require "pkgrun.cli.library_flags"
+local log = require "pkgrun.log"
+local path = require "pkgrun.path"
+local survey = require "pkgrun.wheel.survey"
+local tables = require "pkgrun.tables"
+local wheel = require "pkgrun.wheel"
+
+---@param given string?
+---@return integer?
+local function compression_level(given)
+  local level = given and given:find "^%d%d?$" and math.tointeger(tonumber(given))
+  if given and given ~= "-1" and not (level and level <= 12) then
+    failure.usage('the compression level must be a number from 0 to 12, not "%s"', given)
+  end
+  return level or nil
+end
+
+---@param options table
+---@return pkgrun.RepairOptions
+local function repair_options(options)
+  local platform = options.plat or env.get "AUDITWHEEL_PLAT"
+  survey.parse_platform(platform)
+  if options.into and options.lib_sdir then
+    failure.usage "give either --into or -L, since both say where the grafts go"
+  elseif (options.patcher or env.get "AUDITWHEEL_PATCHER") == "none" then
+    failure.usage 'the patcher "none" is not supported; to test a wheel without changing it, use pkgrun check'
+  end
+  return tables.merge(library_flags.rules(options), library_flags.search(options), {
+    platform = platform,
+    older_tags = not options.only_plat,
+    update_tags = not options.no_update_tags,
+    include = options.include,
+    keep_name = options.keep_name,
+    dedupe = options.dedupe,
+    into = options.into,
+    sbom = not options.no_sbom,
+  })
+end
+
+---@param file string
+---@param w pkgrun.Wheel
+---@param options table
+---@return string
+local function pass_through(file, w, options)
+  if not (options.allow_pure_python_wheel and w:tags().platform[1] == "any") then
+    local advice = w:tags().platform[1] == "any" and "; --allow-pure-python-wheel copies it as it is" or ""
+    failure.raise("%s has no Linux program or library, so there is nothing to repair%s", file, advice)
+  end
+  local copy = path.join(options.wheel_dir, path.basename(file))
+  if path.absolute(copy) ~= path.absolute(file) then
+    fs.copy { path.escape(file), as = copy }
+  end
+  return copy
+end
+
+---@param file string
+---@param how pkgrun.RepairOptions
+---@param options table
+---@return string written
+local function repair_one(file, how, options)
+  local w = wheel.open(file)
+  local binaries, unreadable = inventory.read(w)
+  if #binaries + #unreadable == 0 then
+    return pass_through(file, w, options)
+  end
+  log.info("repairing %s", file)
+  if options.frozen then
+    w:freeze(options.frozen)
+  end
+  w:repair(tables.merge(how, { into = options.lib_sdir and w:file_name():match "^[^-]+" .. options.lib_sdir }))
+  if options.strip then
+    w:strip(nil, { level = "all" })
+  end
+  return w:write(options.wheel_dir, { level = options.level, check = { strict = options.strict } })
+end
+
+---@param options table
+---@param operands string[]
+---@return integer status
+local function run(options, operands)
+  if #operands == 0 then
+    failure.usage "give a wheel to repair"
+  end
+  local how = repair_options(options)
+  options.level = compression_level(options.zip_compression_level or env.get "AUDITWHEEL_ZIP_COMPRESSION_LEVEL")
+  options.wheel_dir = options.wheel_dir or "wheelhouse"
+  for _, file in ipairs(operands) do
+    print(repair_one(file, how, options))
+    collectgarbage() -- gives back the wheel's temporary space before the next is opened
+  end
+  return 0
+end
+
+return {
+  summary = "Graft the libraries that a wheel needs into it, and tag it",
+  usage = "pkgrun repair [FLAGS] WHEEL...",
+  example = "pkgrun repair dist/*.whl --plat manylinux_2_28 --exclude 'libcuda.so*'",
+  flags = tables.append({
+    { "-w", "--wheel-dir", value = "DIR", help = "where the wheels go (wheelhouse)" },
+    { "--plat", value = "PLATFORM", help = "such as manylinux_2_28 ($AUDITWHEEL_PLAT, or auto)" },
+    { "--only-plat", help = "do not add an older tag that also fits" },
+    { "--no-update-tags", help = "leave the tags as they are" },
+    { "-L", "--lib-sdir", value = "SUFFIX", help = "grafts go in the project's name plus this (.libs)" },
+    { "--into", value = "DIR", help = "grafts go in this directory of the wheel" },
+    { "--include", value = "GLOB", many = true, help = "graft a library that is loaded with dlopen" },
+    { "--keep-name", value = "GLOB", many = true, help = "graft a library under its own name" },
+    { "--frozen", value = "GLOB", many = true, help = "never change these members" },
+    { "--dedupe", help = "keep one copy of identical libraries" },
+  }, library_flags.RULES, {
+    { "--strip", help = "strip all symbols from the binaries" },
+    { "--strict", help = "make the final check's warnings errors" },
+    { "--no-sbom", help = "do not record the grafts in .dist-info/sboms" },
+    { "-z", "--zip-compression-level", value = "N", help = "0 to 12 ($AUDITWHEEL_ZIP_COMPRESSION_LEVEL)" },
+    { "--allow-pure-python-wheel", help = "copy a pure wheel instead of failing" },
+    { "--patcher", value = "NAME" },
+  }, library_flags.SEARCH),
+  run = run,
+}

@@ -1,0 +1,190 @@
+-- pkgrun show: a wheel's audit, for people or as the JSON of `auditwheel show`.
+local audit = require "pkgrun.wheel.audit"
+local failure = require "pkgrun.failure"
+local json = require "pkgrun.json"
+local library_flags = require "pkgrun.cli.library_flags"
+local path = require "pkgrun.path"
+local problems = require "pkgrun.wheel.problems"
+local survey = require "pkgrun.wheel.survey"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+local tree = require "pkgrun.cli.tree"
+local verdict = require "pkgrun.wheel.verdict"
+local wheel = require "pkgrun.wheel"
+
+local ORIGINS = { excluded = "excluded", python = "Python's own library", missing = "NOT FOUND" }
+
+---@param report pkgrun.Audit
+---@param need pkgrun.AuditedNeed
+---@return string
+local function origin(report, need)
+  local size = need.file and text.size(report.binaries[need.file].size)
+  if need.kind == "graft" then
+    return ("to graft from %s, %s"):format(need.file, size)
+  elseif need.kind == "member" then
+    return ("in %s/, %s%s"):format(path.dirname(need.file), size, need.reachable and "" or ", on no rpath")
+  end
+  return ORIGINS[need.kind] or "from another wheel, in " .. need.directory
+end
+
+---Platform libraries share a line, since nearly every binary has the same few.
+---@param report pkgrun.Audit
+---@param file? string
+---@param line string
+---@return pkgrun.TreeNode
+local function node(report, file, line)
+  local function children()
+    local nodes, platform = {}, {}
+    for _, need in ipairs(report.binaries[file].needs) do
+      if need.kind == "platform" then
+        platform[#platform + 1] = need.name
+      else
+        nodes[#nodes + 1] = node(report, need.file, ("%s: %s"):format(need.name, origin(report, need)))
+      end
+    end
+    nodes[#nodes + 1] = #platform > 0 and { text = "platform: " .. table.concat(platform, " ") } or nil
+    return nodes
+  end
+  return { text = line, key = file, children = file and children or nil }
+end
+
+---@param report pkgrun.Audit
+---@return string[]
+local function summary(report)
+  local lines, files, bytes = { "tag as it is:   " .. report.tag }, {}, 0
+  for file, binary in pairs(report.binaries) do
+    if path.is_absolute(file) then
+      files[#files + 1], bytes = file, bytes + binary.size
+    end
+  end
+  if report.repaired_tag and report.repaired_tag ~= report.tag then
+    local grafts = #files > 0 and (", with %s of %s"):format(text.count(#files, "graft"), text.size(bytes)) or ""
+    local condition = #report.problems > 0 and ", at best" or ""
+    lines[#lines + 1] = "after a repair: " .. report.repaired_tag .. grafts .. condition
+  end
+  return lines
+end
+
+---@param name string
+---@param report pkgrun.Audit
+---@return string
+local function as_text(name, report)
+  local lines = tables.append({ name }, summary(report), { "" })
+  tables.append(lines, tree.lines(tables.map(report.roots, function(file)
+    local binary = report.binaries[file]
+    return node(report, file, ("%s (%s, %s)"):format(file, binary.role, text.size(binary.size)))
+  end)))
+  local function section(title, found)
+    tables.append(lines, #found > 0 and tables.append({ "", title }, found) or {})
+  end
+  section("For another platform, and left alone:", tables.map(report.foreign, function(member)
+    return "  " .. text.printable(member)
+  end))
+  section("A repair would fail, because:", problems.lines(report.problems, "  "))
+  section(("Between this wheel and %s:"):format(report.older_tag), problems.lines(report.obstacles, "  "))
+  return table.concat(lines, "\n")
+end
+
+---For each older policy, the libraries and the banned symbols that the wheel would have to do without.
+---@param found pkgrun.Survey
+---@param report pkgrun.Audit
+---@param external table<string, any>
+---@return table
+local function policy_upgrades(found, report, external)
+  local upgrades, graph = json.object(), found.graph
+  for _, candidate in ipairs(found.candidates) do
+    if candidate.name == report.tag then
+      break
+    end
+    local libraries, banned = tables.keys(external), {}
+    for _, obstacle in ipairs(verdict.obstacles(graph.binaries, candidate, graph.rules)) do
+      libraries[#libraries + 1] = obstacle.kind == "library" and obstacle.library or nil
+      if obstacle.kind == "blacklist" then
+        banned[obstacle.library] = tables.keys(tables.set(tables.append({}, banned[obstacle.library], obstacle.symbols)))
+      end
+    end
+    local entry = { libs_to_eliminate = libraries[1] and tables.keys(tables.set(libraries)) }
+    entry.blacklisted_symbols = next(banned) and banned
+    upgrades[candidate.name] = next(entry) and entry
+  end
+  return upgrades
+end
+
+---@param name string
+---@param found pkgrun.Survey
+---@param report pkgrun.Audit
+---@return table
+local function as_json(name, found, report)
+  local external, graph = json.object(), found.graph
+  for _, binary in pairs(report.binaries) do
+    for _, need in ipairs(binary.needs) do
+      local is_external = need.kind == "graft" or need.kind == "missing" or need.kind == "python"
+      external[need.name] = external[need.name] or is_external and (need.file or json.null) or nil
+    end
+  end
+  local kinds = tables.set(tables.pluck(verdict.obstacles(graph.binaries, graph.policy, graph.rules), "kind"))
+  return {
+    version = 1,
+    wheel = name,
+    pure = false,
+    overall_tag = report.tag,
+    sym_tag = (verdict.oldest_by_versions(graph.binaries, found.candidates) or {}).name or "linux_" .. graph.policy.arch,
+    pyfpe = kinds.pyfpe or false,
+    ucs2 = kinds.ucs2 or false,
+    unsupported_isa = kinds.isa or false,
+    versioned_symbols = json.object(report.versions),
+    external_libs = external,
+    policy_upgrades = policy_upgrades(found, report, external),
+    repaired_tag = report.repaired_tag or json.null,
+    older_tag = report.older_tag or json.null,
+    obstacles = report.obstacles,
+    problems = report.problems,
+    binaries = report.binaries,
+  }
+end
+
+---@param name string
+---@param w pkgrun.Wheel
+---@param options table
+---@return integer status
+local function show_pure(name, w, options)
+  local message = "has no Linux program or library"
+  local allowed = options.allow_pure_python_wheel and w:tags().platform[1] == "any"
+  if options.json then
+    print(json.encode({ version = 1, wheel = name, pure = allowed or nil, error = not allowed and message or nil }))
+  elseif allowed then
+    print(name .. " is pure Python")
+  else
+    failure.raise("%s %s", name, message)
+  end
+  return allowed and 0 or 1
+end
+
+---@param options table
+---@param operands string[]
+---@return integer status
+local function run(options, operands)
+  if #operands ~= 1 then
+    failure.usage "give one wheel"
+  end
+  local how = tables.merge(library_flags.rules(options), library_flags.search(options))
+  local name, w = path.basename(operands[1]), wheel.open(operands[1], { lenient = true })
+  local found = survey.run(w, how)
+  if not found then
+    return show_pure(name, w, options)
+  end
+  local report = audit.report(found)
+  print(options.json and json.encode(as_json(name, found, report), { indent = 2 }) or as_text(name, report))
+  return 0
+end
+
+return {
+  summary = "Show what a wheel needs, and the tag that it deserves",
+  usage = "pkgrun show [FLAGS] WHEEL",
+  example = "pkgrun show dist/demo-1.0-cp312-cp312-linux_x86_64.whl",
+  flags = tables.append({
+    { "--json", help = "print JSON" },
+    { "--allow-pure-python-wheel", help = "succeed on a wheel without binaries" },
+  }, library_flags.RULES, library_flags.SEARCH),
+  run = run,
+}

@@ -1,0 +1,157 @@
+-- The order in which a dynamic loader visits libraries, and the rpaths that it applies to each request.
+--
+-- Nothing here touches the disk, so the same rules serve files on this machine and members of a wheel.
+local failure = require "pkgrun.failure"
+local path = require "pkgrun.path"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+
+local M = {}
+
+local MAX_DEPTH = 200
+
+---@class pkgrun.Binary
+---@field label string how messages name it
+---@field facts pkgrun.ElfFacts
+---@field origin string the directory that $ORIGIN stands for
+---@field other_origin? string a second guess at that directory, for when the loader's own search fails
+
+---A binary in a process, and what caused it to be loaded.
+---@class pkgrun.Link
+---@field binary pkgrun.Binary
+---@field parent? pkgrun.Link
+---@field depth integer
+
+-- Debian's name for each architecture's library directory.
+M.TRIPLETS = {
+  x86_64 = "x86_64-linux-gnu",
+  i686 = "i386-linux-gnu",
+  aarch64 = "aarch64-linux-gnu",
+  armv7l = "arm-linux-gnueabihf",
+  ppc64 = "powerpc64-linux-gnu",
+  ppc64le = "powerpc64le-linux-gnu",
+  s390x = "s390x-linux-gnu",
+  riscv64 = "riscv64-linux-gnu",
+  loongarch64 = "loongarch64-linux-gnu",
+}
+
+---Paths that start with "/<" stand for places in an installed wheel, and are on no disk.
+---@param directory string
+---@return boolean
+function M.is_imaginary(directory)
+  return text.starts(directory, "/<")
+end
+
+---Which C library a file was linked against, if it shows.
+---@param facts pkgrun.ElfFacts
+---@return pkgrun.LibcName?
+function M.libc_of(facts)
+  for _, name in ipairs(tables.append({ facts.interpreter and path.basename(facts.interpreter) }, facts.needed)) do
+    if name == "libc.so" or name:find "^libc%.musl%-" or name:find "^ld%-musl%-" then
+      return "musl"
+    elseif name == "libc.so.6" or name == "libm.so.6" or name:find "^ld%-linux" or name:find "^ld64%.so" then
+      return "glibc"
+    end
+  end
+  return nil
+end
+
+---The entries of the one path that counts: RUNPATH hides RPATH.
+---@param facts pkgrun.ElfFacts
+---@return string[]
+function M.entries(facts)
+  local stored = facts.runpath or facts.rpath or ""
+  return stored ~= "" and text.split(stored, ":") or {}
+end
+
+---The places that an rpath entry can mean. $LIB is fixed when glibc is built, so each usual value is tried.
+---@param entry string
+---@param origin string
+---@param arch? string
+---@return string[]
+function M.expand(entry, origin, arch)
+  if not entry:find("$", 1, true) then
+    return { entry == "" and "." or entry }
+  end
+  local places = {}
+  for _, lib in ipairs { "lib/" .. (M.TRIPLETS[arch] or ""), "lib64", "lib" } do
+    local values = { ORIGIN = origin, LIB = lib, PLATFORM = arch }
+    places[#places + 1] = entry:gsub("%${([%w_]+)}", values):gsub("%$([%w_]+)", values)
+  end
+  return tables.unique(places)
+end
+
+---The directories on a binary's own rpath.
+---@param binary pkgrun.Binary
+---@param origin? string in place of the binary's
+---@return string[]
+function M.own_directories(binary, origin)
+  local directories = {}
+  for _, entry in ipairs(M.entries(binary.facts)) do
+    tables.append(directories, M.expand(entry, origin or binary.origin, binary.facts.arch))
+  end
+  return directories
+end
+
+---The rpath directories for a request: those that come before LD_LIBRARY_PATH, and those that come after.
+---@param link pkgrun.Link the requester
+---@param libc pkgrun.LibcName
+---@return string[] before
+---@return string[] after
+function M.rpath_directories(link, libc)
+  if libc == "glibc" and link.binary.facts.runpath then
+    return {}, M.own_directories(link.binary)
+  end
+  local inherited = {}
+  local ancestor = link ---@type pkgrun.Link?
+  while ancestor do
+    if libc == "musl" or not ancestor.binary.facts.runpath then
+      tables.append(inherited, M.own_directories(ancestor.binary))
+    end
+    ancestor = ancestor.parent
+  end
+  if libc == "musl" then
+    return {}, inherited
+  end
+  return inherited, {}
+end
+
+---The labels from the first binary of the process down to this one.
+---@param link pkgrun.Link
+---@return string[]
+function M.chain(link)
+  local labels = {}
+  local ancestor = link ---@type pkgrun.Link?
+  while ancestor do
+    labels[ancestor.depth] = ancestor.binary.label
+    ancestor = ancestor.parent
+  end
+  return labels
+end
+
+---Loads `root` breadth first. `resolve` is asked about every need of every binary, and told what the process
+---already has under that name. It returns the binary to load, or nil to look no further down that branch.
+---@param root pkgrun.Binary
+---@param resolve fun(name: string, requester: pkgrun.Link, loaded?: pkgrun.Binary): pkgrun.Binary?
+---@return pkgrun.Link[] links in load order, the root first
+function M.load(root, resolve)
+  local links, seen = { { binary = root, depth = 1 } }, { [root] = true }
+  local loaded = { [root.facts.soname or ""] = root }
+  for _, link in ipairs(links) do
+    if link.depth > MAX_DEPTH then
+      failure.raise("%s: its libraries need each other more than %d levels deep", root.label, MAX_DEPTH)
+    end
+    for _, name in ipairs(link.binary.facts.needed) do
+      local binary = resolve(name, link, loaded[name])
+      loaded[name] = loaded[name] or binary
+      if binary and not seen[binary] then
+        seen[binary] = true
+        loaded[binary.facts.soname or name] = loaded[binary.facts.soname or name] or binary
+        links[#links + 1] = { binary = binary, parent = link, depth = link.depth + 1 }
+      end
+    end
+  end
+  return links
+end
+
+return M

@@ -1,0 +1,74 @@
+-- What can be wrong with a binary whatever the wheel's tags are.
+local duplicates = require "pkgrun.wheel.duplicates"
+local image = require "pkgrun.elf.image"
+local layout = require "pkgrun.wheel.layout"
+local process = require "pkgrun.loader.process"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+
+local M = {}
+
+---@param binary pkgrun.Bundled
+---@param kind string
+---@param message string
+---@param advice string
+---@return pkgrun.Problem
+local function warning(binary, kind, message, advice)
+  return { kind = kind, warning = true, member = binary.member, message = binary.label .. " " .. message, advice = advice }
+end
+
+---@param binary pkgrun.Bundled
+---@return pkgrun.Problem[]
+local function warnings_of(binary)
+  local found = {}
+  if binary.facts.execstack and binary.role ~= "executable" then
+    local advice = "link with -Wl,-z,noexecstack, or clear it: w:patch(NAME, { execstack = false }), pkgrun elf --clear-execstack"
+    found[#found + 1] = warning(binary, "execstack", "has an executable stack, which glibc 2.41 will not load", advice)
+  elseif binary.facts.execstack then
+    found[#found + 1] = warning(binary, "execstack", "has an executable stack", "link with -Wl,-z,noexecstack")
+  end
+  local outside = tables.filter(process.entries(binary.facts), function(entry)
+    return not entry:find "^%${?ORIGIN"
+  end)
+  if #outside > 0 then
+    local message = ('has the rpath "%s", which is not relative to $ORIGIN'):format(table.concat(outside, ":"))
+    local advice = binary.frozen and "link it without that rpath" or "a repair removes such entries"
+    found[#found + 1] = warning(binary, "rpath", message, advice)
+  end
+  if layout.data_key(binary.label) == "purelib" then
+    found[#found + 1] = warning(binary, "purelib", "is a binary among the pure Python files", "move it to platlib")
+  end
+  return found
+end
+
+---@param group pkgrun.Bundled[]
+---@return pkgrun.Problem
+local function duplicate(group)
+  local others = tables.map({ table.unpack(group, 2) }, function(binary)
+    return binary.label
+  end)
+  local wasted = text.size(group[1].size * #others)
+  local message = ("is also there as %s, which wastes %s"):format(table.concat(others, " and "), wasted)
+  return warning(group[1], "duplicate", message, "repair with dedupe (--dedupe), so that one copy is shipped and loaded")
+end
+
+---@param w pkgrun.Wheel
+---@param binaries pkgrun.Bundled[]
+---@return pkgrun.Problem[]
+function M.inspect(w, binaries)
+  local found = {}
+  for _, binary in ipairs(binaries) do
+    for _, fault in ipairs(image.problems(w:content(binary.member))) do
+      found[#found + 1] = {
+        kind = "layout",
+        member = binary.member,
+        message = ("%s is damaged: %s"):format(binary.label, fault),
+        advice = "start again from the file as the linker wrote it",
+      }
+    end
+    tables.append(found, warnings_of(binary))
+  end
+  return tables.append(found, tables.map(duplicates.find(w, binaries), duplicate))
+end
+
+return M

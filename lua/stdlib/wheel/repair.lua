@@ -1,0 +1,233 @@
+-- w:repair: grafts the libraries that a wheel needs, points its binaries at them, and tags it.
+--
+-- Everything is decided before the wheel is touched, so a repair that fails has changed nothing.
+local content = require "pkgrun.content"
+local failure = require "pkgrun.failure"
+local json = require "pkgrun.json"
+local layout = require "pkgrun.wheel.layout"
+local log = require "pkgrun.log"
+local path = require "pkgrun.path"
+local pattern = require "pkgrun.pattern"
+local policy = require "pkgrun.wheel.policy"
+local problems = require "pkgrun.wheel.problems"
+local relink = require "pkgrun.wheel.relink"
+local resolve = require "pkgrun.wheel.resolve"
+local rules = require "pkgrun.wheel.rules"
+local sbom = require "pkgrun.wheel.sbom"
+local schema = require "pkgrun.schema"
+local survey = require "pkgrun.wheel.survey"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+local verdict = require "pkgrun.wheel.verdict"
+
+local M = {}
+
+---@class pkgrun.RepairOptions : pkgrun.AuditOptions
+---@field into? string the directory in the wheel for grafts; NAME.libs by default
+---@field older_tags? boolean besides `platform`, also give the oldest tag that fits
+---@field update_tags? boolean false leaves the tags as they are
+---@field sbom? boolean false writes no SBOM
+
+M.FIELDS = tables.merge(survey.FIELDS, {
+  keep_name = "strings",
+  into = "string",
+  older_tags = "boolean",
+  update_tags = "boolean",
+  sbom = "boolean",
+})
+
+local LAUNCHER = [[
+#!python
+import os
+import sys
+import sysconfig
+
+os.execv(os.path.join(sysconfig.get_path("platlib"), %s), sys.argv)
+]]
+
+---@param into string
+---@return string
+local function checked_directory(into)
+  local directory = path.normalize(into)
+  if directory:find "^/" or (directory .. "/"):find "^%.%./" or directory:find "[:$]" then
+    failure.raise('repair: into must be a directory inside the wheel, without ":" or "$", not "%s"', into)
+  end
+  return directory
+end
+
+---The tags that the wheel will have, or else the reasons why it can have none.
+---@param w pkgrun.Wheel
+---@param found pkgrun.Survey
+---@param options pkgrun.RepairOptions
+---@return string[] tags
+---@return pkgrun.Problem[] obstacles
+local function choose_tags(w, found, options)
+  local graph = found.graph
+  if found.plain then
+    return { "linux_" .. graph.policy.arch }, {}
+  end
+  local obstacles = verdict.obstacles(graph.binaries, graph.policy, graph.rules)
+  local oldest = verdict.oldest(graph.binaries, found.candidates, graph.rules) or graph.policy
+  local tags = (found.asked or oldest):tags()
+  if found.asked and options.older_tags and oldest.minor < found.asked.minor then
+    tables.append(tags, oldest:tags())
+  end
+  for _, tag in ipairs(w:tags().platform) do
+    local had = policy.of_tag(tag)
+    local same_platform = had and had.libc == graph.policy.libc and had.arch == graph.policy.arch
+    tags[#tags + 1] = had and same_platform and verdict.fits(graph.binaries, had, graph.rules) and tag or nil
+  end
+  if found.asked and oldest.minor > found.asked.minor then
+    for _, obstacle in ipairs(obstacles) do
+      obstacle.advice = obstacle.kind == "version" and obstacle.advice .. "; it fits " .. oldest.name or obstacle.advice
+    end
+  end
+  return tables.unique(tags), obstacles
+end
+
+---@param file string a base name, such as libnew.so.1.2
+---@param sha256 string
+---@return string name such as libnew-c08a145e.so.1.2
+local function hashed_name(file, sha256)
+  local stem, rest = file:match "^([^.]*)(.*)$"
+  local mark = "-" .. sha256:sub(1, 8)
+  return text.ends(stem, mark) and file or stem .. mark .. rest
+end
+
+---@class pkgrun.Copy
+---@field graft pkgrun.Graft
+---@field member string
+---@field sha256 string of the file as it was found
+
+---Names the grafts. Two files that want one name must be the same.
+---@param plan pkgrun.Relinking
+---@param data_dir string
+---@return table<pkgrun.Bundled, string> file_names
+---@return table<pkgrun.Placement, pkgrun.Copy> copies
+local function name_grafts(plan, data_dir)
+  local grafts, file_names, digests = plan.graph.grafts, {}, {}
+  local contents = tables.map(grafts, function(graft)
+    return content.of_file(graft.realpath)
+  end)
+  for index, sha256 in ipairs(content.sha256(contents)) do
+    local graft = grafts[index]
+    digests[graft], file_names[graft] = sha256, graft.own_name or hashed_name(path.basename(graft.realpath), sha256)
+  end
+  local copies, by_member = {}, {}
+  for _, placement in ipairs(plan.placements) do
+    local graft = placement.binary
+    local member = file_names[graft] and layout.name_at(placement.directory .. "/" .. file_names[graft], data_dir)
+    local twin = by_member[member]
+    if twin and twin.sha256 ~= digests[graft] then
+      failure.raise("repair: %s and %s differ, and cannot both keep the name %s", twin.graft.realpath, graft.realpath, member)
+    elseif member and not twin then
+      by_member[member] = { graft = graft, member = member, sha256 = digests[graft] }
+      copies[placement] = by_member[member]
+    end
+  end
+  return file_names, copies
+end
+
+---@param w pkgrun.Wheel
+---@param placement pkgrun.Placement
+local function move_script(w, placement)
+  local name = placement.binary.member --[[@as string]]
+  w:rename(name, placement.moved_to)
+  w:put(name, LAUNCHER:format(json.encode(placement.moved_to)), { executable = true })
+  log.info(("moved %s to %s, and put a launcher in its place"):format(name, placement.moved_to))
+end
+
+---@param w pkgrun.Wheel
+---@param plan pkgrun.Relinking
+---@param file_names table<pkgrun.Bundled, string>
+---@param copies table<pkgrun.Placement, pkgrun.Copy>
+---@return pkgrun.Copy[] added
+local function apply(w, plan, file_names, copies)
+  local added = {}
+  for _, placement in ipairs(plan.placements) do
+    local copy, edits = copies[placement], relink.edits(placement, file_names)
+    if copy then
+      w:add { pattern.escape(copy.graft.realpath), as = copy.member }
+      added[#added + 1] = copy
+    elseif placement.moved_to then
+      move_script(w, placement)
+    end
+    local name = copy and copy.member or placement.moved_to or placement.binary.member
+    if name and edits then
+      w:patch(pattern.escape(name), edits)
+    end
+    if name and edits and edits.remove_needed then
+      log.info(("%s no longer needs %s: the interpreter has its symbols"):format(name, edits.remove_needed[1]))
+    end
+  end
+  return added
+end
+
+---@param added pkgrun.Copy[]
+---@param library_rules pkgrun.LibraryRules
+local function announce(added, library_rules)
+  for _, copy in ipairs(added) do
+    local graft = copy.graft
+    log.info(("grafted %s (%s) as %s"):format(graft.realpath, text.size(graft.size), copy.member))
+    local near_miss = not graft.included and rules.near_miss(library_rules, graft.label)
+    if near_miss then
+      log.warn(near_miss)
+    end
+  end
+end
+
+---Leaves the rules for the check in `write`, which sees no files and so needs a name for those excluded by path.
+---@param w pkgrun.Wheel
+---@param graph pkgrun.Graph
+---@param file_names table<pkgrun.Bundled, string>
+---@return table<string, string> renamed
+local function conclude(w, graph, file_names)
+  local renamed, excluded = {}, {}
+  for _, graft in ipairs(graph.grafts) do
+    renamed[graft.own_name or graft.label] = file_names[graft]
+  end
+  for _, binary in ipairs(graph.binaries) do
+    for _, need in ipairs(resolve.needs(binary)) do
+      renamed[need.name] = renamed[need.name] or file_names[need.target]
+      local by_path = need.kind == "excluded" and not rules.matches(graph.rules.exclude, need.name)
+      excluded[#excluded + 1] = by_path and pattern.escape(need.name) or nil
+    end
+  end
+  w.policies = rules.combine(graph.rules, { exclude = tables.unique(excluded) })
+  return renamed
+end
+
+---@param w pkgrun.Wheel
+---@param options? pkgrun.RepairOptions
+---@return table<string, string> grafted from each library's old name to its new one
+function M.run(w, options)
+  options = schema.check("repair", options or {}, M.FIELDS) --[[@as pkgrun.RepairOptions]]
+  local project = w:file_name():match "^[^-]+"
+  local into = checked_directory(options.into or project .. ".libs")
+  local found = survey.run(w, options)
+  if not found then
+    w.policies = rules.combine(w.policies, options)
+    return {}
+  end
+  local graph = found.graph
+  local plan = relink.plan(graph, { grafts = into, scripts = project .. ".scripts", members = w:files() })
+  local tags, obstacles = choose_tags(w, found, options)
+  local all = tables.append(tables.append(tables.copy(graph.problems), plan.problems), obstacles)
+  problems.enforce((problems.by_severity(all)), "cannot repair " .. w:file_name())
+  local file_names, copies = name_grafts(plan, w:data_dir())
+  for name, kept in tables.sorted(found.stand_ins) do
+    w:remove(pattern.escape(name))
+    log.info(("removed %s, a copy of %s"):format(name, kept.label))
+  end
+  local added = apply(w, plan, file_names, copies)
+  announce(added, graph.rules)
+  if #added > 0 and options.sbom ~= false then
+    sbom.add(w, added, options.sysroot)
+  end
+  if options.update_tags ~= false then
+    w:set { platform = tags }
+  end
+  return conclude(w, graph, file_names)
+end
+
+return M

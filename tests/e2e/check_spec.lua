@@ -1,0 +1,165 @@
+-- pkgrun check and pkgrun show, on wheels that other tools made.
+local sandbox = require "support.sandbox"
+local contains = sandbox.contains
+
+local MANYLINUX = { platform = "manylinux_2_28_x86_64" }
+
+describe("pkgrun check", function()
+  local project, box = require("support.project").each()
+
+  local function check(status, wheel, ...)
+    local result = box:pkgrun { "check", wheel, { ... } }
+    assert.equal(status, result.status, result.output)
+    return result.stdout
+  end
+
+  it("judges a wheel by its contents, whatever this machine has", function()
+    project:answer(nil, "-ldeflate")
+    local wheel = project:pack(MANYLINUX)
+    local report = check(1, wheel)
+    contains(report, "error: demo/ext.so needs libanswer.so.1, which is neither in the wheel nor a part of manylinux_2_28")
+    contains(report, "error: demo/ext.so needs libdeflate.so.0")
+    contains(check(0, wheel, "--exclude", "libanswer*", "--provided-by", "libdeflate*=x/lib"), "ok, 1 warning")
+    contains(check(0, project:pack()), "warning: demo/ext.so has the rpath")
+    local repaired = project:repair(wheel)
+    assert.equal(repaired .. ": ok\n", check(0, repaired, "--strict", "--pypi"))
+    contains(check(1, repaired, "--forbid", "libanswer.so*"), "which is forbidden")
+  end)
+
+  it("fails a library that the loader would not find in the wheel", function()
+    project:library("tree/demo/lib/libleaf.so", "")
+    project:library("tree/demo/lib/libmid.so", "", "tree/demo/lib/libleaf.so")
+    for flag, status in pairs { ["--enable-new-dtags"] = 1, ["--disable-new-dtags"] = 0 } do
+      project:extension("tree/demo/ext.so", "", "1", "tree/demo/lib/libmid.so", "-Wl,-rpath,$ORIGIN/lib," .. flag)
+      local wheel = project:pack(MANYLINUX)
+      project:unpack(wheel)
+      assert.equal(status == 0, project:value() == 1)
+      contains(check(status, wheel), status == 1 and "needs libleaf.so, but no rpath leads to demo/lib/libleaf.so" or "ok")
+    end
+  end)
+
+  it("fails a symbol version that the bundled library lacks", function()
+    box:write { ["v1.map"] = "V1 { *; };", ["v2.map"] = "V2 { *; };" }
+    project:library("sys/libv.so", "int v(void) { return 1; }", "-Wl,--version-script=v2.map")
+    project:library("tree/demo/libv.so", "int v(void) { return 1; }", "-Wl,--version-script=v1.map")
+    project:extension("tree/demo/ext.so", "int v(void);", "v()", "sys/libv.so", "-Wl,-rpath,$ORIGIN")
+    contains(check(1, project:pack(MANYLINUX)), "demo/ext.so needs V2 (v), which demo/libv.so does not define")
+  end)
+
+  it("fails a tag for another architecture, libc or glibc", function()
+    project:extension("tree/demo/ext.so", "", "arc4random()")
+    for platform, message in pairs {
+      manylinux_2_17_aarch64 = "is built for x86_64, but the wheel is tagged manylinux_2_17_aarch64",
+      musllinux_1_2_x86_64 = "is built for glibc, but the wheel is tagged musllinux_1_2_x86_64",
+      any = "is built for x86_64, but the wheel is tagged any",
+      manylinux2014_x86_64 = "needs GLIBC_2.36 (arc4random) from libc.so.6, which manylinux_2_17_x86_64 does not have",
+    } do
+      contains(check(1, project:pack { platform = platform }), message)
+    end
+  end)
+
+  it("fails a wheel that was renamed or changed by hand", function()
+    project:extension("tree/demo/ext.so", "", "0")
+    local wheel = project:pack(MANYLINUX)
+    local renamed = wheel:gsub("2_28", "2_17")
+    box:ok { "cp", wheel, renamed }
+    contains(check(1, renamed), "but WHEEL has")
+    box:write("extra.txt", "x")
+    box:ok { sandbox.judge "python", "-c", "import sys, zipfile; zipfile.ZipFile(sys.argv[1], 'a').write('extra.txt')", wheel }
+    assert.matches("extra.txt.*RECORD", (check(1, wheel):gsub("RECORD(.*)extra.txt", "extra.txt RECORD")))
+  end)
+
+  it("fails an extension module for another Python, unless the wheel also has the right one", function()
+    project:extension("tree/demo/ext.cpython-310-x86_64-linux-gnu.so", "", "0")
+    for python, status in pairs { ["cp312-cp312"] = 1, ["cp310-abi3"] = 1, ["py3-none"] = 1, ["cp310-cp310"] = 0 } do
+      contains(check(status, project:pack { python = python }), status == 1 and "is built for cp310" or "ok")
+    end
+    project:extension("tree/demo/ext.abi3.so", "", "0")
+    check(0, project:pack { python = "cp312-cp312" })
+    check(1, project:pack { python = "cp313-cp313t" })
+  end)
+
+  it("warns of an executable stack, which strict makes an error", function()
+    project:extension("tree/demo/ext.so", "", "0", "-Wl,-z,execstack")
+    local wheel = project:pack(MANYLINUX)
+    contains(check(0, wheel), "warning: demo/ext.so has an executable stack")
+    contains(check(1, wheel, "--strict"), "--clear-execstack")
+  end)
+
+  it("fails a truncated binary and a misaligned segment", function()
+    local bytes = box:read(project:extension("tree/demo/ext.so", "", "0"))
+    local offset_field = string.unpack("<I8", bytes, 33) + 56 + 8 -- of the second program header
+    box:write {
+      ["tree/demo/cut.so"] = bytes:sub(1, 5000),
+      ["tree/demo/ext.so"] = bytes:sub(1, offset_field) .. "\8" .. bytes:sub(offset_field + 2),
+    }
+    local output = check(1, project:pack(), "--json")
+    local damaged = "sorted({e['member'] for e in j['wheels'][0]['errors'] if e['kind'] == 'layout'})"
+    assert.equal("['demo/cut.so', 'demo/ext.so']", project:query(output, damaged))
+  end)
+
+  it("applies PyPI's rules and a size limit", function()
+    box:write("tree/demo.py", "")
+    local wheel = project:pack {
+      version = "1.0+cu130",
+      metadata = "Summary: " .. ("é"):rep(513) .. "\nRequires-Dist: x @ https://example.org/x.whl\nLicense-File: COPYING\n",
+    }
+    check(0, wheel, "--max-size", "1MB")
+    contains(check(1, wheel, "--max-size", "0.1kB"), "over the limit of 100 B")
+    check(2, wheel, "--max-size", "big")
+    box:write(wheel, box:read(wheel):sub(1, -3) .. "\0\0")
+    local report = check(1, wheel, "--pypi")
+    for _, part in ipairs { "tag linux_x86_64", "local version 1.0+cu130", "summary", "names a URL", "License-File COPYING" } do
+      contains(report, part)
+    end
+  end)
+
+  it("knows that PyPI refuses the data descriptors of a streamed zip", function()
+    box:write("tree/demo.py", "")
+    local wheel = project:pack { python = "py3-none", platform = "any" }
+    check(0, wheel, "--pypi")
+    box:write("stream.py", [[
+import sys, zipfile
+with zipfile.ZipFile(sys.argv[1]) as source, zipfile.ZipFile(sys.stdout.buffer, "w", zipfile.ZIP_DEFLATED) as out:
+    for name in source.namelist():
+        out.writestr(name, source.read(name))
+]])
+    local streamed = wheel:match "[^/]+$"
+    box:ok(("%s stream.py %s | cat > %s"):format(sandbox.quote(sandbox.judge "python"), wheel, streamed))
+    check(0, streamed)
+    contains(check(1, streamed, "--pypi"), "PyPI refuses a data descriptor")
+  end)
+
+  it("goes on to the next wheel after one that it cannot open", function()
+    box:write { ["tree/demo.py"] = "", ["bad-1-py3-none-any.whl"] = "not a zip" }
+    local wheel = project:pack { python = "py3-none", platform = "any" }
+    local report = check(1, "bad-1-py3-none-any.whl", wheel)
+    contains(report, "bad-1-py3-none-any.whl: 1 error")
+    contains(report, wheel .. ": ok")
+  end)
+end)
+
+describe("pkgrun show", function()
+  local project, box = require("support.project").each()
+
+  it("draws where each library comes from, and names what stands before the next older tag", function()
+    project:library("gone/libgone.so", "")
+    project:library("tree/demo/lib/libown.so", "#include <stdlib.h>\nint own(void) { return arc4random(); }", "gone/libgone.so")
+    project:answer(nil, "tree/demo/lib/libown.so")
+    local report = box:pkgrun({ "show", project:pack() }).stdout
+    contains(report, "tag as it is:   linux_x86_64\nafter a repair: manylinux_2_36_x86_64, with 1 graft of")
+    assert.matches("├── libanswer.so.1: to graft from %S+/sys/libanswer.so.1, [%d.]+ kB\n", report)
+    assert.matches("├── libown.so: in demo/lib/, [%d.]+ kB, on no rpath\n│   ├── libgone.so: NOT FOUND", report)
+    contains(report, "Between this wheel and manylinux_2_35_x86_64:\n  demo/lib/libown.so needs GLIBC_2.36 (arc4random)")
+  end)
+
+  it("prints every field of auditwheel's JSON with the same value, before and after a repair", function()
+    project:answer(nil, "-lm", "-ldeflate")
+    local wheel = project:pack()
+    for _, file in ipairs { wheel, (project:repair(wheel)) } do
+      local both = ("[%s, %s]"):format(box:ok { sandbox.judge "auditwheel", "show", "--json", file },
+        box:pkgrun({ "show", "--json", file }).stdout)
+      assert.equal("{}", project:query(both, "{k: (v, j[1].get(k)) for k, v in j[0].items() if j[1].get(k) != v}"))
+    end
+  end)
+end)
