@@ -1,0 +1,150 @@
+-- What git knows of a checkout, its submodules, and pinned clones.
+local checkout = require "pkgrun.git.checkout"
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local fs = require "pkgrun.fs"
+local log = require "pkgrun.log"
+local path = require "pkgrun.path"
+local query = require "pkgrun.git.query"
+local schema = require "pkgrun.schema"
+local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
+
+local M = {}
+
+---@param output string
+---@param pattern string captures the wanted part of each record
+---@return string[]
+local function records(output, pattern)
+  local list = {}
+  for item in output:gmatch(pattern) do
+    list[#list + 1] = item
+  end
+  return list
+end
+
+---@type table<string, fun(directory: string, head: string): any>
+local QUESTIONS = {
+  revision = function(_, head)
+    return head
+  end,
+  dirtiness = function(directory)
+    return query.is_dirty(directory)
+  end,
+  description = function(directory)
+    return query.run(directory, { "describe", "--tags", "--always" })
+  end,
+  time = function(directory)
+    return math.tointeger(query.run(directory, { "log", "-1", "--no-show-signature", "--format=%ct" }))
+  end,
+  files = function(directory)
+    return records(query.run(directory, { "ls-files", "-z", "--recurse-submodules" }), "[^\0]+")
+  end,
+}
+
+local traced = trace.probe("git", function(question, directory)
+  return ("the git %s of %s"):format(question, directory == "." and "the base directory" or directory)
+end, function(question, directory)
+  local head = query.head(directory)
+  return head and QUESTIONS[question](directory, head)
+end)
+
+---@param directory any
+---@return string
+local function checked(directory)
+  directory = schema.value("git: the directory", directory or ".", "string")
+  if not fs.is_dir(directory) then
+    failure.raise("git: %s is not a directory", directory)
+  end
+  return directory
+end
+
+---The full hash of the commit that is checked out. Like the next four, it is nil outside a repository.
+---@param directory? string
+---@return string?
+function M.revision(directory)
+  return traced("revision", checked(directory))
+end
+
+---Whether tracked files are changed. Untracked ones do not count.
+---@param directory? string
+---@return boolean?
+function M.is_dirty(directory)
+  return traced("dirtiness", checked(directory))
+end
+
+---The nearest tag and the distance from it, such as "v1.2-3-g1a2b3c4", or without tags the short hash.
+---@param directory? string
+---@return string?
+function M.describe(directory)
+  return traced("description", checked(directory))
+end
+
+---The time of the commit, in seconds, as SOURCE_DATE_EPOCH takes it.
+---@param directory? string
+---@return integer?
+function M.timestamp(directory)
+  return traced("time", checked(directory))
+end
+
+---The tracked files below the directory, relative to it, with those of submodules.
+---@param directory? string
+---@return string[]?
+function M.files(directory)
+  return traced("files", checked(directory))
+end
+
+---@param directory string
+---@return boolean
+local function is_empty(directory)
+  return not (file.stat(directory) and file.find(directory, "*", true)[1])
+end
+
+local stays_empty = trace.probe("submodule", function(directory)
+  return "the submodule " .. directory
+end, is_empty)
+
+---@param directory string
+---@return string[] # relative to it
+local function submodule_paths(directory)
+  if not fs.exists(path.join(directory, ".gitmodules")) then
+    return {}
+  end
+  trace.read(path.join(directory, ".gitmodules"))
+  local listed = query.try(directory, { "config", "-z", "--file", ".gitmodules", "--get-regexp", "^submodule\\..*\\.path$" })
+  return records(listed or "", "\n([^\0]+)")
+end
+
+---Checks out the submodules that are missing, and leaves the others as they are.
+---@param directory? string the top of the checkout
+---@return string[] # the paths of all of them
+function M.submodules(directory)
+  directory = checked(directory)
+  trace.will_write {}
+  return tables.map(submodule_paths(directory), function(name)
+    local full = path.join(directory, name)
+    if is_empty(full) and query.head(directory) then
+      log.info("checking out the submodule %s", full)
+      query.run(directory, { "submodule", "--quiet", "update", "--init", "--recursive", "--", ":(literal)" .. name })
+    end
+    if stays_empty(full) then
+      failure.raise("the submodule %s is empty; use a git clone, or an archive that holds the submodules", full)
+    end
+    return full
+  end)
+end
+
+---Clones a repository, or moves an earlier clone, to a pinned commit.
+---@param options pkgrun.CheckoutOptions
+---@return string # the directory
+function M.checkout(options)
+  options = schema.check("git.checkout", options, checkout.FIELDS)
+  options.into = path.normalize(options.into)
+  trace.will_write {}
+  checkout.run(options)
+  M.revision(options.into)
+  M.is_dirty(options.into)
+  return options.into
+end
+
+return failure.public(M)

@@ -1,0 +1,113 @@
+-- Spells the same work for uv and for pip: making an environment, installing, and building a wheel.
+local env = require "pkgrun.env"
+local exec = require "pkgrun.exec"
+local failure = require "pkgrun.failure"
+local find = require "pkgrun.python.find"
+local host = require "pkgrun.host"
+local interpreter = require "pkgrun.python.interpreter"
+local log = require "pkgrun.log"
+local path = require "pkgrun.path"
+local schema = require "pkgrun.schema"
+local tables = require "pkgrun.tables"
+
+local M = {}
+
+---@class pkgrun.InstallerOptions
+---@field python? pkgrun.PythonSpec
+---@field installer? "uv"|"pip" by default PKGRUN_INSTALLER, else uv if it is on PATH
+---@field env? table<string, string|false>
+
+---@class pkgrun.InstallOptions: pkgrun.InstallerOptions
+---@field [integer] string requirements, wheels or project directories
+---@field deps? boolean false leaves out their dependencies
+---@field isolated? boolean false builds with what the environment already holds
+---@field reinstall? boolean replace these packages even at the same version
+---@field flags? string[] more arguments for the installer
+
+local NAMES = { "uv", "pip" }
+local OLDEST_MINOR_FOR_UV = 8
+
+---@type pkgrun.Schema
+M.FIELDS = { python = "string|table", installer = NAMES, env = "table" }
+
+---@class pkgrun.Installer
+---@field python pkgrun.Python
+---@field uv boolean
+---@field env? table<string, string|false>
+local Installer = {}
+Installer.__index = Installer
+
+---@param options pkgrun.InstallerOptions
+---@return pkgrun.Installer
+function M.choose(options)
+  local python = find.one(options.python)
+  local name = options.installer or env.get "PKGRUN_INSTALLER"
+  if not name then
+    name = tonumber(python.short_version:match "%d+$") >= OLDEST_MINOR_FOR_UV and host.which "uv" and "uv" or "pip"
+  end
+  local uv = schema.value("PKGRUN_INSTALLER", name, NAMES) == "uv"
+  return setmetatable({ python = python, uv = uv, env = options.env }, Installer)
+end
+
+---@param uv_words string[]
+---@param pip_words string[]
+---@param arguments table
+function Installer:run(uv_words, pip_words, arguments)
+  local executable = self.python.executable
+  local start = self.uv and { "uv", uv_words, "--python", executable } or { executable, "-m", "pip", pip_words }
+  exec { start, log.verbosity ~= 1 and (log.verbosity > 1 and "--verbose" or "--quiet"), arguments, env = self.env }
+end
+
+---Makes a virtual environment, unless it is there already for the same Python.
+---@param directory string
+---@return pkgrun.Installer # one that installs into it
+function Installer:venv(directory)
+  directory = path.absolute(directory)
+  local executable = path.join(directory, "bin/python")
+  local python = interpreter.ask(executable)
+  if python and not (python.is_venv and python.abi_tag == self.python.abi_tag) then
+    failure.raise("%s is not a virtual environment for Python %s; remove it, or choose another directory", directory,
+      self.python.short_version)
+  elseif not python then
+    local uv = { "uv", "venv", "--quiet", "--no-project", "--python", self.python.executable }
+    exec { self.uv and uv or { self.python.executable, "-m", "venv" }, directory, env = self.env }
+    python = assert(interpreter.ask(executable))
+  end
+  return setmetatable(tables.merge(self, { python = python }), Installer)
+end
+
+---@param options pkgrun.InstallOptions
+function Installer:install(options)
+  local function install(...)
+    self:run({ "pip", "install" }, { "install" }, {
+      options.isolated == false and "--no-build-isolation",
+      options.flags or false,
+      { ... },
+      "--",
+      { table.unpack(options) },
+    })
+  end
+  if options.reinstall then
+    -- In one call with the dependencies, this would reinstall them all too.
+    install("--force-reinstall", "--no-deps")
+  end
+  if not (options.reinstall and options.deps == false) then
+    install(options.deps == false and "--no-deps")
+  end
+end
+
+---Runs a project's PEP 517 backend.
+---@param project string a directory
+---@param into string
+---@param options { isolated?: boolean, config?: table<string, string|string[]> }
+function Installer:build(project, into, options)
+  local arguments = { self.uv and "--out-dir" or "--wheel-dir", into, options.isolated == false and "--no-build-isolation" }
+  for key, values in tables.sorted(options.config or {}) do
+    for _, value in ipairs(schema.value("config: " .. key, values, "strings")) do
+      arguments[#arguments + 1] = ("--config-settings=%s=%s"):format(key, value)
+    end
+  end
+  self:run({ "build", "--wheel" }, { "wheel", "--no-deps" }, { arguments, path.absolute(project) })
+end
+
+return M

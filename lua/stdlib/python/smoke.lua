@@ -1,0 +1,87 @@
+-- Tries a wheel as a user would: installed in a clean environment, away from the build tree.
+local exec = require "pkgrun.exec"
+local failure = require "pkgrun.failure"
+local find = require "pkgrun.python.find"
+local fs = require "pkgrun.fs"
+local installer = require "pkgrun.python.installer"
+local path = require "pkgrun.path"
+local schema = require "pkgrun.schema"
+local scratch = require "pkgrun.scratch"
+local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
+local wheel_name = require "pkgrun.wheel.name"
+
+local M = {}
+
+---@class pkgrun.SmokeOptions: pkgrun.InstallerOptions
+---@field wheel string|string[] the wheel, and after it any others that it needs
+---@field import? string|string[] modules, each imported in a process of its own
+---@field code? string Python source to run
+---@field command? string[] a command, with the environment's programs first on PATH
+---@field deps? boolean false leaves out the wheel's dependencies
+---@field packages? string[] more to install
+
+---@type pkgrun.Schema
+M.FIELDS = tables.merge(installer.FIELDS, {
+  wheel = "strings!",
+  import = "strings",
+  code = "string",
+  command = "strings",
+  deps = "boolean",
+  packages = "strings",
+})
+
+-- What would let the wheel find files that its users do not have.
+local UNSET = { PYTHONPATH = false, PYTHONHOME = false, LD_LIBRARY_PATH = false }
+
+local IMPORT = "import importlib, sys; importlib.import_module(sys.argv[1])"
+
+---The Python that a wheel is built for, or nil if it suits many.
+---@param wheel string
+---@return string?
+local function python_for(wheel)
+  local tags = wheel_name.parse(path.basename(wheel)).tags
+  return tags.abi[1]:match "^cp%d+[mt]?$" or tags.python[1]:match "^pp%d+$"
+end
+
+---@param options pkgrun.SmokeOptions
+---@param python string
+---@return string[][]
+local function commands(options, python)
+  local list = tables.map(options.import or {}, function(module)
+    return { python, "-I", "-c", IMPORT, module }
+  end)
+  list[#list + 1] = options.code and { python, "-I", "-c", options.code }
+  list[#list + 1] = options.command
+  return list
+end
+
+---@param options pkgrun.SmokeOptions
+function M.run(options)
+  options = schema.check("the smoke test", options, M.FIELDS)
+  local wheels = options.wheel --[[@as string[] ]]
+  if not wheels[1] or not commands(options, "python")[1] then
+    failure.raise 'a smoke test needs a wheel and something to try: import = "module", code or command'
+  end
+  for _, wheel in ipairs(wheels) do
+    if not fs.exists(wheel) then
+      failure.raise("cannot try %s: there is no such file", wheel)
+    end
+  end
+  trace.read(wheels)
+  local room = scratch.directory "smoke"
+  local python = find.one(options.python or python_for(wheels[1]))
+  local base = installer.choose { python = python, installer = options.installer, env = tables.merge({ PYTHONPATH = false }, options.env) }
+  local venv = base:venv(path.join(room, "venv"))
+  venv:install(tables.append({ deps = options.deps }, tables.map(wheels, path.absolute), options.packages))
+
+  local prefix = venv.python.prefix
+  local search_path = path.join(prefix, "bin") .. ":" .. (os.getenv "PATH" or "")
+  local environment = tables.merge(UNSET, { VIRTUAL_ENV = prefix, PATH = search_path }, options.env)
+  local empty = scratch.directory "cwd"
+  for _, command in ipairs(commands(options, venv.python.executable)) do
+    exec(tables.merge(command, { cwd = empty, env = environment }))
+  end
+end
+
+return M
