@@ -58,6 +58,11 @@ describe("the wheel commands", function()
     assert.same({ INFO .. "METADATA", INFO .. "WHEEL" }, box:files "t")
   end)
 
+  it("pack respells a name that has a hyphen", function()
+    box:write { ["t/a-b-1.dist-info/METADATA"] = "Name: a-b\nVersion: 1\n", ["t/a-b-1.dist-info/WHEEL"] = judge.WHEEL }
+    assert.equal("a_b-1-py3-none-any.whl", pkgrun { "pack", "t" })
+  end)
+
   it("pack refuses a directory that is no wheel, or that was half renamed", function()
     refuses(1, "none is not a directory", { "pack", "none" })
     refuses(1, ". must have one .dist-info directory", { "pack", "." })

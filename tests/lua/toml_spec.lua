@@ -71,6 +71,7 @@ point = {
       ["\nv = 1.0.0"] = "a.toml:2: expected a value",
       ["a = 9223372036854775808"] = "fits 64 bits",
       ["a = 0x8000000000000000"] = "fits 64 bits",
+      ["a =\u{A0}1"] = "found a no-break space",
       ["a = 01"] = "found `01`",
       ["a = 1__0"] = "found `1__0`",
       ["a = 2023-02-29"] = "2023-02-29 is not a date",

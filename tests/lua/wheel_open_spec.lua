@@ -10,7 +10,7 @@ describe("wheel.open", function()
   it("keeps what it does not know through an edit", function()
     local w = wheel.open(judge.forge(box, {
       [INFO .. "METADATA"] = judge.METADATA .. "X-Custom: one\n  two\nRequires-Dist: a\n"
-        .. "Requires-Dist: b; extra == 'x'\nhome-page: here\n\n\nBody: text\n",
+        .. "Requires-Dist: b;\n        extra == 'x'\nhome-page: here\n\n\nBody: text\n",
       [INFO .. "WHEEL"] = judge.WHEEL .. "X-Other: kept\n\n",
       [INFO .. "top_level.txt"] = "demo\n",
       [INFO .. "RECORD.jws"] = "void once anything changes",
@@ -18,7 +18,7 @@ describe("wheel.open", function()
     w:set { version = "2", dependencies = { "c" }, python_tag = "py311" }
     w = wheel.open(w:write "dist")
     assert.equal("Metadata-Version: 2.1\nName: demo\nVersion: 2\nX-Custom: one\n  two\nRequires-Dist: c\n"
-      .. "Requires-Dist: b; extra == 'x'\nhome-page: here\n\n\nBody: text\n", w:read ".dist-info/METADATA")
+      .. "Requires-Dist: b;\n        extra == 'x'\nhome-page: here\n\n\nBody: text\n", w:read ".dist-info/METADATA")
     assert.equal(judge.WHEEL:gsub("py3", "py311") .. "X-Other: kept\n", w:read ".dist-info/WHEEL")
     assert.same({ "demo-2.dist-info/top_level.txt", "demo.py" }, w:files())
   end)
@@ -83,6 +83,7 @@ describe("wheel.open", function()
       ["knows version 1 only"] = { [INFO .. "WHEEL"] = judge.WHEEL:gsub("1%.0", "2.0") },
       ["PYTHON-ABI-PLATFORM"] = { [INFO .. "WHEEL"] = judge.WHEEL .. "Tag: py3\n" },
       ['RECORD:2: expected "path,digest,size"'] = { [INFO .. "RECORD"] = "a,,\nb\n" },
+      ["more than 50000 lines"] = { [INFO .. "METADATA"] = judge.METADATA .. ("a:\n"):rep(50000) },
       ["the limit for that file is 16 MiB"] = { [INFO .. "METADATA"] = judge.METADATA .. (" "):rep(16 << 20) },
     } do
       sandbox.raises(message, wheel.open, judge.forge(box, files), { lenient = true })

@@ -61,7 +61,7 @@ local function header_fields(w)
     for _, header in ipairs(parsed) do
       -- Names match in any case, and tools disagree on "Home-Page" and "Author-Email".
       local field = header.name:lower():gsub("%f[%l]%l", string.upper)
-      fields[field] = fields[field] or headers.all(parsed, field)
+      fields[field] = tables.append(fields[field] or {}, { headers.unfold(header) })
     end
     fields.Description = parsed.body ~= "" and { parsed.body } or fields.Description
   end

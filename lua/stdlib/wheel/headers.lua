@@ -13,6 +13,7 @@ local M = {}
 ---@field [integer] pkgrun.Header
 ---@field body string
 
+local MAX_LINES = 50000
 local INDENT = (" "):rep(8)
 
 ---@param source string
@@ -24,7 +25,9 @@ function M.parse(source, label)
   for line in head:gmatch "([^\n]+)\n" do
     number = number + 1
     local name, value = line:match "^([!-9;-~]+):[ \t]*(.*)"
-    if name then
+    if number > MAX_LINES then
+      failure.raise("%s has more than %d lines of headers, which is the limit", label, MAX_LINES)
+    elseif name then
       headers[#headers + 1], values[#values + 1] = { name = name }, { value }
     elseif line:find "^[ \t]" and values[1] then
       table.insert(values[#values], line)
@@ -54,8 +57,14 @@ end
 ---Indents a text, empty lines too, so that none of it can be read as another field or as the body.
 ---@param value string
 ---@return string
-function M.fold(value)
+local function fold(value)
   return (text.trim(value):gsub("\r\n?", "\n"):gsub("\n", "\n" .. INDENT))
+end
+
+---@param header pkgrun.Header
+---@return string
+function M.unfold(header)
+  return text.trim((header.value:gsub("\n" .. (" ?"):rep(#INDENT), "\n")))
 end
 
 ---Every value of a field, unfolded. Names match in any case.
@@ -66,29 +75,31 @@ function M.all(headers, name)
   local values, wanted = {}, name:lower()
   for _, header in ipairs(headers) do
     if header.name:lower() == wanted then
-      values[#values + 1] = text.trim((header.value:gsub("\n" .. (" ?"):rep(#INDENT), "\n")))
+      values[#values + 1] = M.unfold(header)
     end
   end
   return values
 end
 
+---The first value of a field, unless it is empty.
 ---@param headers pkgrun.Headers
 ---@param name string
 ---@return string?
 function M.get(headers, name)
-  return M.all(headers, name)[1]
+  local value = M.all(headers, name)[1]
+  return value ~= "" and value or nil
 end
 
 ---A copy in which a field has these values, where it first stood or else at the end.
 ---@param headers pkgrun.Headers
 ---@param name string
----@param values string[] Folded, if they have several lines.
+---@param values string[]
 ---@return pkgrun.Headers
 function M.with(headers, name, values)
   local result, wanted = { body = headers.body }, name:lower()
   local function place()
     for _, value in ipairs(values) do
-      result[#result + 1] = { name = name, value = value }
+      result[#result + 1] = { name = name, value = fold(value) }
     end
     values = {}
   end

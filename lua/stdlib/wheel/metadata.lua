@@ -153,7 +153,7 @@ local license = {
   end,
   write = function(core, value)
     local is_expression = type(value) == "string"
-    core = with_single(core, "License", not is_expression and headers.fold(value.text) or nil)
+    core = with_single(core, "License", not is_expression and value.text or nil)
     return with_single(core, "License-Expression", is_expression and value or nil)
   end,
 }
@@ -257,7 +257,7 @@ local CODECS = {
 local function with_fitting_version(core)
   for _, row in ipairs(INTRODUCED) do
     for index = 2, #row do
-      if headers.get(core, row[index]) and not M.is_at_least(core, row[1]) then
+      if headers.all(core, row[index])[1] and not M.is_at_least(core, row[1]) then
         return with_single(core, "Metadata-Version", row[1])
       end
     end

@@ -18,7 +18,7 @@ local version = require "pkgrun.wheel.version"
 local M = {}
 
 -- These files are read into memory whole.
-local SIZE_LIMITS = { METADATA = 16 << 20, WHEEL = 1 << 20, ["entry_points.txt"] = 16 << 20, RECORD = 256 << 20 }
+local SIZE_LIMITS = { METADATA = 16 << 20, WHEEL = 1 << 20, ["entry_points.txt"] = 1 << 20, RECORD = 256 << 20 }
 
 -- RECORD cannot list itself, nor its signatures, which any rewrite makes void.
 local UNLISTED = { "RECORD", "RECORD.jws", "RECORD.p7s" }
@@ -89,7 +89,7 @@ local function take_headers(w, base, required, origin)
   local source, label = take(w, base, origin)
   local parsed = headers.parse(source or failure.raise("%s is missing", label), label)
   for _, header in ipairs(required) do
-    if (headers.get(parsed, header) or "") == "" then
+    if not headers.get(parsed, header) then
       failure.raise("%s has no %s field", label, header)
     end
   end
@@ -219,6 +219,8 @@ function M.directory(w, directory)
   local problem = compare_identity(w, w.identity, "the .dist-info directory")
   if problem then
     failure.raise("%s: %s; undo the change, and use `pkgrun edit` on the packed wheel", directory, problem)
+  elseif w.identity.name:find "%-" then
+    w:set { name = w.metadata.name } -- which respells it: a file name cannot hold that hyphen
   end
 end
 

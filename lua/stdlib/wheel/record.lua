@@ -5,6 +5,7 @@ local text = require "pkgrun.text"
 
 local M = {}
 
+local MAX_LINES = 2000000
 local ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
 
 -- pkgrun computes SHA-256 only. A member listed under one of these is held to its size and its CRC.
@@ -99,7 +100,9 @@ function M.verify(source, entries, exempt, label)
   for row in source:gmatch "[^\n]*" do
     number = number + 1
     local name, hash, size = split_row(row)
-    if not name and row:find "%S" then
+    if number > MAX_LINES then
+      failure.raise("%s has more than %d lines, which is the limit", label, MAX_LINES)
+    elseif not name and row:find "%S" then
       failure.raise('%s:%d: expected "path,digest,size", found "%s"', label, number, text.printable(row:sub(1, 60)))
     elseif name and not exempt[name] and name:sub(-1) ~= "/" then
       local problem = not by_name[name] and "is in RECORD, but not in the wheel" or compare(by_name[name], hash, size)
