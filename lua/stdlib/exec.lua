@@ -1,4 +1,5 @@
 -- Runs commands. They are argument lists: no shell sees them.
+local commands = require "pkgrun.command"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local host = require "pkgrun.native.host"
@@ -13,14 +14,6 @@ local trace = require "pkgrun.trace"
 ---@overload fun(command: pkgrun.Command): integer
 local M = {}
 
----@class pkgrun.Command
----@field [integer] string|number|false|table the program and its arguments; lists flatten, false is dropped
----@field cwd? string
----@field env? table<string, string|number|false> changes to the environment; false unsets
----@field check? boolean false returns the status instead of raising
----@field retries? integer
----@field timeout? number seconds, for each try
-
 ---@class pkgrun.Outcome
 ---@field status integer
 ---@field signal? integer
@@ -28,31 +21,10 @@ local M = {}
 ---@field stdout? string
 ---@field stderr? string
 
-local FIELDS = {
-  ["..."] = "strings!",
-  cwd = "string",
-  env = "table",
-  check = "boolean",
-  retries = "integer",
-  timeout = "number",
-}
-
----The command as it could be pasted into a shell.
----@param command pkgrun.Command
----@return string
-local function show(command)
-  local words = {}
-  for name, value in tables.sorted(command.env or {}) do
-    words[#words + 1] = value and name .. "=" .. text.quote(tostring(value)) or nil
-  end
-  local line = table.concat(tables.append(words, tables.map(command, text.quote)), " ")
-  return command.cwd and ("cd %s && %s"):format(text.quote(command.cwd), line) or line
-end
-
 ---@param command pkgrun.Command
 ---@param capture { capture_output?: boolean, capture_errors?: boolean }
 ---@param traced? boolean
----@return { wait: fun(self, timeout?: number): pkgrun.Outcome }
+---@return { wait: (fun(self, timeout?: number): pkgrun.Outcome), ends_within: fun(self, seconds: number): boolean }
 local function start(command, capture, traced)
   local variables, environment = tables.merge(host.environment(), command.env), {}
   for name, value in tables.sorted(variables) do
@@ -65,9 +37,9 @@ local function start(command, capture, traced)
   if not executable then
     failure.raise("cannot run %s: no such program; install it, or correct the name or PATH", command[1])
   elseif traced then
-    trace.command(executable)
+    trace.command(executable, command)
   end
-  log.debug("$ %s", show(command))
+  log.sink("command", "$ " .. commands.show(command))
   return process.start(executable, command, environment, tables.merge(capture, { cwd = command.cwd }))
 end
 
@@ -87,8 +59,10 @@ end
 local function checked(command, outcome)
   if outcome.status ~= 0 and command.check ~= false then
     local errors = text.trim(outcome.stderr or "")
-    failure.raise("%s %s\n  $ %s%s", command[1], describe_end(command, outcome), show(command),
-      errors ~= "" and "\n" .. errors or "")
+    local _, problem = pcall(failure.raise, "%s %s\n  in %s\n  $ %s%s", command[1], describe_end(command, outcome),
+      text.quote(file.cwd()), commands.show(command), errors ~= "" and "\n" .. errors or "")
+    problem.from_command = not outcome.stderr -- the report adds the end of what the step printed
+    error(problem)
   end
   return outcome
 end
@@ -99,7 +73,7 @@ end
 ---@param traced? boolean
 ---@return pkgrun.Outcome
 local function run(call, command, capture, traced)
-  command = schema.check(call, command, FIELDS)
+  command = schema.check(call, command, commands.FIELDS)
   local outcome = start(command, capture, traced):wait(command.timeout)
   for _ = 1, command.retries or 0 do
     if outcome.status == 0 then
@@ -128,11 +102,14 @@ end
 
 ---Starts a query in the background.
 ---@param command pkgrun.Command
----@return { wait: fun(): pkgrun.Outcome }
+---@return { wait: (fun(): pkgrun.Outcome), ends_within: fun(seconds: number): boolean }
 function M.start(command)
-  command = schema.check("exec.start", command, FIELDS)
+  command = schema.check("exec.start", command, commands.FIELDS)
   local running = start(command, { capture_output = true, capture_errors = true })
   return {
+    ends_within = function(seconds)
+      return running:ends_within(seconds)
+    end,
     wait = function()
       return checked(command, running:wait(command.timeout))
     end,

@@ -99,4 +99,14 @@ function M.find(patterns, options)
   return without(union(lists), removing, options.from), unmatched
 end
 
+---The same, but only the paths.
+---@param patterns string[]
+---@param options? pkgrun.GlobOptions
+---@return string[] paths
+---@return string[] unmatched
+function M.paths(patterns, options)
+  local matches, unmatched = M.find(patterns, options)
+  return tables.pluck(matches, "path"), unmatched
+end
+
 return M

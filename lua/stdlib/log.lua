@@ -1,41 +1,64 @@
 -- Messages, on standard error.
 local failure = require "pkgrun.failure"
+local terminal = require "pkgrun.terminal"
 
 local M = {}
+
+---@alias pkgrun.LogLevel "warn"|"info"|"debug"|"command"
+
+local LEAST_VERBOSITY = { warn = 0, info = 1, debug = 2, command = 2 }
 
 ---0 with -q, 2 with -v.
 M.verbosity = 1
 
----@param prefix string
+---@param level pkgrun.LogLevel
+---@return boolean
+function M.is_shown(level)
+  return M.verbosity >= LEAST_VERBOSITY[level]
+end
+
+---Takes every message. A worker puts in its own, which passes them to the process that prints.
+---@param level pkgrun.LogLevel
+---@param message string
+function M.sink(level, message)
+  if M.is_shown(level) then
+    terminal.write(message .. "\n")
+  end
+end
+
 ---@param format any
 ---@param ... any
-local function write(prefix, format, ...)
-  local message = select("#", ...) > 0 and format:format(...) or tostring(format)
-  io.stderr:write(prefix .. message .. "\n")
+---@return string
+local function compose(format, ...)
+  if select("#", ...) == 0 then
+    return tostring(format)
+  end
+  local ok, message = pcall(string.format, format, ...)
+  if not ok then
+    failure.raise("log: with several arguments the first is a format, and this one gives: %s", message)
+  end
+  return message
 end
 
 ---With one argument, the text is printed as it is. With more, the first is a format.
 ---@param format string
 ---@param ... any
 function M.info(format, ...)
-  if M.verbosity >= 1 then
-    write("", format, ...)
-  end
+  M.sink("info", compose(format, ...))
 end
 
+---Shown even with -q.
 ---@param format string
 ---@param ... any
 function M.warn(format, ...)
-  write("warning: ", format, ...)
+  M.sink("warn", "warning: " .. compose(format, ...))
 end
 
----Shown only with -v.
+---Shown only with -v, but always kept in the step's log.
 ---@param format string
 ---@param ... any
 function M.debug(format, ...)
-  if M.verbosity >= 2 then
-    write("", format, ...)
-  end
+  M.sink("debug", compose(format, ...))
 end
 
 return failure.public(M)

@@ -1,13 +1,67 @@
--- Where long work says how far it is. Whoever owns the terminal decides whether to show that.
+-- Where long work says how far it is, and the bar that shows that on a terminal.
+local clock = require("pkgrun.native.host").clock
+local log = require "pkgrun.log"
+local terminal = require "pkgrun.terminal"
+local text = require "pkgrun.text"
+
 local M = {}
 
----@alias pkgrun.Reporter fun(done: integer, total: integer)
+local INTERVAL_SECONDS = 0.1
+local BAR_WIDTH = 12
+local MOST_LABEL = 20
 
----@type (fun(label: string): pkgrun.Reporter)?
-M.display = nil
+---@alias pkgrun.Reporter fun(done: integer, total: integer?) in bytes; the work is over when they are equal
+
+---@class pkgrun.Meter
+---@field label string
+---@field done integer
+---@field total? integer
+---@field seconds number
+
+---Such as "hashing [=====>      ] 120.0 MB of 240.0 MB, 98.1 MB/s".
+---@param meter pkgrun.Meter
+---@return string
+function M.bar(meter)
+  local label, rate = text.printable(meter.label), text.size(meter.done / meter.seconds)
+  label = #label > MOST_LABEL and label:match "^%S+" or label
+  if not meter.total then
+    return ("%s %s, %s/s"):format(label, text.size(meter.done), rate)
+  end
+  local filled = math.min(BAR_WIDTH * meter.done // meter.total, BAR_WIDTH - 1)
+  local bar = ("="):rep(filled) .. ">" .. (" "):rep(BAR_WIDTH - filled - 1)
+  return ("%s [%s] %s/%s, %s/s"):format(label, bar, text.size(meter.done), text.size(meter.total), rate)
+end
+
+---Shows a meter, or takes it away. There is none without a terminal; a run of a recipe puts in its own.
+---@type fun(meter: pkgrun.Meter?)?
+M.sink = terminal.is_live and function(meter)
+  terminal.show { meter and M.bar(meter) }
+end or nil
+
+---Work that is over in a moment shows nothing.
+---@type (fun(label: string): pkgrun.Reporter?)?
+function M.display(label)
+  if not M.sink or log.verbosity == 0 then
+    return nil
+  end
+  local started = clock()
+  local shown = started
+  return function(done, total)
+    local now = clock()
+    total = total ~= 0 and total or nil
+    if total and done >= total then
+      if shown > started then
+        M.sink(nil)
+      end
+    elseif now - shown >= INTERVAL_SECONDS then
+      shown = now
+      M.sink { label = label, done = done, total = total, seconds = now - started }
+    end
+  end
+end
 
 ---@param label string such as "compressing"
----@return pkgrun.Reporter?
+---@return pkgrun.Reporter? # nil when no one would see it
 function M.start(label)
   return M.display and M.display(label)
 end

@@ -2,17 +2,21 @@
 local M = {}
 
 ---@class pkgrun.Recorder
----@field read fun(paths: string[])
----@field will_write fun(paths: string[])
----@field wrote fun(paths: string[])
----@field removed fun(paths: string[])
----@field command fun(executable: string)
----@field asked fun(kind: string, arguments: any[], answer: any)
+---@field read fun(self, paths: string[])
+---@field will_write fun(self, paths: string[])
+---@field wrote fun(self, paths: string[])
+---@field removed fun(self, paths: string[])
+---@field command fun(self, executable: string, command?: pkgrun.Command)
+---@field asked fun(self, kind: string, arguments: any[], answer: any)
+---@field sha256? fun(self, paths: string[]): (string|false)[]
 ---@field state_dir? string
+---@field tmp_dir? string the running step's, which may not exist yet; nothing in it is recorded
+---@field named? boolean whether the command line named the running step
 
 ---@class pkgrun.Probe
 ---@field describe fun(...): string names what was asked, given the same arguments
 ---@field ask function
+---@field module string the one that declares it, which a later run may not have loaded
 
 ---@type pkgrun.Recorder?
 M.recorder = nil
@@ -25,7 +29,7 @@ M.probes = {}
 local function notifier(event)
   return function(paths)
     if M.recorder then
-      M.recorder[event](type(paths) == "table" and paths or { paths })
+      M.recorder[event](M.recorder, type(paths) == "table" and paths or { paths })
     end
   end
 end
@@ -39,9 +43,10 @@ M.removed = notifier "removed"
 
 ---Call before starting one of the recipe's commands.
 ---@param executable string
-function M.command(executable)
+---@param command? pkgrun.Command
+function M.command(executable, command)
   if M.recorder then
-    M.recorder.command(executable)
+    M.recorder:command(executable, command)
   end
 end
 
@@ -53,16 +58,23 @@ end
 ---@return F traced asks, and records the answer
 ---@return fun(answer: any, ...) note records an answer that the caller has worked out
 function M.probe(kind, describe, ask)
-  M.probes[kind] = { describe = describe, ask = ask }
+  M.probes[kind] = { describe = describe, ask = ask, module = debug.getinfo(2, "S").source:sub(2) }
   local function note(answer, ...)
     if M.recorder then
-      M.recorder.asked(kind, { ... }, answer)
+      M.recorder:asked(kind, table.pack(...), answer)
     end
     return answer
   end
   return function(...)
     return note(ask(...), ...)
   end, note
+end
+
+---The digests of files, from what `read` and earlier runs have hashed where possible. It records nothing.
+---@param paths string[]
+---@return (string|false)[]? # in hex, and false for what is not a file; nil outside a step
+function M.sha256(paths)
+  return M.recorder and M.recorder.sha256 and M.recorder:sha256(paths)
 end
 
 ---@return string? # the recipe's directory for caches

@@ -30,6 +30,14 @@ void *bind_guard(lua_State *L, size_t size, void (*release)(void *block)) {
     return guard->block;
 }
 
+void bind_class(lua_State *L, const char *name, const luaL_Reg *methods) {
+    luaL_newmetatable(L, name);
+    luaL_setfuncs(L, methods, 0);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -2, "__index");
+    lua_pop(L, 1);
+}
+
 const char *bind_check_text(lua_State *L, int index) {
     size_t length;
     const char *text = lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : NULL;

@@ -19,6 +19,9 @@ void bind_open_all(lua_State *L);
 // accept all zeros, and may be NULL. The slot is to-be-closed: leave it on the stack.
 void *bind_guard(lua_State *L, size_t size, void (*release)(void *block));
 
+// Registers the metatable of a kind of userdata. `methods` may include metamethods.
+void bind_class(lua_State *L, const char *name, const luaL_Reg *methods);
+
 // Raises the error as a failure (see failure.lua) at the recipe's current line.
 _Noreturn void bind_raise(lua_State *L, const Error *error);
 

@@ -41,6 +41,13 @@ static int wait_for(lua_State *L) {
     return 1;
 }
 
+// process:ends_within(seconds) -> boolean
+static int ends_within(lua_State *L) {
+    const Process *process = luaL_checkudata(L, 1, "pkgrun.Process");
+    lua_pushboolean(L, process_ends_within(process, luaL_checknumber(L, 2)));
+    return 1;
+}
+
 // start(program, arguments, environment, { cwd, capture_output, capture_errors }) -> process
 static int start(lua_State *L) {
     luaL_checktype(L, 4, LUA_TTABLE);
@@ -62,12 +69,9 @@ static int start(lua_State *L) {
 }
 
 BIND_MODULE(process) {
-    static const luaL_Reg methods[] = {{"wait", wait_for}, {"__gc", release_process}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"wait", wait_for}, {"ends_within", ends_within}, {"__gc", release_process}, {NULL, NULL}};
     static const luaL_Reg functions[] = {{"start", start}, {NULL, NULL}};
-    luaL_newmetatable(L, "pkgrun.Process");
-    luaL_setfuncs(L, methods, 0);
-    lua_pushvalue(L, -1);
-    lua_setfield(L, -2, "__index");
+    bind_class(L, "pkgrun.Process", methods);
     luaL_newlib(L, functions);
     return 1;
 }

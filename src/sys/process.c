@@ -1,10 +1,12 @@
 #include "sys/process.h"
 
+#include "sys/family.h"
 #include "sys/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <spawn.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,35 +17,57 @@ static bool open_capture(FILE **capture, Error *error) {
            fail_errno(error, "cannot make a temporary file");
 }
 
-// The pipe closes on a successful exec, so anything read from it is the errno of a failed one.
-_Noreturn static void become(const Process *process, const Command *command, int report) {
-    if ((!process->output || dup2(fileno(process->output), STDOUT_FILENO) >= 0) &&
-        (!process->errors || dup2(fileno(process->errors), STDERR_FILENO) >= 0) &&
-        (!command->directory || chdir(command->directory) == 0))
-        execve(command->program, (char *const *)command->arguments, (char *const *)command->environment);
-    int code = errno;
-    _exit(write(report, &code, sizeof code) < 0 ? 126 : 127);
+// Gives an errno. The command starts with no signal blocked, whatever the scheduler blocks.
+static int spawn(Process *process, const Command *command) {
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    int code = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    if (code == 0 && process->output)
+        code = posix_spawn_file_actions_adddup2(&actions, fileno(process->output), STDOUT_FILENO);
+    if (code == 0 && process->errors)
+        code = posix_spawn_file_actions_adddup2(&actions, fileno(process->errors), STDERR_FILENO);
+    if (code == 0)
+        code = posix_spawn(&process->pid, command->program, &actions, &attributes,
+                           (char *const *)command->arguments, (char *const *)command->environment);
+    if (code != 0)
+        process->pid = 0;
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return code;
+}
+
+// Before glibc 2.29, posix_spawn cannot change the directory, so this process goes there and back.
+static int spawn_in_directory(Process *process, const Command *command) {
+    int home = open(".", O_PATH | O_CLOEXEC);
+    if (home < 0)
+        return errno;
+    int code = chdir(command->directory) == 0 ? spawn(process, command) : errno;
+    if (fchdir(home) != 0)
+        code = errno;
+    close(home);
+    return code;
 }
 
 bool process_start(Process *process, const Command *command, Error *error) {
     if ((command->capture_output && !open_capture(&process->output, error)) ||
         (command->capture_errors && !open_capture(&process->errors, error)))
         return false;
-    int report[2];
-    if (pipe2(report, O_CLOEXEC) != 0)
-        return fail_errno(error, "cannot start %s", command->program);
-    fflush(NULL);
-    pid_t pid = fork();
-    if (pid == 0)
-        become(process, command, report[1]);
-    int code = pid < 0 ? errno : 0;
-    close(report[1]);
-    while (pid > 0 && read(report[0], &code, sizeof code) < 0 && errno == EINTR)
-        continue;
-    close(report[0]);
-    process->pid = pid > 0 ? pid : 0;
-    errno = code;
-    return code == 0 || fail_errno(error, "cannot start %s", command->program);
+    (void)fflush(NULL);
+    errno = command->directory ? spawn_in_directory(process, command) : spawn(process, command);
+    return errno == 0 || fail_errno(error, "cannot start %s", command->program);
+}
+
+// All are stopped first, so that none starts another or is orphaned out of sight.
+static void kill_tree(pid_t root) {
+    kill(root, SIGSTOP);
+    family_signal(root, SIGSTOP, 0);
+    family_signal(root, SIGKILL, 0);
+    kill(root, SIGKILL);
 }
 
 static double now(void) {
@@ -52,10 +76,10 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static bool ends_within(pid_t pid, double timeout) {
+bool process_ends_within(const Process *process, double timeout) {
     for (double deadline = now() + timeout; now() < deadline;) {
         siginfo_t info = {0};
-        if (waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0)
+        if (waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0)
             return true;
         nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
     }
@@ -65,9 +89,9 @@ static bool ends_within(pid_t pid, double timeout) {
 bool process_wait(Process *process, double timeout, Error *error) {
     if (process->pid == 0)
         return true;
-    process->timed_out = timeout > 0 && !ends_within(process->pid, timeout);
+    process->timed_out = timeout > 0 && !process_ends_within(process, timeout);
     if (process->timed_out)
-        kill(process->pid, SIGKILL);
+        kill_tree(process->pid);
     int status;
     while (waitpid(process->pid, &status, 0) < 0)
         if (errno != EINTR)
@@ -90,7 +114,7 @@ bool process_read_capture(FILE *capture, Buffer *text, Error *error) {
 
 void process_free(Process *process) {
     if (process->pid > 0 && waitpid(process->pid, NULL, WNOHANG) == 0) {
-        kill(process->pid, SIGKILL);
+        kill_tree(process->pid);
         waitpid(process->pid, NULL, 0);
     }
     if (process->output)

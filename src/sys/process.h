@@ -27,9 +27,11 @@ typedef struct {
     bool timed_out;
 } Process;
 
-// Fills a zeroed Process, which needs process_free even after a failure.
+// Fills a zeroed Process, which needs process_free even after a failure. No other thread may be running.
 bool process_start(Process *process, const Command *command, Error *error);
-// Kills the process after `timeout` seconds, unless that is 0.
+// Leaves the process to be waited for.
+bool process_ends_within(const Process *process, double timeout);
+// Kills the process and its descendants after `timeout` seconds, unless that is 0.
 bool process_wait(Process *process, double timeout, Error *error);
 bool process_read_capture(FILE *capture, Buffer *text, Error *error);
 // Kills the process if it still runs.

@@ -5,6 +5,7 @@ local flags = require "pkgrun.cli.flags"
 local path = require "pkgrun.path"
 local suggest = require "pkgrun.suggest"
 local tables = require "pkgrun.tables"
+local terminal = require "pkgrun.terminal"
 local text = require "pkgrun.text"
 
 local M = {}
@@ -79,7 +80,7 @@ function M.run(arguments)
   if ok then
     return result or 0
   end
-  io.stderr:write("pkgrun: ", failure.describe(result), "\n")
+  terminal.write("pkgrun: " .. failure.describe(result) .. "\n")
   return result.status
 end
 

@@ -1,0 +1,158 @@
+-- `pkgrun RECIPE.lua`: runs, lists or cleans a recipe's steps.
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local flags = require "pkgrun.cli.flags"
+local log = require "pkgrun.log"
+local path = require "pkgrun.path"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+local workers = require "pkgrun.native.workers"
+
+---@type pkgrun.CommandLine
+local M = {
+  summary = "run the steps of a recipe that are out of date",
+  usage = "pkgrun RECIPE.lua [STEP...] [-D NAME=VALUE]... [FLAG...]",
+  example = "pkgrun wheel.lua -D CU13_BUILD=1 -j 4",
+  own_help = true,
+  flags = {
+    { "-D", "--define", key = "defines", value = "NAME=VALUE", many = true, help = "set an option; NAME alone is true" },
+    { "-j", "--jobs", value = "N", help = "run N steps at once; by default 1" },
+    { "-n", "--dry-run", help = "say what would run and why, and change nothing" },
+    { "-B", "--force", help = "run the steps even if they are fresh" },
+    { "-k", "--keep-going", help = "after a failure, run the steps that do not need it" },
+    { "-C", "--directory", value = "DIR", help = "work in DIR, not in the recipe's directory" },
+    { "-q", "--quiet", help = "print only warnings and failures" },
+    { "-v", "--verbose", help = "also print commands and fresh steps" },
+    { "--list", help = "list the steps and options" },
+    { "--json", help = "print the outcome, or the list, as JSON" },
+    { "--graph", help = "print the steps as a Graphviz graph" },
+    { "--trace", value = "FILE", help = "write the steps' times, for Perfetto" },
+    { "--clean", help = "remove what the steps made" },
+    { "--state-dir", value = "DIR", help = "keep records and logs in DIR, not in .pkgrun" },
+  },
+  run = function() end,
+}
+
+---The engine is loaded late, so that `pkgrun --help` does not pay for it.
+---@param name string
+---@return table
+local function engine(name)
+  return (require("pkgrun.recipe." .. name))
+end
+
+---@param options table
+local function check_flags(options)
+  local jobs = options.jobs or "1"
+  options.jobs = jobs:find "^%d+$" and math.tointeger(tonumber(jobs))
+  if not options.jobs or options.jobs < 1 then
+    failure.usage('-j takes a number of steps, from 1 on, not "%s"', text.printable(jobs))
+  end
+  local modes = tables.filter({ "list", "graph", "clean" }, function(mode)
+    return options[mode]
+  end)
+  if #modes > 1 or options.json and (options.graph or options.clean) then
+    failure.usage("--%s and --%s cannot be combined", modes[1], modes[2] or "json")
+  elseif options.state_dir == "" or options.directory == "" or options.trace == "" then
+    failure.usage "a path after -C, --state-dir or --trace is empty; is a variable unset?"
+  end
+  options.trace = options.trace and path.absolute(options.trace)
+  log.verbosity = options.quiet and 0 or options.verbose and 2 or 1
+end
+
+---@param operands string[]
+---@param options table
+---@return pkgrun.Recipe
+---@return pkgrun.Step[]? chosen the steps that were named
+local function load(operands, options)
+  if not text.ends(operands[1] or "", ".lua") then
+    failure.usage "the first operand must be a recipe, whose name ends in .lua"
+  end
+  local names = table.move(operands, 2, #operands, 1, {})
+  local recipe = engine("load").load(operands[1], options)
+  for _, name in ipairs(names) do
+    if name:find "=" and not recipe.graph.by_name[name] then
+      failure.usage("there is no step %s; to set an option, write -D %s", name, name)
+    end
+  end
+  return recipe, #names > 0 and recipe.graph:find(names, "the command line names") or nil
+end
+
+---@param recipe pkgrun.Recipe
+---@param chosen pkgrun.Step[]?
+---@param options table
+---@return string?
+local function describe(recipe, chosen, options)
+  if options.help then
+    return flags.help(M) .. "\n" .. engine("listing").text(recipe)
+  elseif options.list then
+    return engine("listing")[options.json and "json" or "text"](recipe)
+  elseif options.graph then
+    return engine("listing").graph(chosen and recipe.graph:order(chosen) or recipe.graph.steps)
+  end
+end
+
+---@param results file*
+---@param printed string
+local function print_results(results, printed)
+  local ok, problem = results:write(printed)
+  if ok then
+    ok, problem = results:flush()
+  end
+  if not ok then
+    failure.raise("cannot write to standard output: %s", problem)
+  end
+end
+
+---@param recipe pkgrun.Recipe
+---@param targets pkgrun.Step[]
+---@param options table
+---@param results file*
+---@return integer status
+local function run_steps(recipe, targets, options, results)
+  local report = engine "report"
+  local run = engine("runner").run(recipe, targets, options, engine("display").new(recipe.state, options.jobs > 1))
+  local succeeded = report.summary(run)
+  if options.json then
+    print_results(results, report.json(run))
+  end
+  if options.trace then
+    file.write(options.trace, report.trace(run))
+  end
+  workers.end_if_interrupted()
+  return succeeded and 0 or 1
+end
+
+---@param options table
+---@param operands string[]
+---@return integer status
+function M.run(options, operands)
+  check_flags(options)
+  local actions = engine "actions"
+  local describes = options.help or options.list or options.graph
+  -- What the recipe and its commands print must not get into an answer that a program reads.
+  local results = (describes or options.json) and require("pkgrun.native.terminal").reserve_output() or io.stdout
+  workers.end_on_signal()
+  local loaded, recipe, chosen = failure.try(load, operands, options)
+  if not loaded then
+    actions.annotate("the recipe does not load", recipe.message, recipe.where)
+    recipe.status = 2
+    error(recipe)
+  elseif describes then
+    print_results(results, describe(recipe, chosen, options))
+    return 0
+  elseif not chosen and not options.clean and #recipe.defaults == 0 then
+    failure.usage("%s returns no default step: name one, or end it with `return`; --list shows them", operands[1])
+  end
+  if not options.dry_run then
+    recipe.state:lock()
+  end
+  recipe.state:open(recipe.options:variant(), not options.dry_run)
+  if options.clean then
+    engine("clean").run(recipe.state, chosen, options.dry_run)
+    return 0
+  end
+  options.named = chosen
+  return run_steps(recipe, chosen or recipe.defaults, options, results)
+end
+
+return M

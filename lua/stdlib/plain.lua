@@ -1,0 +1,97 @@
+-- Plain data (nil, booleans, numbers, strings and tables of them) as canonical text, and back.
+local failure = require "pkgrun.failure"
+local native = require "pkgrun.native.content"
+local tables = require "pkgrun.tables"
+
+local M = {}
+
+local MAX_DEPTH = 64
+local SCALARS = { ["nil"] = true, boolean = true, number = true, string = true }
+
+---@param t table
+---@param length integer
+---@return any[] # the sorted keys, but for those from 1 to `length`
+local function other_keys(t, length)
+  local others = {}
+  for key in next, t do
+    if math.type(key) ~= "integer" or key < 1 or key > length then
+      others[key] = true
+    end
+  end
+  return tables.keys(others)
+end
+
+---@param value any
+---@param out string[]
+---@param label string
+---@param depth integer
+local function append(value, out, label, depth)
+  if SCALARS[type(value)] then
+    out[#out + 1] = ("%q"):format(value)
+    return
+  end
+  local metatable = getmetatable(value)
+  if type(value) ~= "table" or (metatable and metatable.__index) then
+    local what = type(value) == "table" and "an object with methods" or "a " .. type(value)
+    failure.raise("%s must be plain data (strings, numbers, booleans and tables), but holds %s", label, what)
+  elseif depth > MAX_DEPTH then
+    failure.raise("%s contains itself, or is nested more than %d deep", label, MAX_DEPTH)
+  end
+  out[#out + 1] = "{"
+  local length = 0
+  for index, item in ipairs(value) do
+    append(item, out, label, depth + 1)
+    out[#out + 1] = ","
+    length = index
+  end
+  for _, key in ipairs(other_keys(value, length)) do
+    out[#out + 1] = "["
+    append(key, out, label, depth + 1)
+    out[#out + 1] = "]="
+    append(value[key], out, label, depth + 1)
+    out[#out + 1] = ","
+  end
+  out[#out + 1] = "}"
+end
+
+---Equal values give equal text.
+---@param value any
+---@param label? string what to call the value if it is not plain data
+---@return string
+function M.encode(value, label)
+  local out = {}
+  append(value, out, label or "a recorded value", 1)
+  return table.concat(out)
+end
+
+---Only for text that `encode` wrote: see `unseal` for text that may have been damaged.
+---@param text string
+---@return any
+function M.decode(text)
+  return assert(load("return " .. text, "=data", "t", {}))()
+end
+
+---@param value any
+---@return string hex
+function M.digest(value)
+  return native.sha256_text(M.encode(value))
+end
+
+---The text of a value behind its checksum, for keeping in a file.
+---@param value table
+---@return string
+function M.seal(value)
+  local text = M.encode(value)
+  return native.sha256_text(text) .. "\n" .. text
+end
+
+---@param sealed string
+---@return table? value nil unless this is exactly what `seal` gave
+function M.unseal(sealed)
+  local text = sealed:sub(66)
+  if sealed:sub(1, 65) == native.sha256_text(text) .. "\n" then
+    return M.decode(text)
+  end
+end
+
+return M

@@ -1,0 +1,204 @@
+-- Shows a run as it goes: a line when a step starts and ends, its output, and on a terminal what is running now.
+local actions = require "pkgrun.recipe.actions"
+local clock = require("pkgrun.native.host").clock
+local log = require "pkgrun.log"
+local native = require "pkgrun.native.terminal"
+local progress = require "pkgrun.progress"
+local secrets = require "pkgrun.secrets"
+local tables = require "pkgrun.tables"
+local terminal = require "pkgrun.terminal"
+local text = require "pkgrun.text"
+local transcript = require "pkgrun.recipe.transcript"
+
+local M = {}
+
+---@class pkgrun.Pane
+---@field outcome pkgrun.StepOutcome
+---@field transcript pkgrun.Transcript
+---@field held? { stream: string, text: string }[] output that waits for the step's end
+---@field meter? pkgrun.Meter
+
+---@class pkgrun.Display
+---@field private state pkgrun.State
+---@field private parallel boolean
+---@field private merged boolean whether standard output and error are one file
+---@field private panes pkgrun.Pane[] the running steps, in the order in which they started
+---@field private pane_of table<pkgrun.StepOutcome, pkgrun.Pane>
+---@field private meter? pkgrun.Meter of the check for freshness
+---@field private stopping? boolean
+local Display = {}
+Display.__index = Display
+
+---One line, with a word in a column of its own.
+---@param style "dim"|"red"|"green"|"yellow"|"cyan"
+---@param word string
+---@param rest string
+---@return string
+function M.line(style, word, rest)
+  return ("%s %s"):format(terminal.paint(style, ("%7s"):format(word)), text.printable(secrets.mask(rest)))
+end
+
+---@param ... string as for `line`
+local function announce(...)
+  if log.verbosity >= 1 then
+    terminal.write(M.line(...) .. "\n")
+  end
+end
+
+---@param outcome pkgrun.StepOutcome
+---@return string
+local function heading(outcome)
+  return ("%s: %s"):format(outcome.step.name, outcome.reason)
+end
+
+---@param step pkgrun.Step
+---@return "console"|"merged"|"separate"
+function Display:wiring(step)
+  return step.console and "console" or self.merged and "merged" or "separate"
+end
+
+function Display:redraw()
+  if not terminal.is_live or log.verbosity == 0 then
+    return
+  end
+  local lines = {}
+  for _, pane in ipairs(self.panes) do
+    local outcome = pane.outcome
+    if outcome.step.console then
+      return
+    end
+    local detail = pane.meter and progress.bar(pane.meter) or pane.transcript:unfinished_line() or ""
+    local status = ("%s  %s  %s"):format(outcome.step.name, terminal.duration(clock() - outcome.started), detail)
+    lines[#lines + 1] = M.line("yellow", self.stopping and "ending" or "running", status)
+  end
+  lines[#lines + 1] = self.meter and M.line("yellow", "check", progress.bar(self.meter))
+  terminal.show(lines)
+end
+
+---@param outcome pkgrun.StepOutcome
+function Display:started(outcome)
+  local pane = { outcome = outcome, transcript = transcript.new(self.state:log(outcome.step.name)) }
+  pane.held = self.parallel and not outcome.step.console and {} or nil
+  self.panes[#self.panes + 1], self.pane_of[outcome] = pane, pane
+  terminal.show {}
+  if actions.enabled and not pane.held and log.verbosity >= 1 then
+    actions.group(heading(outcome))
+  else
+    announce("cyan", "run", heading(outcome))
+  end
+end
+
+---@param pane pkgrun.Pane
+---@param lines string
+---@param stream "stdout"|"stderr"
+local function show(pane, lines, stream)
+  if pane.held then
+    pane.held[#pane.held + 1] = { stream = stream, text = lines }
+  else
+    terminal.write(lines, stream)
+  end
+end
+
+---@param outcome pkgrun.StepOutcome
+---@param stream "stdout"|"stderr"
+---@param bytes? string nil for the end
+function Display:output(outcome, stream, bytes)
+  local pane = self.pane_of[outcome]
+  local lines = pane.transcript:add(stream, bytes)
+  if lines ~= "" and log.verbosity >= 1 then
+    -- What pkgrun says next must start a line, but output that goes elsewhere is left as it is.
+    show(pane, (bytes or stream == "stdout") and lines or lines .. "\n", stream)
+  end
+  pane.transcript:flush()
+end
+
+---@param outcome pkgrun.StepOutcome
+---@param message pkgrun.Message
+function Display:message(outcome, message)
+  local pane = self.pane_of[outcome]
+  if message.kind == "progress" then
+    pane.meter = message.meter
+    return
+  end
+  self:output(outcome, "stdout")
+  self:output(outcome, "stderr")
+  if message.level == "command" then
+    pane.transcript:restart_tail()
+  end
+  pane.transcript:keep(message.text .. "\n")
+  if log.is_shown(message.level) then
+    show(pane, message.text .. "\n", "stderr")
+  end
+end
+
+---@param pane pkgrun.Pane
+local function release_held(pane)
+  if #pane.held == 0 then
+    return
+  elseif actions.enabled then
+    actions.group(heading(pane.outcome))
+  else
+    announce("dim", "output", "of " .. pane.outcome.step.name)
+  end
+  for _, part in ipairs(pane.held) do
+    terminal.write(part.text, part.stream)
+  end
+  if actions.enabled then
+    actions.end_group()
+  end
+end
+
+---@param pane pkgrun.Pane
+function Display:close(pane)
+  local outcome = pane.outcome
+  self:output(outcome, "stdout")
+  self:output(outcome, "stderr")
+  pane.transcript:close()
+  outcome.tail = outcome.failure and pane.transcript:tail()
+  if pane.held then
+    release_held(pane)
+  elseif actions.enabled and log.verbosity >= 1 then
+    actions.end_group()
+  end
+  self.pane_of[outcome] = nil
+  self.panes = tables.filter(self.panes, function(other)
+    return other ~= pane
+  end)
+end
+
+---@param outcome pkgrun.StepOutcome
+function Display:finished(outcome)
+  local pane, name = self.pane_of[outcome], outcome.step.name
+  if pane then
+    self:close(pane)
+  end
+  if outcome.status == "failed" then
+    local after = ("%s after %s"):format(name, terminal.duration(outcome.seconds))
+    announce(outcome.interrupted and "yellow" or "red", outcome.interrupted and "stopped" or "failed", after)
+  elseif pane then
+    announce("green", "done", ("%s in %s"):format(name, terminal.duration(outcome.seconds)))
+  elseif outcome.status == "fresh" and log.verbosity >= 2 then
+    announce("dim", "fresh", name)
+  end
+end
+
+function Display:interrupted()
+  self.stopping = true
+  -- The terminal has echoed ^C at the start of the line.
+  terminal.write((terminal.is_live and "\r\27[K" or "") .. "interrupted: stopping the steps; once more kills them\n")
+end
+
+---@param state pkgrun.State
+---@param parallel boolean whether several steps may run at once
+---@return pkgrun.Display
+function M.new(state, parallel)
+  local display = setmetatable({ state = state, parallel = parallel, merged = native.is_merged() }, Display)
+  display.panes, display.pane_of = {}, {}
+  progress.sink = progress.sink and function(meter)
+    display.meter = meter
+    display:redraw()
+  end
+  return display
+end
+
+return M

@@ -1,0 +1,83 @@
+-- Runs the top level of a recipe, and gives what it declared.
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local fingerprint = require "pkgrun.recipe.fingerprint"
+local globals = require "pkgrun.recipe.globals"
+local graph = require "pkgrun.recipe.graph"
+local modules = require "pkgrun.recipe.modules"
+local options = require "pkgrun.recipe.options"
+local path = require "pkgrun.path"
+local removal = require "pkgrun.removal"
+local state = require "pkgrun.recipe.state"
+local steps = require "pkgrun.recipe.steps"
+local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
+
+local M = {}
+
+---@class pkgrun.Recipe
+---@field graph pkgrun.Graph
+---@field options pkgrun.Options
+---@field state pkgrun.State
+---@field defaults pkgrun.Step[]
+
+---@class pkgrun.LoadSettings
+---@field defines? string[]
+---@field directory? string the base directory, in place of the recipe's
+---@field state_dir? string
+
+local function ignore() end
+
+---What the top level reads needs no record: it reaches a step only as a captured value.
+---@type pkgrun.Recorder
+local TOP_LEVEL = {
+  read = ignore,
+  wrote = ignore,
+  removed = ignore,
+  command = ignore,
+  asked = ignore,
+  will_write = function(_, paths)
+    failure.raise("cannot change %s at the top level, which only declares: do it in a step", paths[1] or "files")
+  end,
+}
+
+---@param step pkgrun.Step
+local function take_fingerprint(step)
+  local fields = tables.merge(step.rule and step.rule.fields, { inputs = step.inputs, outputs = step.outputs })
+  step.fingerprint = fingerprint.step(step.rule and step.rule.run or step.run, fields)
+end
+
+---Enters the base directory, and stays there.
+---@param name string
+---@param settings pkgrun.LoadSettings
+---@return pkgrun.Recipe
+function M.load(name, settings)
+  local info = file.stat(name)
+  if not info or info.kind ~= "file" then
+    failure.usage("cannot read the recipe %s: %s", name, info and "it is not a file" or "there is no such file")
+  end
+  local real = path.join(file.realpath(path.dirname(name)), path.basename(name))
+  local state_root = settings.state_dir and path.absolute(settings.state_dir)
+  removal.recipe_dir = path.dirname(real)
+  file.chdir(settings.directory or removal.recipe_dir)
+
+  local recipe = { options = options.new(settings.defines or {}), state = state.new(real, state_root) }
+  local declared, environment = steps.begin(recipe.state), globals.new(recipe.options)
+  modules.begin(real, name, environment)
+  trace.recorder = TOP_LEVEL
+  local returned = table.pack(modules.compile(real, name, environment)())
+  trace.recorder, declared.closed = nil, true
+
+  recipe.options:close()
+  recipe.graph = graph.new(declared)
+  recipe.defaults = recipe.graph:find(table.move(returned, 1, returned.n, 1, {}), name .. " returns")
+  modules.seal()
+  for _, step in ipairs(declared.list) do
+    if step.run then
+      take_fingerprint(step)
+    end
+  end
+  return recipe
+end
+
+return M

@@ -1,0 +1,103 @@
+-- Loads a project's own Lua files: the recipe, and the modules that it requires.
+local bytecode = require "pkgrun.recipe.bytecode"
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local fingerprint = require "pkgrun.recipe.fingerprint"
+local path = require "pkgrun.path"
+local text = require "pkgrun.text"
+local trace = require "pkgrun.trace"
+
+local M = {}
+
+local directory, shown_directory, globals ---@type string, string, table
+local loaded = {} ---@type table<string, any>
+local loading = {} ---@type table<string, true>
+local sealed = {} ---@type table<string, string> the digests of the modules that the top level loaded
+
+---Compiles a file of Lua text, as editors save it.
+---@param name string
+---@param shown string what messages call it
+---@param environment table
+---@return function
+function M.compile(name, shown, environment)
+  local source = file.read(name)
+  if source:find("\0", 1, true) and (source:find "^\255\254" or source:find "^\254\255" or source:find "^.?%z") then
+    failure.raise("%s is UTF-16 text; save it as UTF-8", shown)
+  end
+  local chunk, problem = load(text.clean(source):gsub("^#[^\n]*", ""), "@" .. shown, "t", environment)
+  if not chunk then
+    local line, message = tostring(problem):match "^.-:(%d+): (.*)$"
+    failure.raise_at(line and shown .. ":" .. line, "%s", text.printable(message or ("%s: %s"):format(shown, problem)))
+  end
+  return chunk --[[@as function]]
+end
+
+---@param name string
+---@return function? chunk from beside the recipe, or else from package.path
+local function find(name)
+  for _, ending in ipairs { ".lua", "/init.lua" } do
+    local relative = name:gsub("%.", "/") .. ending
+    if file.stat(path.join(directory, relative)) then
+      return M.compile(path.join(directory, relative), path.join(shown_directory, relative), globals)
+    end
+  end
+  local found = package.searchpath(name, package.path)
+  return found and M.compile(found, found, globals)
+end
+
+-- A module that a step loads counts by its code, and what it reads is traced as the step's own reads are. One
+-- that the top level loaded counts by its value, which covers what it read there.
+local _, note_module = trace.probe("module", function(name)
+  return ('the module "%s"'):format(name)
+end, function(name)
+  local chunk = not sealed[name] and find(name)
+  return sealed[name] or chunk and bytecode.digest(chunk) or nil
+end)
+
+---@param name string
+---@return any
+function M.require(name)
+  if type(name) ~= "string" then
+    failure.raise("require takes the name of a module, not a %s", type(name))
+  elseif package.loaded[name] or package.preload[name] then
+    return require(name)
+  elseif loading[name] then
+    failure.raise('the module "%s" requires itself, directly or through others', name)
+  elseif loaded[name] ~= nil then
+    note_module(sealed[name], name)
+    return loaded[name]
+  end
+  local chunk = find(name)
+  note_module(chunk and bytecode.digest(chunk), name)
+  if not chunk then
+    if not package.searchpath(name, package.cpath) then
+      failure.raise('cannot find the module "%s": there is no %s.lua beside the recipe', name, (name:gsub("%.", "/")))
+    end
+    return require(name)
+  end
+  loading[name] = true
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      loading[name] = nil
+    end,
+  })
+  local value = chunk(name)
+  loaded[name] = value == nil or value
+  return loaded[name]
+end
+
+---@param recipe string an absolute path
+---@param shown string the same as the user gave it
+---@param environment table
+function M.begin(recipe, shown, environment)
+  directory, shown_directory, globals = path.dirname(recipe), path.dirname(shown), environment
+end
+
+---Call it when the top level has ended.
+function M.seal()
+  for name, value in pairs(loaded) do
+    sealed[name] = fingerprint.value(value)
+  end
+end
+
+return M

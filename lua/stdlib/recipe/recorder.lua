@@ -1,0 +1,319 @@
+-- Listens to the library while a step runs, and turns what it hears into the facts of a record.
+local build = require "pkgrun.native.build"
+local facts = require "pkgrun.recipe.facts"
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local plain = require "pkgrun.plain"
+local program = require "pkgrun.program"
+local progress = require "pkgrun.progress"
+local survey = require "pkgrun.native.survey"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+local trace = require "pkgrun.trace"
+
+local M = {}
+
+---@class pkgrun.StepRecorder: pkgrun.Recorder
+---@field run pkgrun.Run
+---@field step pkgrun.Step
+---@field ledger pkgrun.Ledger
+---@field own string[] how the names in the step's out and tmp directories start
+---@field seen table<string, { state?: string, stamp?: string|false }> the files read, as they were then
+---@field inputs? string[] those of them that `inputs` matched
+---@field gone table<string, true> what the step has removed
+---@field questions table<string, pkgrun.Fact>
+---@field used table<string, string> the digests of the steps that it depends on
+---@field ran_command? boolean
+---@field unskippable? string why no record of this run can hold
+local Recorder = {}
+Recorder.__index = Recorder
+
+local _, note_program = trace.probe("program", function(name)
+  return "the program " .. name
+end, program.find)
+
+---Looks a name up in a table, and then each directory above it.
+---@generic T
+---@param map table<string, T>
+---@param name string?
+---@return T?
+local function find_above(map, name)
+  while name and not map[name] do
+    name = name:match "^(.+)/"
+  end
+  return name and map[name]
+end
+
+---Records a dependence on another step, which must be among the needs.
+---@param other pkgrun.Step
+---@return any result
+function Recorder:use(other)
+  if other == self.step then
+    return nil
+  elseif not self.run:needs_of(self.step)[other.name] then
+    failure.raise('step "%s" uses step "%s" without needing it: add "%s" to its needs', self.step.name, other.name,
+      other.name)
+  end
+  local outcome = self.run.outcomes[other.name]
+  self.used[other.name] = outcome.digest
+  return outcome.result
+end
+
+---A path into another step's out directory is a use of that step, even if it was put together at the top level.
+---@param words string[]
+function Recorder:notice_uses(words)
+  for _, word in ipairs(words) do
+    local other = self.run:keeper_of(word)
+    if other then
+      self:use(other)
+    end
+  end
+end
+
+---@param paths string[]
+---@return string[] # their names, without devices and what is in the step's own directories
+function Recorder:names(paths)
+  local names, state, out, tmp = {}, self.run.state, self.own[1], self.own[2]
+  for _, path in ipairs(paths) do
+    local name = state:name(path)
+    local is_own = text.starts(name .. "/", out) or text.starts(name .. "/", tmp)
+    names[#names + 1] = not (is_own or name:find "^/dev/[^/]+$" or name:find "^/dev/fd/") and name or nil
+  end
+  return names
+end
+
+---Files are hashed before they are read: an edit that lands in between then fails the next check.
+---@param paths string[]
+function Recorder:read(paths)
+  local names = {}
+  for _, name in ipairs(self:names(paths)) do
+    if not self.seen[name] and not self.ledger.written[name] then
+      names[#names + 1], self.seen[name] = name, {}
+    end
+  end
+  self:notice_uses(names)
+  if #names > 0 and not self.unskippable then
+    local stamps = survey.stamps(names)
+    for i, state in ipairs(self.run.state.cache:states(names, progress.start "hashing")) do
+      self.seen[names[i]] = { state = state, stamp = stamps[i] }
+    end
+  end
+end
+
+---@param paths string[]
+---@return (string|false)[]
+function Recorder:sha256(paths)
+  local digests, unknown, positions = {}, {}, {}
+  for i, stamp in ipairs(survey.stamps(paths)) do
+    local name = self.run.state:name(paths[i])
+    local seen = self.seen[name]
+    digests[i] = seen and seen.stamp == stamp and seen.state and seen.state:match "^[fx](%x+)$" or false
+    if not digests[i] then
+      unknown[#unknown + 1], positions[#positions + 1] = file.readlink(name) and file.realpath(name) or name, i
+    end
+  end
+  for i, state in ipairs(self.run.state.cache:states(unknown, progress.start "hashing")) do
+    digests[positions[i]] = state:match "^[fx](%x+)$" or false
+  end
+  return digests
+end
+
+function Recorder:read_inputs()
+  local patterns = self.step.inputs --[[@as { [integer]: string, optional?: boolean }]]
+  local names, unmatched = facts.expand(self.run, patterns)
+  if #unmatched > 0 and not patterns.optional then
+    failure.raise("no file matches the input %s; correct it, or add optional = true to the inputs",
+      table.concat(unmatched, ", "))
+  end
+  self.inputs = self:names(names)
+  self:read(names)
+end
+
+---@param paths string[]
+function Recorder:will_write(paths)
+  local names = self:names(paths)
+  for _, name in ipairs(names) do
+    local owner = self.run.made_by[name] or find_above(self.run.graph.owners, name) or self.run:keeper_of(name)
+    if owner and owner ~= self.step and self.run.outcomes[owner.name] then -- only the steps of this run count
+      failure.raise('%s belongs to the outputs of step "%s", which no other step may change; work on a copy, as in '
+        .. "ctx.out", name, owner.name)
+    end
+  end
+  self.ledger:expect(names)
+end
+
+---@param paths string[]
+function Recorder:wrote(paths)
+  for _, name in ipairs(self:names(paths)) do
+    self.ledger.written[name] = true
+  end
+end
+
+---@param paths string[]
+function Recorder:removed(paths)
+  for _, name in ipairs(self:names(paths)) do
+    self.gone[name], self.seen[name] = true, self.seen[name] or {}
+  end
+end
+
+---@param executable string
+---@param command? pkgrun.Command
+function Recorder:command(executable, command)
+  self.ran_command = true
+  self:notice_uses(command or {})
+  if not self.step.inputs then
+    self.unskippable = self.unskippable or "it runs a command and has no inputs"
+    return
+  end
+  self:read { executable }
+  if command and not command[1]:find "/" then
+    note_program(executable, command[1], command.env and command.env.PATH, command.cwd)
+  end
+end
+
+---@param fact pkgrun.Fact
+---@param answer any
+local function set_answer(fact, answer)
+  -- Lists of files are kept, to name what differs. Other answers may be private, so they leave only a digest.
+  fact.digest, fact.names = plain.digest(answer), fact.probe == "glob" and tables.copy(answer) or nil
+end
+
+---The first answer is the one that counts. Questions about the step's own directories do not count at all.
+---@param kind string
+---@param arguments any[]
+---@param answer any
+function Recorder:asked(kind, arguments, answer)
+  local encoded = plain.encode(arguments)
+  local key = kind .. encoded
+  if self.unskippable or self.questions[key] then
+    return
+  end
+  for _, directory in ipairs(self.own) do
+    local _, last = encoded:find(directory:sub(1, -2), 1, true)
+    if last and encoded:find('^["/]', last + 1) then
+      return
+    end
+  end
+  local fact = { kind = "probe", probe = kind, module = trace.probes[kind].module, arguments = plain.decode(encoded) }
+  set_answer(fact, answer)
+  self.questions[key] = fact
+end
+
+---@param stamp string|false?
+---@return string?
+local function without_ctime(stamp)
+  return stamp and stamp:gsub("^([^:]*:[^:]*):[^:]*", "%1") or nil
+end
+
+---The state to record for each file that was read: as the step left it if it removed it, else as it found it.
+---@param names string[]
+---@return string[]
+function Recorder:settle_files(names)
+  local states, doubted = {}, {}
+  for i, stamp in ipairs(survey.stamps(names)) do
+    local name, seen = names[i], self.seen[names[i]]
+    states[i] = seen.state
+    if next(self.gone) and find_above(self.gone, name) then
+      doubted[name] = true
+    elseif stamp ~= seen.stamp and seen.state ~= "d" then
+      -- A new hard link changes ctime alone. Any other change may have been undone by the next run.
+      doubted[name] = without_ctime(stamp) == without_ctime(seen.stamp) and seen.state or facts.UNSTEADY
+    end
+  end
+  for i, name in ipairs(names) do
+    if doubted[name] then
+      local now = self.run.state.cache:states({ name })[1]
+      states[i] = (doubted[name] == true or doubted[name] == now) and now or facts.UNSTEADY
+    end
+  end
+  return states
+end
+
+---An answer that differs now only by the step's own doing is recorded as the step left it.
+---@param fact pkgrun.Fact
+---@param touched table<string, true> the outputs, and the directories above them
+function Recorder:settle_answer(fact, touched)
+  local function is_foreign(path)
+    local name = self.run.state:name(path)
+    return not (touched[name] or find_above(self.gone, name))
+  end
+  local subject = fact.arguments[1]
+  if not fact.names and (type(subject) ~= "string" or is_foreign(subject)) then
+    return
+  end
+  local answered, answer = facts.ask(fact)
+  local differences = answered and fact.names
+    and tables.append(facts.without(answer, fact.names), facts.without(fact.names, answer))
+  if answered and #tables.filter(differences or {}, is_foreign) == 0 then
+    set_answer(fact, answer)
+  end
+end
+
+---@param outputs pkgrun.Outputs
+---@return pkgrun.Fact[]
+function Recorder:question_facts(outputs)
+  local list, touched = {}, {}
+  for _, name in ipairs(next(self.questions) and outputs.paths or {}) do
+    while name and not touched[name] do
+      touched[name], name = true, name:match "^(.+)/"
+    end
+  end
+  for _, fact in tables.sorted(self.questions) do
+    if next(touched) or next(self.gone) then
+      self:settle_answer(fact, touched)
+    end
+    list[#list + 1] = fact
+  end
+  return list
+end
+
+---A file that the step also wrote is left to its outputs.
+---@param outputs pkgrun.Outputs
+---@return pkgrun.Fact[]
+function Recorder:file_facts(outputs)
+  local inputs = facts.without(self.inputs or {}, outputs.paths)
+  local present = { kind = "inputs", paths = {}, states = {} }
+  for i, state in ipairs(self:settle_files(inputs)) do
+    if state ~= "-" then
+      present.paths[#present.paths + 1], present.states[#present.states + 1] = inputs[i], state
+    end
+  end
+  local others = facts.without(tables.keys(self.seen), tables.append({}, inputs, outputs.paths))
+  local files = { kind = "files", paths = others, states = self:settle_files(others) }
+  return self.inputs and { present, files } or { files }
+end
+
+---Call it once the step has ended, and the recorder no longer listens. The cheapest checks come first.
+---@param outputs pkgrun.Outputs
+---@return pkgrun.Fact[]
+function Recorder:facts(outputs)
+  if self.unskippable then
+    return { { kind = "never", reason = self.unskippable } }
+  end
+  return tables.append({
+    { kind = "pkgrun", id = build.id },
+    { kind = "recipe", parts = self.step.fingerprint.parts },
+    { kind = "needs", direct = facts.direct_needs(self.step), digests = self.used },
+    self.ran_command and { kind = "variables", digests = facts.toolchain() } or nil,
+  }, self:question_facts(outputs), self:file_facts(outputs))
+end
+
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@param ledger pkgrun.Ledger
+---@return pkgrun.StepRecorder
+function M.new(run, step, ledger)
+  local recorder = setmetatable({ run = run, step = step, ledger = ledger, state_dir = run.state.dir }, Recorder)
+  recorder.seen, recorder.gone, recorder.questions, recorder.used = {}, {}, {}, {}
+  recorder.own = tables.map({ "out", "tmp" }, function(kind)
+    return run.state:name(run.state:directory(kind, step.name)) .. "/"
+  end)
+  recorder.tmp_dir, recorder.named = run.state:directory("tmp", step.name), run.named[step]
+  recorder.unskippable = (step.always or step.fingerprint.opaque) and "its last run was not traced" or nil
+  for _, need in ipairs(step.prerequisites) do
+    recorder.used[need.name] = run.outcomes[need.name].digest
+  end
+  return recorder
+end
+
+return M

@@ -1,0 +1,272 @@
+-- One run of a recipe: takes steps from the scheduler, skips the fresh ones and listens to the workers of the rest.
+local clock = require("pkgrun.native.host").clock
+local facts = require "pkgrun.recipe.facts"
+local failure = require "pkgrun.failure"
+local native = require "pkgrun.native.workers"
+local outputs = require "pkgrun.recipe.outputs"
+local plain = require "pkgrun.plain"
+local secrets = require "pkgrun.secrets"
+local state = require "pkgrun.recipe.state"
+local tables = require "pkgrun.tables"
+local worker = require "pkgrun.recipe.worker"
+
+local M = {}
+
+local REDRAW_SECONDS = 0.1
+
+---@class pkgrun.RunSettings
+---@field jobs integer
+---@field force? boolean
+---@field keep_going? boolean
+---@field dry_run? boolean
+---@field named? pkgrun.Step[] the steps that the command line names
+
+---@class pkgrun.StepOutcome: pkgrun.Ending
+---@field step pkgrun.Step
+---@field status "ran"|"fresh"|"failed"|"skipped"|"stale" the last only in a dry run
+---@field reason? string why it ran, would run or was skipped
+---@field started? number
+---@field seconds? number
+---@field slot? integer
+---@field interrupted? boolean
+---@field unread? string the start of a message from its worker
+---@field ending? pkgrun.Ending what its worker reported
+---@field tail? string[] the last lines of its output, if it failed
+
+---@class pkgrun.Run
+---@field graph pkgrun.Graph
+---@field state pkgrun.State
+---@field settings pkgrun.RunSettings
+---@field display pkgrun.Display
+---@field targets pkgrun.Step[]
+---@field named table<pkgrun.Step, true>
+---@field order pkgrun.Step[]
+---@field outcomes table<string, pkgrun.StepOutcome>
+---@field made_by table<string, pkgrun.Step> the outputs of the steps that have finished
+---@field workers table
+---@field started number
+---@field interrupted? boolean
+---@field private schedule pkgrun.Schedule
+---@field private running table<integer, pkgrun.StepOutcome> by slot
+---@field private keepers table<string, pkgrun.Step> by the name of their out directory
+---@field private out_root string
+---@field private ancestry table<pkgrun.Step, table<string, true>>
+local Run = {}
+Run.__index = Run
+
+---@param step pkgrun.Step
+---@return table<string, true> # the names of its needs, direct and indirect
+function Run:needs_of(step)
+  self.ancestry[step] = self.ancestry[step] or tables.set(tables.pluck(self.graph:order(step.prerequisites), "name"))
+  return self.ancestry[step]
+end
+
+---@param word string a path, or an argument that may hold one
+---@return pkgrun.Step? # the step whose out directory it mentions
+function Run:keeper_of(word)
+  local _, last = word:find(self.out_root, 1, true)
+  return last and self.keepers[word:match("^[%w_.-]*", last + 1)]
+end
+
+---Steps that ran side by side could not know of each other's files.
+---@param outcome pkgrun.StepOutcome
+function Run:claim_outputs(outcome)
+  for name, _, origin in outputs.each(outcome.outputs or outputs.NONE) do
+    local other = self.made_by[name]
+    if other and origin == outputs.WRITTEN then
+      outcome.status = "failed"
+      outcome.failure = { message = ('%s is an output of step "%s" too'):format(name, other.name) }
+    elseif origin ~= outputs.FOUND then
+      self.made_by[name] = other or outcome.step
+    end
+  end
+end
+
+---@param outcome pkgrun.StepOutcome
+---@param status "ran"|"fresh"|"failed"|"stale"
+---@param ending? pkgrun.Ending
+function Run:finish(outcome, status, ending)
+  outcome.status = status
+  for _, key in ipairs { "result", "digest", "outputs", "failure" } do
+    outcome[key] = (ending or {})[key]
+  end
+  self:claim_outputs(outcome)
+  outcome.seconds = self.schedule:finish(outcome.step.index, outcome.status ~= "failed", clock())
+  self.running[outcome.slot] = nil
+  self.display:finished(outcome)
+end
+
+---@param step pkgrun.Step
+---@param status string
+---@return pkgrun.Step?
+function Run:first_need(step, status)
+  for _, need in ipairs(step.prerequisites) do
+    if self.outcomes[need.name].status == status then
+      return need
+    end
+  end
+end
+
+---A step without `run` stands for its needs.
+---@param outcome pkgrun.StepOutcome
+function Run:finish_group(outcome)
+  local step, digests = outcome.step, {}
+  for _, need in ipairs(step.prerequisites) do
+    digests[need.name] = self.outcomes[need.name].digest
+  end
+  local status = self.settings.dry_run and "stale" or "ran"
+  local cause = self:first_need(step, status)
+  outcome.reason = cause and ('it needs "%s"'):format(cause.name)
+  self:finish(outcome, cause and status or "fresh", { digest = plain.digest(digests) })
+end
+
+---@param step pkgrun.Step
+---@return pkgrun.Record? record
+---@return string? reason
+function Run:judge(step)
+  local stale = self:first_need(step, "stale")
+  if stale then
+    return nil, ('it needs "%s", which may make something new'):format(stale.name)
+  elseif self.settings.force then
+    return nil, "-B was given"
+  end
+  return facts.judge(self, step)
+end
+
+---@param outcome pkgrun.StepOutcome
+function Run:begin(outcome)
+  local step = outcome.step
+  if not step.run then
+    return self:finish_group(outcome)
+  end
+  local record, reason = self:judge(step)
+  outcome.reason = reason
+  if record or self.settings.dry_run then
+    return self:finish(outcome, record and "fresh" or "stale", record)
+  end
+  self.state.cache:sync()
+  self.display:started(outcome)
+  if self.workers:fork(outcome.slot, self.display:wiring(step)) then
+    worker.main(self, step)
+  end
+  self.running[outcome.slot] = outcome
+end
+
+function Run:start_ready()
+  while not native.is_interrupted() do
+    local now = clock()
+    local index, slot = self.schedule:start(now)
+    if not index then
+      return
+    end
+    local outcome = self.outcomes[self.graph.steps[index].name]
+    outcome.slot, outcome.started = slot, now
+    local ok, problem = failure.try(self.begin, self, outcome)
+    if not ok then
+      self:finish(outcome, "failed", { failure = problem })
+    end
+  end
+end
+
+---@param outcome pkgrun.StepOutcome
+---@param bytes string
+function Run:receive(outcome, bytes)
+  local unread = (outcome.unread or "") .. bytes
+  outcome.unread = unread
+  -- A worker sends one message at a time, and waits.
+  if #unread < 4 or #unread < 4 + ("I4"):unpack(unread) then
+    return
+  end
+  local message = plain.decode((("s4"):unpack(unread))) ---@type pkgrun.Message
+  outcome.unread = nil
+  if message.kind == "ending" then
+    outcome.ending = message.ending
+    return
+  elseif message.kind == "secret" then
+    secrets.add(message.text)
+  else
+    self.display:message(outcome, message)
+  end
+  self.workers:answer(outcome.slot)
+end
+
+---@param outcome pkgrun.StepOutcome
+---@param news { status?: integer, signal?: string }
+function Run:worker_ended(outcome, news)
+  local ending = news.status == 0 and outcome.ending
+  outcome.interrupted = native.is_interrupted() and (not ending or ending.failure ~= nil)
+  if not ending then
+    local how = news.signal and "was killed: " .. news.signal or ("exited with status %d"):format(news.status)
+    ending = { failure = { message = "its process " .. how } }
+  end
+  self.state.cache:sync()
+  self:finish(outcome, ending.failure and "failed" or "ran", ending)
+end
+
+function Run:listen()
+  for _, news in ipairs(self.workers:wait(REDRAW_SECONDS)) do
+    local outcome = self.running[news.slot]
+    for _, stream in ipairs { "stdout", "stderr" } do
+      if news[stream] then
+        self.display:output(outcome, stream, news[stream])
+      end
+    end
+    if news.channel then
+      self:receive(outcome, news.channel)
+    end
+    if news.status or news.signal then
+      self:worker_ended(outcome, news)
+    end
+  end
+  if native.is_interrupted() and not self.interrupted then
+    self.interrupted = true
+    self.display:interrupted()
+  end
+end
+
+function Run:explain_skipped()
+  for _, step in ipairs(self.order) do
+    local outcome = self.outcomes[step.name]
+    if outcome.status == "skipped" then
+      local cause = self:first_need(step, "failed") or self:first_need(step, "skipped")
+      outcome.reason = self.interrupted and "the run was interrupted"
+        or cause and ('it needs "%s", which did not succeed'):format(cause.name)
+        or "another step failed"
+    end
+  end
+end
+
+---@param recipe pkgrun.Recipe with its state open
+---@param targets pkgrun.Step[]
+---@param settings pkgrun.RunSettings
+---@param display pkgrun.Display
+---@return pkgrun.Run # finished
+function M.run(recipe, targets, settings, display)
+  local graph = recipe.graph
+  local run = setmetatable({ graph = graph, state = recipe.state, settings = settings, display = display }, Run)
+  run.targets, run.order, run.started = targets, graph:order(targets), clock()
+  run.outcomes, run.made_by, run.running, run.keepers, run.ancestry = {}, {}, {}, {}, {}
+  run.named = tables.set(settings.named or {})
+  run.out_root = run.state:name(run.state.dir) .. "/out/"
+  for _, step in ipairs(graph.steps) do
+    run.keepers[state.file_name(step.name)] = step
+  end
+  for _, step in ipairs(run.order) do
+    run.outcomes[step.name] = { step = step, status = "skipped" }
+  end
+  facts.toolchain() -- once, for all workers
+  run.schedule = graph:schedule(targets, settings.jobs, settings.keep_going)
+  run.workers = native.open(math.min(settings.jobs, #run.order))
+  run:start_ready()
+  while next(run.running) do
+    display:redraw()
+    run:listen()
+    run:start_ready()
+  end
+  run.state.cache:sync()
+  run.interrupted = native.is_interrupted()
+  run:explain_skipped()
+  return run
+end
+
+return M

@@ -1,0 +1,191 @@
+-- Where a recipe keeps its records, logs and directories between runs, and the lock on them.
+local content = require "pkgrun.native.content"
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local log = require "pkgrun.log"
+local path = require "pkgrun.path"
+local plain = require "pkgrun.plain"
+local survey = require "pkgrun.native.survey"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+local workers = require "pkgrun.native.workers"
+
+local M = {}
+
+local FORMAT = 1
+local MOST_FILE_NAME = 100
+
+---@class pkgrun.Outputs
+---@field paths string[]
+---@field states string[]
+---@field origins string a letter for each: see recipe/outputs.lua
+
+---@class pkgrun.Record
+---@field facts pkgrun.Fact[] the step is fresh if all of them hold, and its outputs are intact
+---@field outputs pkgrun.Outputs
+---@field variant table<string, string>
+---@field result? any
+---@field digest? string of the result and the outputs
+---@field is_own? boolean whether it is for the option values of this run
+
+---@class pkgrun.DigestCache
+---@field states fun(self, paths: string[], progress?: pkgrun.Reporter): string[] "-" for nothing, "d" for a directory
+---@field sync fun(self)
+
+---@class pkgrun.State
+---@field base string the base directory, with a final slash
+---@field root string the directory for all recipes
+---@field dir string this recipe's
+---@field cache pkgrun.DigestCache once it is open
+---@field variant table<string, string> once it is open
+---@field private variant_id string
+---@field private saved table<string, pkgrun.Match[]> record files by the file name of their step, newest first
+local State = {}
+State.__index = State
+
+---A name that is safe in a path, a pattern and a Makefile, and that no other name gives.
+---@param name string
+---@return string
+function M.file_name(name)
+  local safe = name:gsub("[^%w_.-]", "_"):gsub("^%.", "_"):sub(1, MOST_FILE_NAME)
+  return safe == name and name or safe .. "-" .. content.sha256_text(name):sub(1, 8)
+end
+
+---The one spelling under which a path is recorded: relative if it is below the base directory.
+---@param spelling string
+---@return string
+function State:name(spelling)
+  -- ".." is left as it is, because it means something else after a symlink.
+  if spelling:find "%f[^/%z][./]" or spelling:byte(-1) == 47 then
+    spelling = spelling:find("..", 1, true) and spelling or path.normalize(spelling)
+  end
+  if spelling:byte() == 47 and text.starts(spelling, self.base) then
+    return spelling:sub(#self.base + 1)
+  end
+  return spelling
+end
+
+---@param kind "out"|"tmp"
+---@param step_name string
+---@return string
+function State:directory(kind, step_name)
+  return ("%s/%s/%s"):format(self.dir, kind, M.file_name(step_name))
+end
+
+---@param step_name string
+---@return string
+function State:log(step_name)
+  return ("%s/logs/%s.log"):format(self.dir, M.file_name(step_name))
+end
+
+---@param lock string
+local function wait_for_holder(lock)
+  local holder = math.tointeger(tonumber(file.read(lock)))
+  if holder and workers.is_ancestor(holder) then
+    failure.usage("this recipe is being run by process %d, which started this run and so would never end", holder)
+  end
+  log.info("waiting for another run of this recipe%s to end", holder and (" (process %d)"):format(holder) or "")
+  workers.lock(lock, true)
+end
+
+---Waits until no other run of the recipe goes on. The lock's file is never replaced or removed.
+function State:lock()
+  local made, problem = failure.try(file.mkdir, self.dir .. "/logs")
+  if not made then
+    failure.raise("%s; --state-dir keeps pkgrun's state elsewhere", problem.message)
+  elseif path.basename(self.root) == ".pkgrun" and not file.stat(self.root .. "/.gitignore") then
+    file.write(self.root .. "/.gitignore", "*\n")
+  end
+  local lock = self.dir .. "/lock"
+  if not workers.lock(lock, false) then
+    wait_for_holder(lock)
+  end
+  local holder <close> = io.open(lock, "w")
+  if holder then
+    holder:write(workers.pid(), "\n")
+  end
+end
+
+---@param match pkgrun.Match
+---@return integer
+local function modified(match)
+  return tonumber(match.stamp:match ":(%-?%d+):") --[[@as integer]]
+end
+
+---@param variant table<string, string>
+---@param writable boolean
+function State:open(variant, writable)
+  self.variant, self.variant_id = variant, plain.digest(variant):sub(1, 16)
+  self.cache = survey.open(self.dir .. "/digests", writable)
+  self.saved = {}
+  local matches = file.find(self.dir .. "/records", "*@*")
+  local times = {}
+  for _, match in ipairs(matches) do
+    times[match] = text.ends(match.name, self.variant_id) and math.maxinteger or modified(match)
+  end
+  table.sort(matches, function(a, b)
+    return times[a] > times[b]
+  end)
+  for _, match in ipairs(matches) do
+    local step = match.name:match "^[^@]*"
+    self.saved[step] = tables.append(self.saved[step] or {}, { match })
+  end
+end
+
+---The file names of the steps that have records.
+---@return string[]
+function State:recorded_steps()
+  return tables.keys(self.saved)
+end
+
+---A step's records as the run found them: that for these option values, then the others from the newest on.
+---One that cannot be read is passed over.
+---@param step_file_name string
+---@return fun(): pkgrun.Record?
+function State:records(step_file_name)
+  local matches, position = self.saved[step_file_name] or {}, 0
+  return function()
+    while position < #matches do
+      position = position + 1
+      local match = matches[position]
+      local readable, sealed = pcall(file.read, match.path)
+      local saved = readable and plain.unseal(sealed)
+      if saved and saved.format == FORMAT then
+        saved.record.is_own = text.ends(match.name, self.variant_id)
+        return saved.record
+      end
+    end
+  end
+end
+
+---Replaces the step's record for these option values.
+---@param step_name string
+---@param record pkgrun.Record
+function State:save(step_name, record)
+  local name = ("%s/records/%s@%s"):format(self.dir, M.file_name(step_name), self.variant_id)
+  file.write(name, plain.seal { format = FORMAT, record = record })
+end
+
+---Removes all that is kept for a step.
+---@param step_file_name string
+function State:forget(step_file_name)
+  for _, match in ipairs(self.saved[step_file_name] or {}) do
+    file.remove(match.path)
+  end
+  for _, kept in ipairs { "%s/out/%s", "%s/tmp/%s", "%s/logs/%s.log" } do
+    file.remove(kept:format(self.dir, step_file_name))
+  end
+end
+
+---Touches nothing on the disk. Call it in the base directory.
+---@param recipe string the recipe's absolute path
+---@param root? string an absolute path, in place of .pkgrun
+---@return pkgrun.State
+function M.new(recipe, root)
+  local state = setmetatable({ base = file.cwd():gsub("/?$", "/", 1) }, State)
+  state.root = root or state.base .. ".pkgrun"
+  state.dir = state.root .. "/" .. M.file_name((state:name(recipe):gsub("%.lua$", "")))
+  return state
+end
+
+return M

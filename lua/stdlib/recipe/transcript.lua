@@ -1,0 +1,88 @@
+-- What one step prints: cut into whole lines, so that secrets can be masked, and kept in its log.
+local log = require "pkgrun.log"
+local secrets = require "pkgrun.secrets"
+local text = require "pkgrun.text"
+
+local M = {}
+
+local TAIL_LINES, TAIL_BYTES = 20, 8192
+local MOST_LINE = 1 << 20 -- a longer line is passed on in parts
+
+---@class pkgrun.Transcript
+---@field path string the log's
+---@field private file? file*|false
+---@field private partial table<string, string> the unfinished line of each stream
+---@field private recent string the end of what the last command printed
+local Transcript = {}
+Transcript.__index = Transcript
+
+---Adds to the log. A log that cannot be written is not worth failing a build for.
+---@param lines string
+function Transcript:keep(lines)
+  if self.file == nil then
+    local file, problem = io.open(self.path, "w")
+    self.file = file or false
+    if not file then
+      log.warn("cannot keep a log: %s", problem)
+    end
+  end
+  if self.file then
+    self.file:write(secrets.mask(lines))
+  end
+end
+
+---@param stream string
+---@param bytes? string nil at the end of the step
+---@return string # the lines that these bytes complete
+function Transcript:add(stream, bytes)
+  local pending = (self.partial[stream] or "") .. (bytes or "")
+  local from_end = bytes and bytes:reverse():find("\n", 1, true)
+  local cut = from_end and #pending - from_end + 1 or (not bytes or #pending > MOST_LINE) and #pending or 0
+  local lines = pending:sub(1, cut)
+  self.partial[stream] = pending:sub(cut + 1)
+  if lines ~= "" then
+    self:keep(lines)
+    self.recent = secrets.mask(self.recent .. lines):sub(-TAIL_BYTES)
+  end
+  return lines
+end
+
+---What follows belongs to a new command.
+function Transcript:restart_tail()
+  self.recent = ""
+end
+
+---@return string[]
+function Transcript:tail()
+  local lines = text.lines(self.recent)
+  return table.move(lines, math.max(#lines - TAIL_LINES + 1, 1), #lines, 1, {})
+end
+
+---@return string? # what a command that redraws one line, as curl does, shows now
+function Transcript:unfinished_line()
+  local partial = (self.partial.stderr or "") ~= "" and self.partial.stderr or self.partial.stdout or ""
+  return secrets.mask(partial):sub(-400):gsub("\27%[[%d;?]*%a", ""):match "([^\r]+)\r*$"
+end
+
+function Transcript:flush()
+  if self.file then
+    self.file:flush()
+  end
+end
+
+function Transcript:close()
+  if self.file then
+    self.file:close()
+  elseif self.file == nil then
+    os.remove(self.path)
+  end
+  self.file = false
+end
+
+---@param path string
+---@return pkgrun.Transcript
+function M.new(path)
+  return setmetatable({ path = path, partial = {}, recent = "" }, Transcript)
+end
+
+return M

@@ -1,0 +1,185 @@
+-- The life of a forked worker: it runs one step, saves its record and tells the parent how it went.
+local exec = require "pkgrun.exec"
+local facts = require "pkgrun.recipe.facts"
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local log = require "pkgrun.log"
+local outputs = require "pkgrun.recipe.outputs"
+local plain = require "pkgrun.plain"
+local progress = require "pkgrun.progress"
+local recorder = require "pkgrun.recipe.recorder"
+local secrets = require "pkgrun.secrets"
+local steps = require "pkgrun.recipe.steps"
+local suggest = require "pkgrun.suggest"
+local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
+local workers = require "pkgrun.native.workers"
+
+local M = {}
+
+---@class pkgrun.Message
+---@field kind "log"|"secret"|"progress"|"ending"
+---@field level? string
+---@field text? string
+---@field meter? pkgrun.Meter
+---@field ending? pkgrun.Ending
+
+---@class pkgrun.Ending
+---@field result? any
+---@field digest? string of the result and the outputs
+---@field outputs? pkgrun.Outputs
+---@field failure? { message: string, where?: string, from_command?: boolean }
+
+---@param run pkgrun.Run
+---@param message pkgrun.Message
+local function send(run, message)
+  run.workers:send(("s4"):pack(plain.encode(message)), message.kind ~= "ending")
+end
+
+---@param run pkgrun.Run
+local function report_to_parent(run)
+  function log.sink(level, text)
+    send(run, { kind = "log", level = level, text = text })
+  end
+  function secrets.listener(text)
+    send(run, { kind = "secret", text = text })
+  end
+  progress.sink = progress.sink and function(meter)
+    send(run, { kind = "progress", meter = meter })
+  end
+end
+
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@return pkgrun.Context
+local function make_context(run, step)
+  local out, tmp = run.state:directory("out", step.name), run.state:directory("tmp", step.name)
+  file.mkdir(out)
+  return setmetatable({ name = step.name, out = out }, {
+    __index = function(ctx, key)
+      if key ~= "tmp" then
+        failure.raise('the context has no field "%s"%s', key, suggest.hint(tostring(key), { "name", "out", "tmp" }))
+      end
+      file.mkdir(tmp)
+      ctx.tmp = tmp
+      return tmp
+    end,
+  })
+end
+
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@param listener pkgrun.StepRecorder
+---@return any result
+local function perform(run, step, listener)
+  file.remove(run.state:directory("out", step.name))
+  file.remove(run.state:directory("tmp", step.name))
+  listener.ledger:prepare()
+  if step.inputs then
+    listener:read_inputs()
+  end
+  if type(step.run) == "table" then
+    exec(step.run --[[@as pkgrun.Command]])
+    return nil
+  end
+  local result = step.run(make_context(run, step))
+  return plain.decode(plain.encode(result, "a step's result"))
+end
+
+---A record that never holds, but that remembers what the step has made.
+---@param run pkgrun.Run
+---@param reason string
+---@param made pkgrun.Outputs
+---@return pkgrun.Record
+local function void_record(run, reason, made)
+  return { facts = { { kind = "never", reason = reason } }, outputs = made, variant = run.state.variant }
+end
+
+---@param a pkgrun.Outputs
+---@param b pkgrun.Outputs
+---@return pkgrun.Outputs
+local function joined(a, b)
+  local paths, states = tables.append({}, a.paths, b.paths), tables.append({}, a.states, b.states)
+  return { paths = paths, states = states, origins = a.origins .. b.origins }
+end
+
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@param record pkgrun.Record
+local function save(run, step, record)
+  local _, held_secret = secrets.mask_data { record.facts, record.result }
+  if held_secret then
+    record = void_record(run, "its record would hold a secret", record.outputs)
+  end
+  record.outputs = secrets.mask_data(record.outputs)
+  run.state:save(step.name, record)
+end
+
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@param listener pkgrun.StepRecorder
+---@return boolean ok
+---@return any result or the failure
+local function perform_traced(run, step, listener)
+  trace.recorder = listener
+  function steps.use(other)
+    return listener:use(other)
+  end
+  local ok, result = failure.try(perform, run, step, listener)
+  trace.recorder = nil
+  workers.flush()
+  return ok, result
+end
+
+---The old record is made void first, so that whenever the step is killed, the next run repeats it.
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@return pkgrun.Ending
+local function run_step(run, step)
+  local ledger = outputs.ledger(run, step)
+  if ledger.previous then
+    save(run, step, void_record(run, "its last run did not finish", ledger.previous.outputs))
+  end
+  local listener = recorder.new(run, step, ledger)
+  local ok, result = perform_traced(run, step, listener)
+  local kept = type(step.run) == "function" and facts.list_out(run, step)
+  local made, unmatched = ledger:collect(listener.seen, kept or {})
+  if not ok or #unmatched > 0 then
+    save(run, step, void_record(run, "its last run failed", joined(made, ledger:left_over(made))))
+    if ok then
+      failure.raise("it did not make its output %s", table.concat(unmatched, ", "))
+    end
+    error(result)
+  end
+  ledger:remove_replaced(ledger:left_over(made), listener.seen)
+  file.remove(run.state:directory("tmp", step.name))
+  local list = tables.append(listener:facts(made), kept and { { kind = "out", paths = kept } } or nil)
+  local digest = plain.digest { result = result, paths = made.paths, states = made.states }
+  save(run, step, { facts = list, outputs = made, variant = run.state.variant, result = result, digest = digest })
+  return { result = result, digest = digest, outputs = made }
+end
+
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+local function work(run, step)
+  report_to_parent(run)
+  local ok, ending = failure.try(run_step, run, step)
+  if not ok then
+    ending = { failure = { message = ending.message, where = ending.where, from_command = ending.from_command } }
+  end
+  run.state.cache:sync()
+  send(run, { kind = "ending", ending = ending })
+end
+
+---Never returns: whatever goes wrong, a worker must not go on into its parent's loop.
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+function M.main(run, step)
+  local ok, problem = failure.try(work, run, step)
+  if not ok then
+    pcall(io.stderr.write, io.stderr, problem.message, "\n")
+  end
+  workers.exit(ok and 0 or 1)
+end
+
+return M

@@ -1,0 +1,63 @@
+-- The values that must appear in nothing that pkgrun prints or stores.
+local M = {}
+
+local known = {} ---@type string[] longest first, so that one that holds another is masked whole
+local seen = {} ---@type table<string, true>
+
+---Told of each new secret, so that a worker can pass it on to the process that prints.
+---@type fun(value: string)?
+M.listener = nil
+
+---Each line counts as a secret by itself, because output is masked line by line.
+---@param value string
+function M.add(value)
+  for line in value:gmatch "[^\r\n]+" do
+    local secret = line:match "^%s*(.*%S)"
+    if secret and not seen[secret] then
+      -- A command that is shown for pasting has its quotes escaped.
+      for _, form in ipairs { secret, (secret:gsub("'", "'\\''")) } do
+        known[#known + 1] = not seen[form] and form or nil
+        seen[form] = true
+      end
+      if M.listener then
+        M.listener(secret)
+      end
+    end
+  end
+  table.sort(known, function(a, b)
+    return #a > #b
+  end)
+end
+
+---@param text string
+---@return string
+function M.mask(text)
+  for _, secret in ipairs(known) do
+    if text:find(secret, 1, true) then
+      text = text:gsub(secret:gsub("%p", "%%%0"), "***")
+    end
+  end
+  return text
+end
+
+---A copy of plain data with every string masked.
+---@generic T
+---@param value T
+---@return T masked
+---@return boolean held_secret
+function M.mask_data(value)
+  if type(value) == "string" then
+    local masked = M.mask(value)
+    return masked, masked ~= value
+  elseif type(value) ~= "table" or #known == 0 then
+    return value, false
+  end
+  local copy, held_secret = {}, false
+  for key, item in pairs(value) do
+    local masked, held = M.mask_data(item)
+    copy[key], held_secret = masked, held_secret or held
+  end
+  return setmetatable(copy, getmetatable(value)), held_secret
+end
+
+return M

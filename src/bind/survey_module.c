@@ -1,0 +1,82 @@
+// pkgrun.native.survey: the states of many paths at once, through the digest cache.
+#include "bind/bind.h"
+#include "sys/survey.h"
+
+static const char CACHE[] = "pkgrun.DigestCache";
+
+// open(path, writable) -> cache
+static int open_cache(lua_State *L) {
+    const char *path = bind_check_text(L, 1);
+    bool writable = lua_toboolean(L, 2);
+    DigestCache *cache = lua_newuserdatauv(L, sizeof *cache, 0);
+    *cache = (DigestCache){0};
+    luaL_setmetatable(L, CACHE);
+    digest_cache_open(cache, path, writable);
+    return 1;
+}
+
+// A letter for the kind and, for a file or a link, the digest. "@" marks a link.
+static void push_state(lua_State *L, const Finding *finding) {
+    char prefix[2] = {(char)finding->kind, '@'};
+    lua_pushlstring(L, prefix, finding->is_link ? 2 : 1);
+    if (finding->is_link || finding->kind == FOUND_FILE || finding->kind == FOUND_EXECUTABLE) {
+        bind_push_digest(L, &finding->digest);
+        lua_concat(L, 2);
+    }
+}
+
+// cache:states(paths, progress?) -> states
+static int states(lua_State *L) {
+    DigestCache *cache = luaL_checkudata(L, 1, CACHE);
+    lua_settop(L, 3);
+    size_t count;
+    const char **paths = bind_text_list(L, 2, &count);
+    Progress progress = bind_progress(L, 3);
+    Finding *findings = bind_guard(L, count * sizeof *findings, NULL);
+    Error error;
+    if (!survey_paths(cache, paths, count, findings, progress, &error))
+        bind_raise(L, &error);
+    lua_createtable(L, (int)count, 0);
+    for (size_t i = 0; i < count; i++) {
+        push_state(L, &findings[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int sync_cache(lua_State *L) {
+    digest_cache_sync(luaL_checkudata(L, 1, CACHE));
+    return 0;
+}
+
+static int collect(lua_State *L) {
+    digest_cache_close(luaL_checkudata(L, 1, CACHE));
+    return 0;
+}
+
+// stamps(paths) -> the stamp of what each leads to, or false
+static int stamps(lua_State *L) {
+    size_t count;
+    const char **paths = bind_text_list(L, 1, &count);
+    lua_createtable(L, (int)count, 0);
+    for (size_t i = 0; i < count; i++) {
+        struct stat status;
+        if (stat(paths[i], &status) == 0) {
+            FileStamp stamp = file_stamp(&status);
+            bind_push_stamp(L, &stamp);
+        } else {
+            lua_pushboolean(L, false);
+        }
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+BIND_MODULE(survey) {
+    static const luaL_Reg methods[] = {
+        {"states", states}, {"sync", sync_cache}, {"__gc", collect}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"open", open_cache}, {"stamps", stamps}, {NULL, NULL}};
+    bind_class(L, CACHE, methods);
+    luaL_newlib(L, functions);
+    return 1;
+}

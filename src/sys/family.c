@@ -1,0 +1,139 @@
+// Finds descendants by reading /proc, without allocating.
+#include "sys/family.h"
+
+#include "base/buffer.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+// Positions in /proc/PID/stat, as proc(5) numbers them.
+enum { FIELD_STATE = 3, FIELD_PARENT = 4, FIELD_GROUP = 5, FIELD_IGNORED = 33 };
+
+typedef struct {
+    pid_t pid;
+    pid_t parent;
+    pid_t group;
+    uint64_t ignored; // bit N-1 stands for signal N
+    bool is_zombie;
+} Member;
+
+static uint64_t parse_number(const char *text) {
+    uint64_t value = 0;
+    for (; *text >= '0' && *text <= '9'; text++)
+        value = value * 10 + (uint64_t)(*text - '0');
+    return value;
+}
+
+static int open_stat(pid_t process) {
+    char path[32] = "/proc/";
+    char *end = path + strlen(path);
+    pid_t scale = 1;
+    while (process / scale >= 10)
+        scale *= 10;
+    for (; scale > 0; scale /= 10)
+        *end++ = (char)('0' + process / scale % 10);
+    memcpy(end, "/stat", sizeof "/stat");
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static bool read_member(pid_t process, Member *member) {
+    char line[1024];
+    int fd = open_stat(process);
+    if (fd < 0)
+        return false;
+    ssize_t size = read(fd, line, sizeof line - 1);
+    close(fd);
+    if (size <= 0)
+        return false;
+    line[size] = '\0';
+    *member = (Member){.pid = process};
+    const char *at = strrchr(line, ')'); // the name before it may hold spaces and parentheses
+    for (int field = FIELD_STATE; at && (at = strchr(at, ' ')); field++) {
+        at++;
+        if (field == FIELD_STATE)
+            member->is_zombie = *at == 'Z';
+        else if (field == FIELD_PARENT)
+            member->parent = (pid_t)parse_number(at);
+        else if (field == FIELD_GROUP)
+            member->group = (pid_t)parse_number(at);
+        else if (field == FIELD_IGNORED)
+            member->ignored = parse_number(at);
+    }
+    return true;
+}
+
+void family_adopt_orphans(void) {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+bool family_descends_from(pid_t process, pid_t ancestor) {
+    Member member;
+    for (; process > 0 && read_member(process, &member); process = member.parent)
+        if (member.parent == ancestor)
+            return ancestor > 0;
+    return false;
+}
+
+// Descendants are found before any is signalled, since one that dies takes its children out of the line.
+typedef struct {
+    pid_t ancestor;
+    int number;
+    pid_t signalled_group;
+    Member members[256];
+    size_t count;
+    size_t signalled;
+} Batch;
+
+static bool signal_member(const Batch *batch, const Member *member) {
+    if (member->ignored >> (batch->number - 1) & 1)
+        return kill(member->pid, SIGTERM) == 0;
+    return (batch->signalled_group && member->group == batch->signalled_group) ||
+           kill(member->pid, batch->number) == 0;
+}
+
+// Children go first, so that no worker takes the early end of its command for a success.
+static void signal_batch(Batch *batch) {
+    for (int children = 1; children >= 0; children--)
+        for (size_t i = 0; i < batch->count; i++)
+            if ((batch->members[i].parent == batch->ancestor) == children)
+                batch->signalled += signal_member(batch, &batch->members[i]);
+    batch->count = 0;
+}
+
+static void consider(Batch *batch, pid_t process) {
+    Member *member = &batch->members[batch->count];
+    if (family_descends_from(process, batch->ancestor) && read_member(process, member) && !member->is_zombie)
+        batch->count++;
+    if (batch->count == COUNT_OF(batch->members))
+        signal_batch(batch);
+}
+
+size_t family_signal(pid_t ancestor, int number, pid_t signalled_group) {
+    Batch batch = {.ancestor = ancestor, .number = number, .signalled_group = signalled_group};
+    _Alignas(struct dirent64) char entries[8192];
+    int proc = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (proc < 0)
+        return 0;
+    for (long size; (size = syscall(SYS_getdents64, proc, entries, sizeof entries)) > 0;) {
+        for (long offset = 0; offset < size; offset += ((struct dirent64 *)(entries + offset))->d_reclen)
+            consider(&batch, (pid_t)parse_number(entries + offset + offsetof(struct dirent64, d_name)));
+    }
+    close(proc);
+    signal_batch(&batch);
+    return batch.signalled;
+}
+
+void family_kill(void) {
+    const struct timespec pause = {.tv_nsec = 5L * 1000 * 1000};
+    family_adopt_orphans();
+    // Bounded, because a process that is stuck in the kernel outlives SIGKILL.
+    for (int round = 0; round < 400 && family_signal(getpid(), SIGKILL, 0) > 0; round++)
+        nanosleep(&pause, NULL);
+}

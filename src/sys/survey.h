@@ -1,0 +1,28 @@
+// What is at each of many paths now: its kind and, for a file, its digest.
+#ifndef PKGRUN_SYS_SURVEY_H
+#define PKGRUN_SYS_SURVEY_H
+
+#include "sys/digest_cache.h"
+
+typedef enum {
+    FOUND_NOTHING = '-',
+    FOUND_FILE = 'f',
+    FOUND_EXECUTABLE = 'x',
+    FOUND_DIRECTORY = 'd',
+    FOUND_OTHER = '?', // a device, a pipe, a dangling link or a file that may not be read
+} FoundKind;
+
+typedef struct {
+    FoundKind kind; // of what a link leads to
+    bool is_link;
+    Digest digest; // of the contents and, for a link, of its text too
+    FileStamp stamp;
+    bool is_cached;
+    bool is_steady; // it kept its stamp while it was read
+} Finding;
+
+// Fills a zeroed finding for each path, on all cores, reading only the files that the cache does not know.
+bool survey_paths(DigestCache *cache, const char *const *paths, size_t count, Finding *findings,
+                  Progress progress, Error *error);
+
+#endif
