@@ -69,7 +69,8 @@ static int start(lua_State *L) {
 }
 
 BIND_MODULE(process) {
-    static const luaL_Reg methods[] = {{"wait", wait_for}, {"ends_within", ends_within}, {"__gc", release_process}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {
+        {"wait", wait_for}, {"ends_within", ends_within}, {"__gc", release_process}, {NULL, NULL}};
     static const luaL_Reg functions[] = {{"start", start}, {NULL, NULL}};
     bind_class(L, "pkgrun.Process", methods);
     luaL_newlib(L, functions);

@@ -1,4 +1,5 @@
-// pkgrun.native.workers: forked workers, the signals that stop them and the lock of a run. Slots count from 1.
+// pkgrun.native.workers: forked workers, the signals that stop them and the lock of a run. Slots count
+// from 1.
 #include "bind/bind.h"
 #include "engine/lock.h"
 #include "engine/signals.h"
