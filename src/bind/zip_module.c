@@ -46,11 +46,9 @@ static void store_results(lua_State *L, int list, const Member *members, size_t 
             bind_push_digest(L, &members[i].digest);
             lua_setfield(L, -2, "sha256");
         }
-        if (!members[i].raw) {
-            bind_set_integer(L, "crc", members[i].crc);
-            bind_set_integer(L, "offset", (lua_Integer)members[i].offset);
-            bind_set_integer(L, "compressed_size", (lua_Integer)members[i].compressed_size);
-        }
+        bind_set_integer(L, "crc", members[i].crc);
+        bind_set_integer(L, "offset", (lua_Integer)members[i].offset);
+        bind_set_integer(L, "compressed_size", (lua_Integer)members[i].compressed_size);
         lua_pop(L, 1);
     }
 }
@@ -118,6 +116,7 @@ static int write_archive(lua_State *L) {
 BIND_MODULE(zip) {
     static const luaL_Reg functions[] = {{"write", write_archive}, {NULL, NULL}};
     luaL_newlib(L, functions);
+    bind_set_integer(L, "USUAL_LEVEL", USUAL_LEVEL);
     bind_set_integer(L, "MAX_LEVEL", MAX_LEVEL);
     bind_set_text(L, "COMPRESSOR", "libdeflate " LIBDEFLATE_VERSION_STRING);
     return 1;

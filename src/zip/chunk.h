@@ -7,13 +7,14 @@
 #include <stddef.h>
 
 // Chunks start at multiples of this, which is why the bytes do not depend on the number of threads.
-enum { CHUNK_SIZE = 1 << 20 };
-enum { MAX_LEVEL = 12 };
+enum { CHUNK_SIZE = 2 << 20 };
+// Above the level that other tools use, size matters more than time, and no short cut is taken.
+enum { USUAL_LEVEL = 6, MAX_LEVEL = 12 };
 
 // Scratch space for one thread. Set `level`, from 0 to MAX_LEVEL, and zero the rest.
 typedef struct {
     int level;
-    struct libdeflate_compressor *compressor;
+    struct libdeflate_compressor *compressors[MAX_LEVEL + 1]; // made when first needed
 } Deflater;
 
 // The room that the output of `size` bytes may need.

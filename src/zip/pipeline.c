@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 // Chunks differ thirtyfold in cost, so the ring is long enough for others to run ahead of a slow one.
-enum { SLOTS_PER_THREAD = 6 };
+enum { SLOTS_PER_THREAD = 4 };
 
 typedef struct {
     Job job;

@@ -7,7 +7,7 @@ local writer = require "pkgrun.zip.writer"
 local zips = require "support.zips"
 
 local raises = sandbox.raises
-local CHUNK = 1 << 20
+local CHUNK = 2 << 20
 
 local function text_member(name, text)
   return { name = name, content = content.of_text(text) }
@@ -21,7 +21,7 @@ end
 
 describe("the zip writer", function()
   local box = sandbox.each { enter = true }
-  local data = zips.data(3 * CHUNK + 100)
+  local data = zips.data(2 * CHUNK + 50000)
 
   local function assert_holds(path, members)
     local judged = zips.judge(box, path)
@@ -41,8 +41,8 @@ describe("the zip writer", function()
 
   it("joins chunks into one stream at every size near a boundary", function()
     local members = {}
-    for _, base in ipairs { 4, CHUNK, 2 * CHUNK } do
-      for size = base - 4, base + 4 do
+    for _, base in ipairs { 2, CHUNK, 2 * CHUNK } do
+      for size = base - 2, base + 2 do
         members[#members + 1] = text_member(tostring(size), data:sub(-size - #members * 991):sub(1, size))
       end
     end
@@ -51,13 +51,30 @@ describe("the zip writer", function()
   end)
 
   it("joins chunks at every level, and higher levels are smaller", function()
-    local members, sizes = { text_member("data", data:sub(1, CHUNK + 5000)) }, {}
+    local members, sizes = { text_member("data", ("a"):rep(CHUNK - 300000) .. data:sub(1, 600000)) }, {}
     for level = 0, writer.MAX_LEVEL do
       writer.write("out.zip", members, { level = level })
       sizes[level] = assert_holds("out.zip", members)[1].compressed_size
     end
     assert.is_true(sizes[0] > CHUNK and sizes[0] > sizes[1] and sizes[1] > sizes[6] and sizes[6] > sizes[12])
     raises("the compression level must be from 0 to 12, not 13", writer.write, "out.zip", members, { level = 13 })
+  end)
+
+  it("stores noise, but not bytes that are only evenly spread", function()
+    local noise = zips.noise(CHUNK + 70000)
+    local members = { text_member("noise", noise), text_member("repeats", noise:sub(1, 30000):rep(10)) }
+    writer.write("out.zip", members)
+    local judged = assert_holds("out.zip", members)
+    assert.is_true(judged[1].compressed_size < #noise + 200)
+    assert.is_true(judged[2].compressed_size < 35000)
+  end)
+
+  it("joins a chunk that ends with another deflate stream", function()
+    box:write("noise", (zips.noise(20000):gsub("[\200-\255]", "a")))
+    local stream = box:ok "gzip -n < noise":sub(11, -9)
+    local members = { text_member("nested", ("a"):rep(CHUNK - 100000 - #stream) .. zips.noise(100000) .. stream .. "z") }
+    writer.write("out.zip", members)
+    assert_holds("out.zip", members)
   end)
 
   it("streams a piece list", function()

@@ -22,7 +22,7 @@ function M.make(box, path, statements)
   return path
 end
 
-local function noise(size)
+function M.noise(size)
   local words = {}
   for i = 1, size // 8 + 1 do
     words[i] = string.pack("i8", math.random(0))
@@ -48,7 +48,7 @@ function M.data(size, seed)
   local stretches, left = {}, size
   while left > 0 do
     local length = math.min(left, math.random(1, 200000))
-    stretches[#stretches + 1] = ({ noise, prose, run })[math.random(3)](length):sub(1, length)
+    stretches[#stretches + 1] = ({ M.noise, prose, run })[math.random(3)](length):sub(1, length)
     left = left - length
   end
   return table.concat(stretches)

@@ -6,17 +6,15 @@ local failure = require "pkgrun.failure"
 local native = require "pkgrun.native.zip"
 local paths = require "pkgrun.path"
 local progress = require "pkgrun.progress"
+local reuse = require "pkgrun.zip.reuse"
 local rules = require "pkgrun.zip.rules"
 local tables = require "pkgrun.tables"
 local trace = require "pkgrun.trace"
 
 local M = {}
 
-M.DEFAULT_LEVEL = 5
+M.DEFAULT_LEVEL = native.USUAL_LEVEL
 M.MAX_LEVEL = native.MAX_LEVEL
-
--- Other tools compress at this level. Asking for more is asking for a smaller file, so nothing is copied.
-local USUAL_LEVEL = 6
 
 ---@class pkgrun.ZipMember
 ---@field name string
@@ -38,8 +36,10 @@ local USUAL_LEVEL = 6
 ---@field raw? boolean the content is deflated already, and `crc` and `sha256` are given
 ---@field crc? integer
 ---@field sha256? string computed unless given
----@field offset? integer set by writing, unless raw
----@field compressed_size? integer set by writing, unless raw
+---@field offset? integer set by writing
+---@field compressed_size? integer set by writing
+---@field key? string see reuse.lua
+---@field packed_sha256? string of the compressed bytes
 ---@field late? fun(sha256_by_name: table<string, string>): string
 
 ---@return integer seconds
@@ -75,14 +75,14 @@ end
 
 ---@param members pkgrun.ZipMember[]
 ---@param level integer
----@return pkgrun.PlannedMember[] early
----@return pkgrun.PlannedMember[] late
+---@return pkgrun.PlannedMember[] # with the late ones last
 local function plan(members, level)
   local entries, early, late = {}, {}, {}
   for _, member in ipairs(members) do
     entries[#entries + 1] = not member.content and member.entry or nil
   end
-  local recompress = level > USUAL_LEVEL
+  -- Other tools compress at the default level. To ask for more is to ask for a smaller file, so nothing is copied.
+  local recompress = level > M.DEFAULT_LEVEL
   if recompress then
     archive.spool(entries)
   end
@@ -98,17 +98,27 @@ local function plan(members, level)
     end
     table.insert(planned.late and late or early, planned)
   end
-  return early, late
+  return tables.append(early, late)
 end
 
----@param planned pkgrun.PlannedMember[]
----@return table<string, string>
-local function digests_of(planned)
-  local digests = {}
-  for _, member in ipairs(planned) do
-    digests[member.name] = member.sha256
+---@param path string
+---@param planned pkgrun.PlannedMember[] with the late ones last
+---@param settings { level: integer, date: integer, max_size: integer? }
+local function write_planned(path, planned, settings)
+  local late = tables.filter(planned, function(member)
+    return member.late
+  end)
+  local function fill_late()
+    local digests = {}
+    for i = 1, #planned - #late do
+      digests[planned[i].name] = planned[i].sha256
+    end
+    for _, member in ipairs(late) do
+      member.content = content.of_text(member.late(digests))
+    end
   end
-  return digests
+  local options = tables.merge(settings, { late_count = #late, fill_late = fill_late })
+  native.write(path, planned, options, progress.start("writing " .. paths.basename(path)))
 end
 
 ---Writes the members, in order but for the late ones, and replaces `path` by rename.
@@ -117,27 +127,22 @@ end
 ---@param options? pkgrun.ZipWriteOptions
 function M.write(path, members, options)
   options = options or {}
-  local level = check_level(options.level)
+  local settings = { level = check_level(options.level), date = date(), max_size = options.max_size }
   if #members == 0 then
     failure.raise("%s would have no members", path)
   end
   trace.will_write { path }
-  local planned, late = plan(members, level)
-  tables.append(planned, late)
+  local planned = plan(members, settings.level)
   rules.check_members(path, planned)
-  native.write(path, planned, {
-    level = level,
-    date = date(),
-    max_size = options.max_size,
-    late_count = #late,
-    fill_late = function()
-      local digests = digests_of(planned)
-      for _, member in ipairs(late) do
-        member.content = content.of_text(member.late(digests))
-      end
-    end,
-  }, progress.start("writing " .. paths.basename(path)))
+  reuse.identify(planned, settings.level)
+  -- A step that runs beside this one may replace an archive while it is being copied from. Then start again.
+  local written = reuse.substitute(planned)
+  if not (written and failure.try(write_planned, path, written, settings)) then
+    written = planned
+    write_planned(path, planned, settings)
+  end
   trace.wrote { path }
+  reuse.remember(path, written)
 end
 
 return M

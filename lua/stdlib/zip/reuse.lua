@@ -1,0 +1,193 @@
+-- Remembers the members that a recipe has compressed, so that the next archive can copy them.
+--
+-- Beside each archive written, the recipe's state has an index: for each member a key that stands for its
+-- source, edits and level, where its compressed bytes lie, and their digest. Those bytes are hashed again
+-- before they are copied, so nothing else about the archive needs to be trusted.
+local archive = require "pkgrun.zip.archive"
+local build = require "pkgrun.native.build"
+local content = require "pkgrun.content"
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local native = require "pkgrun.native.zip"
+local paths = require "pkgrun.path"
+local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
+
+local M = {}
+
+-- Below this, compressing costs no more than keeping the books.
+local SMALLEST = 2048
+
+-- Another compressor could give other bytes, and then a clean build would differ.
+local MAKER = build.id .. " " .. native.COMPRESSOR
+local SEAL_SIZE = 64
+local HEADER = "<s4s4i8" -- maker, the archive's path, its size
+local RECORD = "<c64c64c64I4i8i8" -- key, sha256, packed_sha256, crc, offset, compressed_size
+
+---@class pkgrun.Donation
+---@field content pkgrun.Content the compressed bytes
+---@field sha256 string
+---@field packed_sha256 string
+---@field crc integer
+
+---@return string
+local function index_directory()
+  return trace.state_dir() .. "/members"
+end
+
+---@param source pkgrun.Content
+---@return string
+local function describe_pieces(source)
+  local parts = {}
+  for i, piece in ipairs(source.pieces) do
+    parts[i] = type(piece) == "string" and string.pack("<c1s8", "b", piece)
+      or type(piece) == "table" and string.pack("<c1i8i8", "c", piece[1], piece[2])
+      or string.pack("<c1i8", "z", piece)
+  end
+  return table.concat(parts)
+end
+
+---The digests of the members' source files, which the step has mostly taken already.
+---@param members pkgrun.PlannedMember[]
+---@return table<pkgrun.PlannedMember, string|false>
+local function source_digests(members)
+  local from_files = tables.filter(members, function(member)
+    return member.content.path and not member.sha256 and not archive.is_temporary(member.content)
+  end)
+  local sources, digests = tables.pluck(from_files, "content"), {}
+  for i, digest in ipairs(trace.sha256(tables.pluck(sources, "path")) or {}) do
+    -- A source that is no longer as it was planned is left for the writer to complain of.
+    local now = file.stat(sources[i].path)
+    digests[from_files[i]] = now and now.stamp == sources[i].stamp and digest
+  end
+  return digests
+end
+
+---Gives a `key` to each member that is worth remembering: its digest if that is cheap to know, and otherwise
+---its source's digest and its edits. A digest found here also spares the writer the hashing.
+---@param members pkgrun.PlannedMember[]
+---@param level integer
+function M.identify(members, level)
+  local worthy = tables.filter(trace.state_dir() and members or {}, function(member)
+    return not member.raw and member.size >= SMALLEST
+  end)
+  local digests, unknown = source_digests(worthy), {}
+  for _, member in ipairs(worthy) do
+    if digests[member] and member.content.pieces then
+      member.key = content.sha256_text(("%d %s "):format(level, digests[member]) .. describe_pieces(member.content))
+    else
+      member.sha256 = member.sha256 or digests[member] or nil
+      unknown[#unknown + 1] = not member.sha256 and member or nil
+    end
+  end
+  for i, sha256 in ipairs(content.sha256(tables.pluck(unknown, "content"))) do
+    unknown[i].sha256 = sha256
+  end
+  for _, member in ipairs(worthy) do
+    member.key = member.key or content.sha256_text(level .. " " .. member.sha256)
+  end
+end
+
+---@param index string a path
+---@return string? body
+---@return integer? position of the first record
+---@return pkgrun.Content? donor
+local function open_index(index)
+  local sealed = file.read(index)
+  local body = sealed:sub(SEAL_SIZE + 1)
+  if content.sha256_text(body) ~= sealed:sub(1, SEAL_SIZE) then
+    return nil
+  end
+  local maker, path, size, position = HEADER:unpack(body)
+  local donor = content.of_file(path)
+  return maker == MAKER and donor.size == size and body or nil, position, donor
+end
+
+---Adds an index's offers for the wanted keys. An index that can never serve again is removed.
+---@param index string a path
+---@param offers table<string, pkgrun.Donation|false> false where a key is wanted
+local function read_index(index, offers)
+  local readable, body, position, donor = failure.try(open_index, index)
+  if not (readable and body) then
+    os.remove(index)
+    return
+  end
+  while position <= #body do
+    local key, sha256, packed_sha256, crc, offset, compressed_size, next_position = RECORD:unpack(body, position)
+    if offers[key] == false then
+      local packed = content.range(donor, offset, compressed_size)
+      offers[key] = { content = packed, sha256 = sha256, packed_sha256 = packed_sha256, crc = crc }
+    end
+    position = next_position
+  end
+end
+
+---@param members pkgrun.PlannedMember[]
+---@return table<string, pkgrun.Donation|false>
+local function find_donations(members)
+  local offers = {}
+  for _, member in ipairs(members) do
+    if member.key then
+      offers[member.key] = false
+    end
+  end
+  for _, index in ipairs(next(offers) and file.find(index_directory(), "*") or {}) do
+    read_index(index.path, offers)
+  end
+  local keys, packed = {}, {}
+  for key, offer in next, offers do
+    if offer then
+      keys[#keys + 1], packed[#keys + 1] = key, offer.content
+    end
+  end
+  for i, sha256 in ipairs(content.sha256(packed)) do
+    offers[keys[i]] = sha256 == offers[keys[i]].packed_sha256 and offers[keys[i]]
+  end
+  return offers
+end
+
+---The members, with a copy from an earlier archive in place of each that has one intact.
+---@param members pkgrun.PlannedMember[] identified
+---@return pkgrun.PlannedMember[]? # nil if there is nothing to copy
+function M.substitute(members)
+  local readable, donations = failure.try(find_donations, members)
+  local found = false
+  local substituted = readable and tables.map(members, function(member)
+    local donation = donations[member.key]
+    found = found or donation
+    return donation and tables.merge(member, donation, { raw = true }) or member
+  end)
+  return found and substituted or nil
+end
+
+---@param path string
+---@param members pkgrun.PlannedMember[]
+local function write_index(path, members)
+  local written = content.of_file(path)
+  local fresh = tables.filter(members, function(member)
+    return not member.packed_sha256
+  end)
+  local packed = tables.map(fresh, function(member)
+    return content.range(written, member.offset, member.compressed_size)
+  end)
+  for i, sha256 in ipairs(content.sha256(packed)) do
+    fresh[i].packed_sha256 = sha256
+  end
+  local body = HEADER:pack(MAKER, path, written.size) .. table.concat(tables.map(members, function(m)
+    return RECORD:pack(m.key, m.sha256, m.packed_sha256, m.crc, m.offset, m.compressed_size)
+  end))
+  file.write(index_directory() .. "/" .. content.sha256_text(path), content.sha256_text(body) .. body)
+end
+
+---Indexes an archive that has just been written.
+---@param path string
+---@param members pkgrun.PlannedMember[]
+function M.remember(path, members)
+  if trace.state_dir() then
+    write_index(paths.absolute(path), tables.filter(members, function(member)
+      return member.key
+    end))
+  end
+end
+
+return M

@@ -1,0 +1,93 @@
+-- What only a whole process shows: the environment's influence on an archive, faults, and limits.
+local sandbox = require "support.sandbox"
+local zips = require "support.zips"
+
+local contains = sandbox.contains
+
+describe("zip, in a process of its own,", function()
+  local box = sandbox.each()
+  local data = zips.data(1000000):rep(5)
+
+  -- Runs Lua in a step, after shell commands that set the scene.
+  local function run(code, scene)
+    box:write("recipe.lua", 'return step "zip" { always = true, run = function()\n' .. code .. "\nend }")
+    box:ok "rm -rf .pkgrun"
+    return box:run(("%s\nexec %s recipe.lua"):format(scene or "", sandbox.quote(sandbox.pkgrun)))
+  end
+
+  local function succeeds(code, scene)
+    local result = run(code, scene)
+    assert(result.status == 0, result.output)
+    return result
+  end
+
+  local function fails(message, code, scene)
+    local result = run(code, scene)
+    contains(result.stderr, message)
+    assert.equal(1, result.status)
+  end
+
+  local PACK = 'zip.pack("dist/out.zip", "src")'
+  -- The sanitizers reserve terabytes of address space.
+  local MEMORY_CAP = sandbox.sanitized and "" or "ulimit -d 200000; export PKGRUN_THREADS=2"
+
+  it("writes the same bytes whatever the threads, zone, umask and file times", function()
+    box:write { ["src/large"] = data, ["src/z"] = data:sub(1, 2500000) }
+    for i = 1, 300 do
+      box:write("src/small" .. i, data:sub(i, i * 40))
+    end
+    succeeds(PACK, "export TZ=UTC0")
+    local first = box:read "dist/out.zip"
+    succeeds(PACK, "umask 077; chmod 600 src/*; touch -d 2001-02-03 src/*; export TZ=NZST-12 PKGRUN_THREADS=1")
+    assert.is_true(first == box:read "dist/out.zip")
+  end)
+
+  it("dates members by SOURCE_DATE_EPOCH, in UTC, and leaves TZ as it was", function()
+    box:write("src/a", "a")
+    local function date_for(epoch)
+      local scene = "export TZ=CET-1CEST,M3.5.0,M10.5.0/3 SOURCE_DATE_EPOCH=" .. epoch
+      contains(succeeds(PACK .. ' sh "echo zone $TZ"', scene).output, "zone CET-1CEST")
+      return zips.judge(box, "dist/out.zip")[1].date
+    end
+    assert.equal("2024-03-31 02:30:00", date_for "1711852200") -- an hour that the zone skips
+    assert.equal("1980-01-01 00:00:00", date_for "0")
+    assert.equal("2107-12-31 23:59:58", date_for "99999999999")
+    fails("SOURCE_DATE_EPOCH must be a whole number", PACK, "export SOURCE_DATE_EPOCH=today")
+  end)
+
+  it("keeps the earlier archive when there is no room for the new one", function()
+    box:write { ["src/large"] = data, ["dist/out.zip"] = "earlier" }
+    fails("cannot write dist/out.zip: File too large", PACK, "trap '' XFSZ; ulimit -f 1000")
+    assert.same({ "out.zip" }, box:files "dist")
+    assert.equal("earlier", box:read "dist/out.zip")
+  end)
+
+  it("leaves no partial file when there is no room to unpack", function()
+    zips.make(box, "a.zip", "z.writestr('large', 'text' * 1000000)")
+    fails("cannot write out/large: File too large", 'zip.unpack("a.zip", "out")', "trap '' XFSZ; ulimit -f 1000")
+    assert.same({}, box:files "out")
+  end)
+
+  it("needs few descriptors, however many files there are", function()
+    for i = 1, 200 do
+      box:write("src/" .. i, tostring(i))
+    end
+    succeeds(PACK .. ' zip.unpack("dist/out.zip", "out")', "ulimit -n 32; export PKGRUN_THREADS=2")
+    box:ok "diff -r src out/src"
+  end)
+
+  it("refuses too many members before it reads their list", function()
+    local count, size = 50000000, 50000000 * 46
+    local tail = string.pack("<c4I8I2I2I4I4I8I8I8I8", "PK\6\6", 44, 45, 45, 0, 0, count, count, size, 0)
+      .. string.pack("<c4I4I8I4", "PK\6\7", 0, size, 1) .. "PK\5\6\0\0\0\0" .. ("\255"):rep(12) .. "\0\0"
+    box:write("tail", tail)
+    box:ok(("truncate -s %d a.zip && cat tail >> a.zip"):format(size))
+    fails("a.zip has 50000000 members; the limit is 1000000", 'zip.list "a.zip"', MEMORY_CAP .. "\nulimit -t 20")
+  end)
+
+  it("packs and reads a member larger than its memory", function()
+    box:ok "mkdir src && truncate -s 300M src/zeros"
+    succeeds('zip.pack("out.zip", { "src", level = 1 }) zip.unpack("out.zip", "out")', MEMORY_CAP)
+    box:ok "cmp src/zeros out/src/zeros"
+  end)
+end)

@@ -1,0 +1,117 @@
+local content = require "pkgrun.content"
+local native = require "pkgrun.native.zip"
+local sandbox = require "support.sandbox"
+local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
+local writer = require "pkgrun.zip.writer"
+local zips = require "support.zips"
+
+describe("member reuse", function()
+  local box = sandbox.each { enter = true }
+  local data = zips.data(300000)
+  local write_natively, copied, before_writing = native.write, nil, nil
+
+  local function ignore() end
+
+  local recorder = { state_dir = "state", read = ignore, will_write = ignore, wrote = ignore, asked = ignore }
+  function recorder.sha256(_, paths)
+    return content.sha256(tables.map(paths, content.of_file))
+  end
+
+  before_each(function()
+    box:write { plain = data, source = data:reverse() }
+    before_writing = ignore
+    native.write = function(path, members, ...)
+      copied = tables.pluck(tables.filter(members, function(member)
+        return member.raw
+      end), "name")
+      before_writing()
+      return write_natively(path, members, ...)
+    end
+  end)
+
+  after_each(function()
+    native.write, trace.recorder = write_natively, nil
+  end)
+
+  local function members(edit)
+    local edited = tables.merge(content.of_file "source", { pieces = { { 0, 9000 }, edit or "edit", 20 }, size = 9024 })
+    return {
+      { name = "plain", content = content.of_file "plain" },
+      { name = "edited", content = edited },
+      { name = "text", content = content.of_text(data:sub(1, 5000)) },
+      { name = "tiny", content = content.of_text "tiny" },
+      { name = "RECORD", late = function(digests)
+        return digests.plain .. digests.edited .. digests.text .. digests.tiny
+      end },
+    }
+  end
+
+  -- Writes as a step would, checks the bytes against a clean build, and returns the names that were copied.
+  local function write(path, list, options)
+    trace.recorder = recorder
+    writer.write(path, list, options)
+    local reused = copied
+    trace.recorder, before_writing = nil, ignore
+    writer.write("clean.zip", list, options)
+    assert.is_true(box:read(path) == box:read "clean.zip")
+    return reused
+  end
+
+  it("copies from the archive that it replaces, and from others", function()
+    assert.same({}, write("a.zip", members()))
+    assert.same({ "plain", "edited", "text" }, write("a.zip", members()))
+    assert.same({ "plain", "edited", "text" }, write("b.zip", members()))
+    os.remove "a.zip"
+    assert.same({ "plain", "edited", "text" }, write("c.zip", members()))
+  end)
+
+  it("goes by contents, not by name, mode or time", function()
+    write("a.zip", members())
+    box:write("moved", data)
+    local moved = { name = "bin/moved", executable = true, content = content.of_file "moved" }
+    assert.same({ "bin/moved" }, write("b.zip", { moved }))
+  end)
+
+  it("compresses again for another source, edit or level", function()
+    write("a.zip", members())
+    assert.same({ "plain", "text" }, write("a.zip", members "EDIT"))
+    box:write { plain = "x" .. data:sub(2), source = "x" .. data:reverse():sub(2) }
+    assert.same({ "text" }, write("a.zip", members "EDIT"))
+    assert.same({}, write("a.zip", members "EDIT", { level = 1 }))
+  end)
+
+  it("still notices a source that changed after it was added", function()
+    write("a.zip", members())
+    local planned = members()
+    box:write("source", "other")
+    sandbox.raises("source changed while it was in use", write, "a.zip", planned)
+  end)
+
+  it("does not trust an archive that was changed, cut or removed", function()
+    write("a.zip", members())
+    local bytes = box:read "a.zip"
+    box:write("a.zip", bytes:sub(1, 999) .. string.char(bytes:byte(1000) ~ 1) .. bytes:sub(1001))
+    assert.same({ "edited", "text" }, write("a.zip", members()))
+    box:write("a.zip", bytes:sub(1, 1000))
+    assert.same({}, write("a.zip", members()))
+    os.remove "a.zip"
+    assert.same({}, write("b.zip", members()))
+    assert.equal(1, #box:files "state/members")
+  end)
+
+  it("does not trust a damaged index", function()
+    write("a.zip", members())
+    local index = "state/members/" .. box:files("state/members")[1]
+    box:write(index, box:read(index):sub(1, -21) .. "\0\0\0\0" .. box:read(index):sub(-16))
+    assert.same({}, write("a.zip", members()))
+  end)
+
+  it("starts again when the archive that it copies from is replaced meanwhile", function()
+    write("a.zip", members())
+    before_writing = function()
+      box:write("a.zip", "replaced")
+    end
+    assert.same({}, write("b.zip", members()))
+  end)
+end)
