@@ -1,0 +1,110 @@
+-- ELF files on disk, for recipes. A wheel's members have the same calls on the wheel.
+local content = require "pkgrun.content"
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local files = require "pkgrun.elf.files"
+local image = require "pkgrun.elf.image"
+local pattern = require "pkgrun.pattern"
+local schema = require "pkgrun.schema"
+local selection = require "pkgrun.selection"
+local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
+
+local M = {}
+
+local PATTERN_FIELDS = { ["..."] = "strings!", from = "string", optional = "boolean" }
+local PATCH_FIELDS = tables.merge(image.EDITS, { output = "string" })
+local STRIP_FIELDS = {
+  level = image.LEVELS,
+  debug_into = "string",
+  debug_layout = { "path", "build-id" },
+  output = "string",
+}
+
+---@param spec pkgrun.Selection
+---@return pkgrun.Match[]
+local function matching_elves(spec)
+  local matches = tables.filter(selection.matches(spec), function(match)
+    return match.kind == "file"
+  end)
+  trace.read(tables.pluck(matches, "path"))
+  local is_elf, found = image.detect(matches), {}
+  for i, match in ipairs(matches) do
+    found[#found + 1] = is_elf[i] and match or nil
+  end
+  return found
+end
+
+---A wildcard or a directory passes over what is not a program or a library. A file named outright is always taken.
+---@param call string
+---@param patterns any
+---@return string[]
+local function targets(call, patterns)
+  local spec = schema.check(call, patterns, PATTERN_FIELDS)
+  local names = {}
+  for _, match in ipairs(matching_elves(spec)) do
+    local kind = image.expect(match).type
+    names[#names + 1] = kind ~= "object" and kind ~= "other" and match.path or nil
+  end
+  for _, wanted in ipairs(spec) do
+    local name = (spec.from and spec.from .. "/" or "") .. pattern.unescape(wanted)
+    local info = pattern.is_literal(wanted) and file.stat(name)
+    names[#names + 1] = info and info.kind ~= "directory" and name or nil
+  end
+  return names
+end
+
+---What a file says about itself.
+---
+---    assert(elf.read("build/libx.so").soname == "libx.so.1")
+---@param name string
+---@param options? { symbols?: boolean } false leaves out `imports` and `exports`, which saves time on a huge library
+---@return pkgrun.ElfFacts
+function M.read(name, options)
+  trace.read(schema.value("elf.read: the path", name, "string"))
+  local symbols = schema.check("elf.read", options, { symbols = "boolean" }).symbols ~= false
+  return image.read(content.of_file(name), { symbols = symbols })
+    or failure.raise("%s is not an ELF file; elf.find picks those that are", name)
+end
+
+---The sorted paths of the ELF files among the matches.
+---@param patterns string|pkgrun.Selection
+---@return string[]
+function M.find(patterns)
+  return tables.pluck(matching_elves(schema.check("elf.find", patterns, PATTERN_FIELDS)), "path")
+end
+
+---Edits files in place, or one into `output`.
+---
+---    elf.patch("stage/lib/*.so", { runpath = "$ORIGIN", remove_needed = "libunused.so.1" })
+---@param patterns string|pkgrun.Selection
+---@param edits pkgrun.ElfEdits|{ output?: string }
+---@return string[] # the files that changed
+function M.patch(patterns, edits)
+  local checked = schema.check("elf.patch", edits, PATCH_FIELDS)
+  local output = checked.output
+  checked.output = nil
+  return files.patch(targets("elf.patch", patterns), checked, output)
+end
+
+---Strips files in place, or one into `output`.
+---@param patterns string|pkgrun.Selection
+---@param options? pkgrun.ElfStripOptions
+---@return string[] # the debug files
+function M.strip(patterns, options)
+  local checked = schema.check("elf.strip", options, STRIP_FIELDS)
+  if checked.debug_layout and not checked.debug_into then
+    failure.raise "elf.strip: debug_layout needs debug_into, the directory for the debug files"
+  end
+  return files.strip(targets("elf.strip", patterns), checked)
+end
+
+---The libraries that the loader would load for a file, in its order.
+---@param name string
+---@param options? table
+---@return table[]
+function M.deps(name, options)
+  return require("pkgrun.loader").deps(name, options)
+end
+
+return failure.public(M)

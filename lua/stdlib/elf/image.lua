@@ -1,0 +1,102 @@
+-- ELF files as contents. A patch or a strip only plans: it takes a content and returns one, so they stack. Untraced.
+local edits = require "pkgrun.elf.edits"
+local failure = require "pkgrun.failure"
+local log = require "pkgrun.log"
+local machine = require "pkgrun.elf.machine"
+local native = require "pkgrun.native.elf"
+local text = require "pkgrun.text"
+
+local M = {}
+
+---@class pkgrun.ElfSymbol
+---@field name string
+---@field version? string
+---@field library? string for an import with a version, where that comes from
+---@field weak? boolean for an import
+
+---@class pkgrun.ElfFacts
+---@field class 32|64
+---@field endian "little"|"big"
+---@field machine integer
+---@field arch? string as wheel tags spell it
+---@field flags integer
+---@field os_abi integer
+---@field type "shared"|"pie"|"executable"|"object"|"other"
+---@field dynamic boolean whether it has a dynamic table
+---@field interpreter? string
+---@field soname? string
+---@field needed string[]
+---@field rpath? string
+---@field runpath? string
+---@field build_id? string in hex
+---@field execstack boolean whether loading it makes the stack executable
+---@field declares_stack boolean whether it says so itself, or leaves that to the machine's default
+---@field no_default_lib boolean
+---@field isa_level integer of x86-64, 1 to 4
+---@field version_needs table<string, string[]> by library
+---@field version_definitions string[]
+---@field imports pkgrun.ElfSymbol[] only if asked for
+---@field exports pkgrun.ElfSymbol[] only if asked for
+
+---@class pkgrun.ElfSymbolChoice
+---@field imports? boolean
+---@field export_prefixes? string[]
+
+M.EDITS = edits.FIELDS
+M.LEVELS = { "debug", "unneeded", "all" }
+
+local ALL_SYMBOLS = { imports = true, export_prefixes = { "" } }
+local SURPRISING_GROWTH = 16 << 20
+
+---Which of the contents are ELF files.
+---@type fun(contents: pkgrun.Content[]): boolean[]
+M.detect = native.detect
+
+---Faults of layout that do not stop the file from being read.
+---@type fun(content: pkgrun.Content): string[]
+M.problems = native.problems
+
+---@param content pkgrun.Content
+---@param options? { symbols?: boolean|pkgrun.ElfSymbolChoice }
+---@return pkgrun.ElfFacts? # nil if it is not an ELF file
+function M.read(content, options)
+  local symbols = options and options.symbols
+  local facts = native.read(content, symbols == true and ALL_SYMBOLS or symbols)
+  if facts then
+    facts.arch = machine.arch(facts)
+    facts.execstack = facts.execstack or not facts.declares_stack and machine.implies_execstack(facts)
+  end
+  return facts
+end
+
+---@param content pkgrun.Content
+---@return pkgrun.ElfFacts
+function M.expect(content)
+  return M.read(content) or failure.raise("%s is not an ELF file", content.path or "it")
+end
+
+---@param content pkgrun.Content
+---@param wanted pkgrun.ElfEdits
+---@return pkgrun.Content # the same table if nothing changes
+function M.patch(content, wanted)
+  local facts = M.expect(content)
+  local patched = native.patch(content, edits.request(facts, wanted)) or content
+  if patched.size - content.size > SURPRISING_GROWTH then
+    log.warn("editing %s makes it %s larger", facts.soname or content.path, text.size(patched.size - content.size))
+  end
+  return patched
+end
+
+---In a linked file no symbol outside the dynamic table is needed, so "unneeded" and "all" remove the same.
+---@param content pkgrun.Content
+---@param options { level?: "debug"|"unneeded"|"all", debug_name?: string } the debug file's base name asks for one
+---@return pkgrun.Content stripped the same table if there is nothing to remove
+---@return pkgrun.Content? debug nil if there is nothing to split off, or that was done before
+function M.strip(content, options)
+  M.expect(content)
+  local request = { keep_symbols = options.level == "debug", debug_name = options.debug_name }
+  local stripped, debug = native.strip(content, request)
+  return stripped or content, debug
+end
+
+return M
