@@ -17,7 +17,8 @@ describe("pkgrun check", function()
     project:answer(nil, "-ldeflate")
     local wheel = project:pack(MANYLINUX)
     local report = check(1, wheel)
-    contains(report, "error: demo/ext.so needs libanswer.so.1, which is neither in the wheel nor a part of manylinux_2_28")
+    contains(report,
+      "error: demo/ext.so needs libanswer.so.1, which is neither in the wheel nor a part of manylinux_2_28")
     contains(report, "error: demo/ext.so needs libdeflate.so.0")
     contains(check(0, wheel, "--exclude", "libanswer*", "--provided-by", "libdeflate*=x/lib"), "ok, 1 warning")
     contains(check(0, project:pack()), "warning: demo/ext.so has the rpath")
@@ -34,7 +35,8 @@ describe("pkgrun check", function()
       local wheel = project:pack(MANYLINUX)
       project:unpack(wheel)
       assert.equal(status == 0, project:value() == 1)
-      contains(check(status, wheel), status == 1 and "needs libleaf.so, but no rpath leads to demo/lib/libleaf.so" or "ok")
+      contains(check(status, wheel),
+        status == 1 and "needs libleaf.so, but no rpath leads to demo/lib/libleaf.so" or "ok")
     end
   end)
 
@@ -65,7 +67,8 @@ describe("pkgrun check", function()
     box:ok { "cp", wheel, renamed }
     contains(check(1, renamed), "but WHEEL has")
     box:write("extra.txt", "x")
-    box:ok { sandbox.judge "python", "-c", "import sys, zipfile; zipfile.ZipFile(sys.argv[1], 'a').write('extra.txt')", wheel }
+    box:ok { sandbox.judge "python", "-c", "import sys, zipfile; zipfile.ZipFile(sys.argv[1], 'a').write('extra.txt')",
+      wheel }
     assert.matches("extra.txt.*RECORD", (check(1, wheel):gsub("RECORD(.*)extra.txt", "extra.txt RECORD")))
   end)
 
@@ -144,13 +147,15 @@ describe("pkgrun show", function()
 
   it("draws where each library comes from, and names what stands before the next older tag", function()
     project:library("gone/libgone.so", "")
-    project:library("tree/demo/lib/libown.so", "#include <stdlib.h>\nint own(void) { return arc4random(); }", "gone/libgone.so")
+    project:library("tree/demo/lib/libown.so", "#include <stdlib.h>\nint own(void) { return arc4random(); }",
+      "gone/libgone.so")
     project:answer(nil, "tree/demo/lib/libown.so")
     local report = box:pkgrun({ "show", project:pack() }).stdout
     contains(report, "tag as it is:   linux_x86_64\nafter a repair: manylinux_2_36_x86_64, with 1 graft of")
     assert.matches("├── libanswer.so.1: to graft from %S+/sys/libanswer.so.1, [%d.]+ kB\n", report)
     assert.matches("├── libown.so: in demo/lib/, [%d.]+ kB, on no rpath\n│   ├── libgone.so: NOT FOUND", report)
-    contains(report, "Between this wheel and manylinux_2_35_x86_64:\n  demo/lib/libown.so needs GLIBC_2.36 (arc4random)")
+    contains(report,
+      "Between this wheel and manylinux_2_35_x86_64:\n  demo/lib/libown.so needs GLIBC_2.36 (arc4random)")
   end)
 
   it("prints every field of auditwheel's JSON with the same value, before and after a repair", function()

@@ -44,7 +44,8 @@ describe("a repair's policy", function()
     project:library("sys/libplug.so.1.0", "int help(void); int plug(void) { return help(); }", "sys/libhelp.so",
       "-Wl,-soname,libplug.so.1")
     box:ok "ln -s libplug.so.1.0 sys/libplug.so.1; ln -s libplug.so.1 sys/libplug.so"
-    project:extension("tree/demo/ext.so", "#include <dlfcn.h>", '((int (*)(void))dlsym(dlopen("libplug.so.1", 2), "plug"))()')
+    project:extension("tree/demo/ext.so", "#include <dlfcn.h>",
+      '((int (*)(void))dlsym(dlopen("libplug.so.1", 2), "plug"))()')
     local wheel = project:pack()
     project:repair(wheel, { "--include", "libplug*", "--search", "sys" })
     assert.same({ project:graft_name "sys/libhelp.so", "libplug.so.1" }, box:files "site/demo.libs")
@@ -63,7 +64,8 @@ describe("a repair's policy", function()
   it("two different libraries of one name both ship, unless they must keep it", function()
     for index, name in ipairs { "one", "two" } do
       local library = project:library("sys/" .. name .. "/libsame.so", ("int same(void) { return %d; }"):format(index))
-      project:extension("tree/demo/" .. name .. ".so", "int same(void);", "same()", library, project:rpath("sys/" .. name))
+      project:extension("tree/demo/" .. name .. ".so", "int same(void);", "same()", library,
+        project:rpath("sys/" .. name))
     end
     local wheel = project:pack()
     project:repair(wheel)
@@ -74,11 +76,14 @@ describe("a repair's policy", function()
   it("dedupe keeps one of several links to a library, which is then initialised once", function()
     box:cc("sys/libx.so.1.2", "static int count; int next(void) { return ++count; }")
     box:ok "mkdir -p tree/demo; for name in libx.so libx.so.1 libx.so.1.2; do cp sys/libx.so.1.2 tree/demo/$name; done"
-    project:extension("tree/demo/one.so", "int next(void);", "next()", "-Ltree/demo", "-l:libx.so.1", "-Wl,-rpath,$ORIGIN")
-    project:extension("tree/demo/two.so", "int next(void);", "next()", "-Ltree/demo", "-l:libx.so.1.2", "-Wl,-rpath,$ORIGIN")
+    project:extension("tree/demo/one.so", "int next(void);", "next()", "-Ltree/demo", "-l:libx.so.1",
+      "-Wl,-rpath,$ORIGIN")
+    project:extension("tree/demo/two.so", "int next(void);", "next()", "-Ltree/demo", "-l:libx.so.1.2",
+      "-Wl,-rpath,$ORIGIN")
     local wheel = project:pack()
     local _, messages = project:repair(wheel)
-    assert.matches("demo/libx.so is also there as demo/libx.so.1 and demo/libx.so.1.2, which wastes [%d.]+ kB", messages)
+    assert.matches("demo/libx.so is also there as demo/libx.so.1 and demo/libx.so.1.2, which wastes [%d.]+ kB",
+      messages)
     assert.equal(1, project:value("demo.two", "import demo.one"))
     project:repair(wheel, { "--dedupe" })
     assert.same({ "libx.so", "one.so", "two.so" }, box:files "site/demo")
@@ -91,7 +96,8 @@ describe("a repair's policy", function()
     project:library("tree/demo/libown.so", "int own(void) { return 100; }")
     project:extension("tree/demo/kernels.so", "int answer(void), own(void);", "answer() + own()", "sys/libanswer.so.1",
       "tree/demo/libown.so", "sys/libcuda.so.1", "-Wl,-rpath,$ORIGIN/../torch/lib:$ORIGIN")
-    project:repair(project:pack(), { "--frozen", "demo/kernels.so", "--exclude", "libcuda*", "--search", "sys", "--strip" })
+    project:repair(project:pack(),
+      { "--frozen", "demo/kernels.so", "--exclude", "libcuda*", "--search", "sys", "--strip" })
     assert(box:read "tree/demo/kernels.so" == box:read "site/demo/kernels.so")
     assert.same({ "ext.so", "kernels.so", "libanswer.so.1", "libown.so" }, box:files "site/demo")
     assert.is_false(box:exists "site/demo.libs")

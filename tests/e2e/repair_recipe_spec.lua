@@ -78,7 +78,8 @@ describe("a recipe's repair", function()
 
   it("finds a library through the $ORIGIN of a member's build directory", function()
     project:library("sys/libanswer.so.1", "int answer(void) { return 42; }")
-    project:extension("tree/demo/ext.so", "int answer(void);", "answer()", "sys/libanswer.so.1", "-Wl,-rpath,$ORIGIN/../../sys")
+    project:extension("tree/demo/ext.so", "int answer(void);", "answer()", "sys/libanswer.so.1",
+      "-Wl,-rpath,$ORIGIN/../../sys")
     assert.equal("ran", status "w:repair()")
     project:unpack("dist/" .. box:files("dist")[1])
     assert.equal("$ORIGIN/../demo.libs", project:dynamic("site/demo/ext.so").RPATH)

@@ -8,11 +8,13 @@ describe("pkgrun repair", function()
   it("gives auditwheel's file name, grafts and dynamic entries, and the wheel imports", function()
     project:library("sys/libinner.so.2.5", "int inner(void) { return 40; }", "-Wl,-soname,libinner.so.2")
     box:ok "ln -s libinner.so.2.5 sys/libinner.so.2"
-    project:library("sys/libouter.so.1", "int inner(void); int outer(void) { return inner() + 2; }", "sys/libinner.so.2")
+    project:library("sys/libouter.so.1", "int inner(void); int outer(void) { return inner() + 2; }",
+      "sys/libinner.so.2")
     project:extension("tree/demo/ext.so", "int outer(void);", "outer()", "sys/libouter.so.1", project:rpath "sys")
     local wheel = project:pack()
     local path = sandbox.judge "" .. ":" .. os.getenv "PATH"
-    box:ok { sandbox.judge "auditwheel", "repair", wheel, "-w", "theirs", "--plat", "manylinux_2_28_x86_64", env = { PATH = path } }
+    box:ok { sandbox.judge "auditwheel", "repair", wheel, "-w", "theirs", "--plat", "manylinux_2_28_x86_64",
+      env = { PATH = path } }
     box:ok "unzip -q theirs/*.whl -d expected"
 
     local repaired, messages = project:repair(wheel, { "--plat", "manylinux_2_28_x86_64" })
@@ -53,7 +55,7 @@ describe("pkgrun repair", function()
     end
     contains(project:refused(wheel, { "--plat", "manylinux_2_28_aarch64" }), "demo/ext.so is for x86_64")
     contains(project:refused(wheel, { "--plat", "musllinux_1_2" }), "no binary for x86_64 with musl")
-    contains(project:refused(wheel, { "--into", "../up" }), "inside the wheel")
+    contains(project:refused(wheel, { "--into", "../up" }), "below site-packages")
   end)
 
   it("copies a pure wheel only when it is allowed to", function()
@@ -67,14 +69,16 @@ describe("pkgrun repair", function()
     project:answer()
     local wheel = project:pack()
     local first = project:repair(wheel)
-    box:ok(("umask 077; mkdir other; cd other; TZ=Asia/Tokyo %s repair ../%s"):format(sandbox.quote(sandbox.pkgrun), wheel))
+    box:ok(("umask 077; mkdir other; cd other; TZ=Asia/Tokyo %s repair ../%s"):format(sandbox.quote(sandbox.pkgrun),
+      wheel))
     assert(box:read(first) == box:read("other/" .. first))
     assert(box:read(first) == box:read((project:repair(first, { "-w", "again" }))))
   end)
 
   it("uses the wheel's own copy of a library that an rpath finds in the build tree", function()
     project:library("sys/libasio.so", "int asio(void) { return 7; }")
-    box:cc("tree/demo/bin/master", "int asio(void); int main(void) { return asio(); }", "sys/libasio.so", project:rpath "sys")
+    box:cc("tree/demo/bin/master", "int asio(void); int main(void) { return asio(); }", "sys/libasio.so",
+      project:rpath "sys")
     box:ok "cp sys/libasio.so tree/demo/"
     project:repair(project:pack())
     assert.is_false(box:exists "site/demo.libs")
@@ -91,7 +95,8 @@ describe("pkgrun repair", function()
   end)
 
   it("removes the build machine's rpaths from a member with no outside needs, and keeps the rest", function()
-    project:extension("tree/demo/ext.so", "", "1", "-Wl,-rpath,/home/ci/build/lib:$ORIGIN/../nvidia/lib:lib:$ORIGIN/../../x")
+    project:extension("tree/demo/ext.so", "", "1",
+      "-Wl,-rpath,/home/ci/build/lib:$ORIGIN/../nvidia/lib:lib:$ORIGIN/../../x")
     project:extension("tree/demo/plain.so", "", "2", "-Wl,-rpath,${ORIGIN}/lib")
     project:repair(project:pack())
     assert.equal("$ORIGIN/../nvidia/lib", project:dynamic("site/demo/ext.so").RUNPATH)
@@ -118,7 +123,8 @@ describe("pkgrun repair", function()
   it("counts a graft's symbols, and replaces a tag that they make untrue", function()
     project:library("sys/libnew.so", "#include <stdlib.h>\nint get(void) { return arc4random(); }")
     project:extension("tree/demo/ext.so", "", "0", "sys/libnew.so", project:rpath "sys")
-    assert.matches("%-manylinux_2_36_x86_64.whl$", (project:repair(project:pack { platform = "manylinux_2_17_x86_64" })))
+    assert.matches("%-manylinux_2_36_x86_64.whl$",
+      (project:repair(project:pack { platform = "manylinux_2_17_x86_64" })))
   end)
 
   it("prefers a newer tag to a graft, unless the older tag is asked for", function()
@@ -184,11 +190,13 @@ describe("pkgrun repair", function()
     local sbom = box:read "site/demo-1.0.dist-info/sboms/pkgrun.cdx.json"
     local expected = "[None, 'pkg:conda/c@2.1']"
     assert.equal(expected, project:query(sbom, "[c.get('purl') for c in j['components'][:2]]"))
-    assert.equal(box:ok("sha256sum sys/libanswer.so.1"):match "%x+", project:query(sbom, "j['components'][0]['hashes'][0]['content']"))
+    assert.equal(box:ok("sha256sum sys/libanswer.so.1"):match "%x+",
+      project:query(sbom, "j['components'][0]['hashes'][0]['content']"))
     assert.not_matches(box.dir, sbom, 1, true)
     if sandbox.has "dpkg-query" then
       local version = box:ok { "dpkg-query", "-W", "-f", "${Version}", "libdeflate0" }
-      assert.equal("libdeflate0 " .. version, project:query(sbom, "j['components'][2]['name'], j['components'][2]['version']"))
+      assert.equal("libdeflate0 " .. version,
+        project:query(sbom, "j['components'][2]['name'], j['components'][2]['version']"))
     end
   end)
 end)

@@ -16,8 +16,9 @@ local wheel = require "pkgrun.wheel"
 ---@return pkgrun.Problem[]
 local function inspect(file, how, limit)
   local w, size = wheel.open(file, { lenient = true }), content.of_file(file).size
+  local advice = "change a wheel with pkgrun tags, edit, or unpack and pack"
   local found = tables.map(w:inconsistencies(), function(message)
-    return { kind = "metadata", message = message, advice = "change a wheel with pkgrun tags, edit, or unpack and pack" }
+    return { kind = "metadata", message = message, advice = advice }
   end)
   if limit and size > limit then
     found[#found + 1] = {

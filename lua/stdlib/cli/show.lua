@@ -24,7 +24,7 @@ local function origin(report, need)
   elseif need.kind == "member" then
     return ("in %s/, %s%s"):format(path.dirname(need.file), size, need.reachable and "" or ", on no rpath")
   end
-  return ORIGINS[need.kind] or "from another wheel, in " .. need.directory
+  return ORIGINS[need.kind] or ("from another wheel, in " .. need.directory)
 end
 
 ---Platform libraries share a line, since nearly every binary has the same few.
@@ -100,7 +100,8 @@ local function policy_upgrades(found, report, external)
     for _, obstacle in ipairs(verdict.obstacles(graph.binaries, candidate, graph.rules)) do
       libraries[#libraries + 1] = obstacle.kind == "library" and obstacle.library or nil
       if obstacle.kind == "blacklist" then
-        banned[obstacle.library] = tables.keys(tables.set(tables.append({}, banned[obstacle.library], obstacle.symbols)))
+        local symbols = tables.append({}, banned[obstacle.library], obstacle.symbols)
+        banned[obstacle.library] = tables.keys(tables.set(symbols))
       end
     end
     local entry = { libs_to_eliminate = libraries[1] and tables.keys(tables.set(libraries)) }
@@ -122,16 +123,17 @@ local function as_json(name, found, report)
       external[need.name] = external[need.name] or is_external and (need.file or json.null) or nil
     end
   end
-  local kinds = tables.set(tables.pluck(verdict.obstacles(graph.binaries, graph.policy, graph.rules), "kind"))
+  local kinds = tables.pluck(verdict.obstacles(graph.binaries, graph.policy, graph.rules), "kind")
+  local by_versions = verdict.oldest_by_versions(graph.binaries, found.candidates)
   return {
     version = 1,
     wheel = name,
     pure = false,
     overall_tag = report.tag,
-    sym_tag = (verdict.oldest_by_versions(graph.binaries, found.candidates) or {}).name or "linux_" .. graph.policy.arch,
-    pyfpe = kinds.pyfpe or false,
-    ucs2 = kinds.ucs2 or false,
-    unsupported_isa = kinds.isa or false,
+    sym_tag = by_versions and by_versions.name or ("linux_" .. graph.policy.arch),
+    pyfpe = tables.contains(kinds, "pyfpe"),
+    ucs2 = tables.contains(kinds, "ucs2"),
+    unsupported_isa = tables.contains(kinds, "isa"),
     versioned_symbols = json.object(report.versions),
     external_libs = external,
     policy_upgrades = policy_upgrades(found, report, external),

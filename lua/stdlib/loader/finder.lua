@@ -3,6 +3,7 @@ local content = require "pkgrun.content"
 local disk = require "pkgrun.loader.disk"
 local env = require "pkgrun.env"
 local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
 local image = require "pkgrun.elf.image"
 local path = require "pkgrun.path"
 local process = require "pkgrun.loader.process"
@@ -25,7 +26,7 @@ M.FIELDS = { search = "strings", ldpaths = "strings", sysroot = "string" }
 ---@field size integer
 
 ---@class pkgrun.Finder
----@field private root string "" for this machine
+---@field root string the sysroot's real path, or "" for this machine
 ---@field private variable string[] stands where LD_LIBRARY_PATH does
 ---@field private ldpaths? string[]
 ---@field private files table<string, pkgrun.LibraryFile|false> by real path
@@ -48,11 +49,11 @@ end
 ---@param options pkgrun.SearchOptions
 ---@return pkgrun.Finder
 function M.new(options)
-  local root = options.sysroot and path.absolute(options.sysroot):gsub("/+$", "") or ""
+  local root = options.sysroot and (file.realpath(options.sysroot) or options.sysroot):gsub("/$", "") or ""
   if root ~= "" and #disk.matching(root, "{lib,lib64,usr}") == 0 then
     failure.raise("the sysroot %s has no lib, lib64 or usr directory", options.sysroot)
   end
-  local variable = tables.append(tables.copy(options.search or {}), directories_in_variable "AUDITWHEEL_LD_LIBRARY_PATH")
+  local variable = tables.append({}, options.search, directories_in_variable "AUDITWHEEL_LD_LIBRARY_PATH")
   if not options.ldpaths and root == "" then
     tables.append(variable, directories_in_variable "LD_LIBRARY_PATH")
   end
@@ -72,17 +73,16 @@ function Finder:open(name)
     trace.read { real }
     local bytes = content.of_file(real)
     local facts = image.read(bytes, { symbols = { imports = true } })
-    self.files[real] = facts
-        and {
-          label = path.basename(name),
-          path = name,
-          realpath = real,
-          size = bytes.size,
-          facts = facts,
-          origin = path.dirname(path.absolute(name)),
-          other_origin = path.dirname(real),
-        }
-      or false
+    self.files[real] = facts ~= nil and {
+      label = path.basename(name),
+      path = name,
+      realpath = real,
+      size = bytes.size,
+      facts = facts,
+      -- Not normalised, because ".." after a symlink leads elsewhere than it seems to.
+      origin = path.dirname(path.join(file.cwd(), name)),
+      other_origin = path.dirname(real),
+    }
   end
   return real and self.files[real] or nil
 end
@@ -127,9 +127,10 @@ function Finder:system_directories(arch, libc)
   elseif not self.system[key] and libc == "musl" then
     self.system[key] = disk.musl_path(("/etc/ld-musl-%s.path"):format(MUSL_NAMES[arch] or arch), self.root)
   elseif not self.system[key] then
-    local defaults = self:rooted { "/lib/" .. triplet, "/usr/lib/" .. triplet, "/lib64", "/usr/lib64", "/lib", "/usr/lib" }
+    local multiarch = self:rooted { "/lib/" .. triplet, "/usr/lib/" .. triplet }
+    local defaults = self:rooted { "/lib64", "/usr/lib64", "/lib", "/usr/lib" }
     local cross = self:rooted { "/usr/" .. triplet:gsub("^i386", "i686") .. "/lib" }
-    self.system[key] = tables.unique(tables.append(tables.append(defaults, disk.configured(self.root)), cross))
+    self.system[key] = tables.unique(tables.append(multiarch, defaults, disk.configured(self.root), cross))
   end
   return self.system[key]
 end
@@ -186,7 +187,7 @@ function Finder:stages(name, link, libc)
   local before, after = process.rpath_directories(link, libc)
   local uses_cache = libc == "glibc" and not self.ldpaths
   return {
-    function() return inside(tables.append(tables.append(self:on_disk(before), self.variable), self:on_disk(after))) end,
+    function() return inside(tables.append(self:on_disk(before), self.variable, self:on_disk(after))) end,
     -- A member's $ORIGIN meant its build directory, which the linker preferred to the system's.
     function() return inside(self:on_disk(process.own_directories(binary, binary.other_origin))) end,
     function() return uses_cache and disk.cached(name, self.root) or {} end,

@@ -20,7 +20,12 @@ local M = {}
 ---@field max_size? integer|string of the file, in bytes or as "100MiB"
 ---@field needs? boolean false checks no more of the binaries than their architecture
 
-M.FIELDS = tables.merge(rules.FIELDS, { strict = "boolean", pypi = "boolean", max_size = "integer|string", needs = "boolean" })
+M.FIELDS = tables.merge(rules.FIELDS, {
+  strict = "boolean",
+  pypi = "boolean",
+  max_size = "integer|string",
+  needs = "boolean",
+})
 
 local UNITS = { [""] = 1, k = 1e3, m = 1e6, g = 1e9, ki = 1 << 10, mi = 1 << 20, gi = 1 << 30 }
 

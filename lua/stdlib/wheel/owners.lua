@@ -20,7 +20,10 @@ local M = {}
 ---@field version string
 ---@field license? string
 
----@alias pkgrun.OwnerSource fun(wanted: table<string, string>, root: string, found: fun(spelling: string, owner: pkgrun.Owner))
+---@alias pkgrun.OwnerFound fun(spelling: string, owner: pkgrun.Owner)
+
+---Looks for the keys of `wanted`, which are paths as a package would list them. `found` takes them out of it.
+---@alias pkgrun.OwnerSource fun(wanted: table<string, string>, root: string, found: pkgrun.OwnerFound)
 
 ---@param name string
 ---@return string
@@ -66,7 +69,7 @@ local function dpkg(wanted, root, found)
     local listed = next(wanted) and read(info .. "/" .. list) or ""
     for _, spelling in ipairs(listed:find(".so", 1, true) and tables.keys(wanted) or {}) do
       if listed:find(spelling .. "\n", 1, true) and ("\n" .. listed):find("\n" .. spelling .. "\n", 1, true) then
-        status = status or "\n" .. read(root .. "/var/lib/dpkg/status")
+        status = status or ("\n" .. read(root .. "/var/lib/dpkg/status"))
         local name = list:match "^[^:]+":gsub("%.list$", "")
         local start = status:find("\nPackage: " .. name .. "\n", 1, true)
         local version = start and status:match("\nVersion: (%S+)", start)
@@ -96,7 +99,8 @@ local function rpm(wanted, root, found)
   local has_database = file.stat(root .. "/var/lib/rpm") or file.stat(root .. "/usr/lib/sysimage/rpm")
   for _, spelling in ipairs(has_database and host.which "rpm" and tables.keys(wanted) or {}) do
     local format = "%{NAME}\t%{VERSION}-%{RELEASE}\t%{LICENSE}\n"
-    local result = wanted[spelling] and exec.query { "rpm", "--root", root .. "/", "-qf", "--qf", format, spelling, check = false }
+    local query = { "rpm", "--root", root .. "/", "--query", "--qf", format, "--file", spelling, check = false }
+    local result = wanted[spelling] and exec.query(query)
     local name, version, license = (result and result.stdout or ""):match "^(%S+)\t(%S+)\t([^\n]*)"
     if name then
       found(spelling, { type = "rpm", name = name, version = version, license = license })
@@ -133,7 +137,6 @@ local function find(files, root)
 end
 
 ---The owner of each file, or false.
----@type fun(files: string[], root: string): (pkgrun.Owner|false)[]
 M.find = trace.probe("owners", function()
   return "the packages that the grafts come from"
 end, find)

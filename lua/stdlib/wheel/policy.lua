@@ -56,7 +56,8 @@ end
 ---@param arch string
 ---@return table<string, string|false>
 local function ceilings_of(minor, arch)
-  local ceilings, exceptions = { GLIBC = "2." .. minor }, {}
+  local ceilings = { GLIBC = "2." .. minor }
+  local exceptions = {} ---@type any
   for _, row in ipairs(data.CEILINGS) do
     if row[1] <= minor then
       for family in pairs(FAMILIES) do

@@ -18,7 +18,7 @@ local M = {}
 ---@field extended? boolean whether the rpath gained entries
 
 ---@class pkgrun.Relinking
----@field graph pkgrun.Graph
+---@field graph pkgrun.LibraryGraph
 ---@field graft_directory string where grafts are installed
 ---@field directories table<pkgrun.Bundled, string[]> of each graft: more than one if frozen members insist
 ---@field placements pkgrun.Placement[]
@@ -31,7 +31,8 @@ local M = {}
 ---@param advice string
 local function complain(plan, binary, need, message, advice)
   local kind = binary.frozen and "frozen" or "unreachable"
-  table.insert(plan.problems, problems.of(binary, { kind = kind, library = need.name, message = message, advice = advice }))
+  local problem = { kind = kind, library = need.name, message = message, advice = advice }
+  table.insert(plan.problems, problems.of(binary, problem))
 end
 
 ---The directory on a frozen member's rpath that is best for a graft. Other packages' directories will not do.
@@ -42,7 +43,7 @@ end
 ---@return string?
 local function directory_for_frozen(plan, binary, graft, own_roots)
   local on_rpath = layout.own_directories(binary)
-  for _, preferred in ipairs(tables.append(tables.copy(plan.directories[graft] or {}), { plan.graft_directory })) do
+  for _, preferred in ipairs(tables.append({}, plan.directories[graft], { plan.graft_directory })) do
     if tables.contains(on_rpath, preferred) then
       return preferred
     end
@@ -61,12 +62,13 @@ local function serve_frozen(plan, binary, need, own_roots)
   local target = need.target --[[@as pkgrun.Graft]]
   if need.kind == "member" and not need.reachable then
     local message = ("is frozen and needs %s, but its rpath does not lead to %s"):format(need.name, target.label)
-    complain(plan, binary, need, message, "put the library on that rpath under the needed name, or do not freeze the member")
+    complain(plan, binary, need, message, "put the library on that rpath under the needed name, or do not freeze it")
   elseif need.kind == "graft" then
     local directory = directory_for_frozen(plan, binary, target, own_roots)
     if not directory or need.name:find("/", 1, true) then
       local message = ("is frozen and needs %s, but has no rpath into the wheel where it could go"):format(need.name)
-      complain(plan, binary, need, message, "link it with -Wl,-rpath,'$ORIGIN', exclude the library, or do not freeze it")
+      local advice = "link it with -Wl,-rpath,'$ORIGIN', exclude the library, or do not freeze it"
+      complain(plan, binary, need, message, advice)
     elseif target.own_name and target.own_name ~= need.name then
       local message = ("is frozen and needs %s, which is already grafted as %s"):format(need.name, target.own_name)
       complain(plan, binary, need, message, "ask for the library by one name everywhere")
@@ -178,7 +180,7 @@ local function must_move(plan, binary)
   return false
 end
 
----@param graph pkgrun.Graph
+---@param graph pkgrun.LibraryGraph
 ---@param where { grafts: string, scripts: string, members: string[] } directories in the wheel, and all its members
 ---@return pkgrun.Relinking
 function M.plan(graph, where)

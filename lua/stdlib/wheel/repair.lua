@@ -45,12 +45,14 @@ import sysconfig
 os.execv(os.path.join(sysconfig.get_path("platlib"), %s), sys.argv)
 ]]
 
----@param into string
+---An rpath has no way to quote ":" or "$".
+---@param field string
+---@param given string
 ---@return string
-local function checked_directory(into)
-  local directory = path.normalize(into)
+local function checked_directory(field, given)
+  local directory = path.normalize(given)
   if directory:find "^/" or (directory .. "/"):find "^%.%./" or directory:find "[:$]" then
-    failure.raise('repair: into must be a directory inside the wheel, without ":" or "$", not "%s"', into)
+    failure.raise('repair: %s needs a directory below site-packages, without ":" or "$", not "%s"', field, given)
   end
   return directory
 end
@@ -63,7 +65,7 @@ end
 ---@return pkgrun.Problem[] obstacles
 local function choose_tags(w, found, options)
   local graph = found.graph
-  if found.plain then
+  if text.starts(options.platform or "", "linux") then
     return { "linux_" .. graph.policy.arch }, {}
   end
   local obstacles = verdict.obstacles(graph.binaries, graph.policy, graph.rules)
@@ -119,7 +121,8 @@ local function name_grafts(plan, data_dir)
     local member = file_names[graft] and layout.name_at(placement.directory .. "/" .. file_names[graft], data_dir)
     local twin = by_member[member]
     if twin and twin.sha256 ~= digests[graft] then
-      failure.raise("repair: %s and %s differ, and cannot both keep the name %s", twin.graft.realpath, graft.realpath, member)
+      local first, second = twin.graft.realpath, graft.realpath
+      failure.raise("repair: %s and %s differ, and cannot both keep the name %s", first, second, member)
     elseif member and not twin then
       by_member[member] = { graft = graft, member = member, sha256 = digests[graft] }
       copies[placement] = by_member[member]
@@ -178,7 +181,7 @@ end
 
 ---Leaves the rules for the check in `write`, which sees no files and so needs a name for those excluded by path.
 ---@param w pkgrun.Wheel
----@param graph pkgrun.Graph
+---@param graph pkgrun.LibraryGraph
 ---@param file_names table<pkgrun.Bundled, string>
 ---@return table<string, string> renamed
 local function conclude(w, graph, file_names)
@@ -203,7 +206,10 @@ end
 function M.run(w, options)
   options = schema.check("repair", options or {}, M.FIELDS) --[[@as pkgrun.RepairOptions]]
   local project = w:file_name():match "^[^-]+"
-  local into = checked_directory(options.into or project .. ".libs")
+  local into = checked_directory("into", options.into or (project .. ".libs"))
+  for _, directory in tables.sorted(options.provided_by or {}) do
+    checked_directory("provided_by", directory)
+  end
   local found = survey.run(w, options)
   if not found then
     w.policies = rules.combine(w.policies, options)
@@ -212,7 +218,7 @@ function M.run(w, options)
   local graph = found.graph
   local plan = relink.plan(graph, { grafts = into, scripts = project .. ".scripts", members = w:files() })
   local tags, obstacles = choose_tags(w, found, options)
-  local all = tables.append(tables.append(tables.copy(graph.problems), plan.problems), obstacles)
+  local all = tables.append({}, graph.problems, plan.problems, obstacles)
   problems.enforce((problems.by_severity(all)), "cannot repair " .. w:file_name())
   local file_names, copies = name_grafts(plan, w:data_dir())
   for name, kept in tables.sorted(found.stand_ins) do
@@ -222,7 +228,7 @@ function M.run(w, options)
   local added = apply(w, plan, file_names, copies)
   announce(added, graph.rules)
   if #added > 0 and options.sbom ~= false then
-    sbom.add(w, added, options.sysroot)
+    sbom.add(w, added, graph.finder.root)
   end
   if options.update_tags ~= false then
     w:set { platform = tags }

@@ -24,7 +24,7 @@ local M = {}
 ---@field own_name? string set if it may not get a hashed name
 ---@field included? boolean
 
----@class pkgrun.Graph
+---@class pkgrun.LibraryGraph
 ---@field policy pkgrun.Policy its libraries are the platform's
 ---@field rules pkgrun.LibraryRules
 ---@field finder pkgrun.Finder
@@ -43,7 +43,7 @@ function M.is_libpython(name)
   return path.basename(name):find "^libpython%d[%d.]*%l*%.so" ~= nil
 end
 
----@param graph pkgrun.Graph
+---@param graph pkgrun.LibraryGraph
 ---@param file pkgrun.LibraryFile
 ---@return pkgrun.Graft
 local function graft_of(graph, file)
@@ -57,7 +57,7 @@ local function graft_of(graph, file)
 end
 
 ---The member that answers to a name. Of several, it is the one with that file name, nearest to the requester.
----@param graph pkgrun.Graph
+---@param graph pkgrun.LibraryGraph
 ---@param name string
 ---@param requester pkgrun.Binary
 ---@return pkgrun.Bundled?
@@ -91,7 +91,7 @@ function M.declared(target, library_rules, name)
   return nil
 end
 
----@param graph pkgrun.Graph
+---@param graph pkgrun.LibraryGraph
 ---@param name string
 ---@param link pkgrun.Link
 ---@param loaded? pkgrun.Bundled
@@ -123,7 +123,7 @@ local function classify(graph, name, link, loaded)
   return { name = name, kind = "graft", target = graft_of(graph, file) }
 end
 
----@param graph pkgrun.Graph
+---@param graph pkgrun.LibraryGraph
 ---@param root pkgrun.Bundled
 local function load(graph, root)
   local links = process.load(root, function(name, link, loaded)
@@ -141,7 +141,7 @@ local function load(graph, root)
 end
 
 ---Loads the libraries that nothing links to. They keep their names, since that is what dlopen will ask for.
----@param graph pkgrun.Graph
+---@param graph pkgrun.LibraryGraph
 ---@param patterns string[]
 local function include(graph, patterns)
   for _, wanted in ipairs(patterns) do
@@ -165,7 +165,7 @@ local function include(graph, patterns)
 end
 
 ---Only the interpreter that imports a module is sure to have Python's symbols already.
----@param graph pkgrun.Graph
+---@param graph pkgrun.LibraryGraph
 ---@param binary pkgrun.Bundled
 ---@param need pkgrun.Need
 local function settle_python(graph, binary, need)
@@ -182,7 +182,7 @@ local function settle_python(graph, binary, need)
       kind = "libpython",
       library = need.name,
       message = ("needs %s, and %s"):format(need.name, why),
-      advice = "choose exclude (--exclude), to use the libpython of the user's system, or include (--include), to ship one",
+      advice = "choose exclude (--exclude) to use the libpython of the user's system, or include (--include) to ship it",
     }))
   end
 end
@@ -200,7 +200,7 @@ function M.forbidden(binary, name, link)
   }, link)
 end
 
----@param graph pkgrun.Graph
+---@param graph pkgrun.LibraryGraph
 ---@param binary pkgrun.Bundled
 ---@param need pkgrun.Need
 local function judge(graph, binary, need)
@@ -239,7 +239,7 @@ end
 
 ---@param members pkgrun.Bundled[] all for the policy's platform
 ---@param request pkgrun.ResolveRequest
----@return pkgrun.Graph
+---@return pkgrun.LibraryGraph
 function M.run(members, request)
   local graph = {
     policy = request.policy,

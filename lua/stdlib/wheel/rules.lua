@@ -15,11 +15,22 @@ local M = {}
 -- The fields that a repair and a check have in common.
 M.FIELDS = { exclude = "strings", forbid = "strings", provided_by = "map", isa_check = "boolean" }
 
----@param patterns string[]?
+---A list may have a hundred patterns, and every binary asks about the same few names.
+---@type table<string[], table<string, boolean>>
+local answers = setmetatable({}, { __mode = "k" })
+
+---@param patterns string[]? a list that does not change
 ---@param name string
 ---@return boolean
 function M.matches(patterns, name)
-  return patterns ~= nil and #patterns > 0 and pattern.matches(patterns, name)
+  if not patterns then
+    return false
+  end
+  answers[patterns] = answers[patterns] or {}
+  if answers[patterns][name] == nil then
+    answers[patterns][name] = pattern.matches(patterns, name)
+  end
+  return answers[patterns][name]
 end
 
 ---Whether an exclude names the file that a library was found in. As in auditwheel, "*/" stands for any directory.
@@ -78,8 +89,8 @@ end
 function M.combine(earlier, later)
   local combined = { exclude = {}, forbid = {}, provided_by = {} }
   for _, rules in ipairs { earlier or {}, later } do
-    tables.append(combined.exclude, rules.exclude or {})
-    tables.append(combined.forbid, rules.forbid or {})
+    tables.append(combined.exclude, rules.exclude)
+    tables.append(combined.forbid, rules.forbid)
     for names, directory in pairs(rules.provided_by or {}) do
       combined.provided_by[names] = directory
     end

@@ -42,8 +42,8 @@ end
 ---Writes the document, keeping the entries of an earlier repair whose grafts are still there.
 ---@param w pkgrun.Wheel
 ---@param added pkgrun.Copy[]
----@param sysroot? string
-function M.add(w, added, sysroot)
+---@param root string the sysroot, or ""
+function M.add(w, added, root)
   local name, by_member = w:dist_info() .. "/sboms/pkgrun.cdx.json", {}
   for _, earlier in ipairs(w:stat(name) and json.decode(w:read(name)).components or {}) do
     by_member[earlier["bom-ref"]] = w:stat(earlier["bom-ref"]) and earlier or nil
@@ -51,11 +51,11 @@ function M.add(w, added, sysroot)
   local files = tables.map(added, function(copy)
     return copy.graft.realpath
   end)
-  for index, owner in ipairs(owners.find(files, sysroot and path.absolute(sysroot):gsub("/+$", "") or "")) do
+  for index, owner in ipairs(owners.find(files, root)) do
     by_member[added[index].member] = component(added[index], owner)
   end
   local members = tables.keys(by_member)
-  local project, version = wheel_name.normalise(w.metadata.name), w.metadata.version
+  local project, version = wheel_name.normalise(w.metadata.name), assert(w.metadata.version)
   local wheel = purl { type = "pypi", name = project, version = version }
   local document = {
     bomFormat = "CycloneDX",

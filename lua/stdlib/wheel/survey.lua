@@ -23,9 +23,8 @@ M.FIELDS = tables.merge(rules.FIELDS, finder.FIELDS, {
 })
 
 ---@class pkgrun.Survey
----@field graph pkgrun.Graph
+---@field graph pkgrun.LibraryGraph
 ---@field asked? pkgrun.Policy
----@field plain boolean whether "linux" was asked for
 ---@field candidates pkgrun.Policy[] the tags to choose among, oldest first
 ---@field foreign pkgrun.Bundled[] members for another platform, which are left alone
 ---@field stand_ins table<string, pkgrun.Bundled>
@@ -35,7 +34,7 @@ M.FIELDS = tables.merge(rules.FIELDS, finder.FIELDS, {
 function M.parse_platform(platform)
   local parts = (platform == nil or platform == "auto") and {} or policy.parse(platform --[[@as string]])
   if not parts then
-    failure.usage('"%s" is not a platform; use one such as manylinux_2_28, manylinux2014, musllinux_1_2 or auto', platform)
+    failure.usage('"%s" is not a platform; use one such as manylinux_2_28, musllinux_1_2 or auto', platform)
   end
   return parts --[[@as pkgrun.PlatformTag]]
 end
@@ -95,8 +94,7 @@ function M.run(w, options)
     include = options.include,
     stand_ins = stand_ins,
   })
-  local plain = options.platform ~= nil and options.platform:find "^linux" ~= nil
-  return { graph = graph, asked = asked, plain = plain, candidates = candidates, foreign = foreign, stand_ins = stand_ins }
+  return { graph = graph, asked = asked, candidates = candidates, foreign = foreign, stand_ins = stand_ins }
 end
 
 return M

@@ -90,7 +90,8 @@ local function platform_libraries(binary, target, object)
         local message = ("needs %s, which %s does not have"):format(library, target.name)
         object { kind = "library", library = library, message = message }
       elseif #banned > 0 then
-        local message = ("uses %s from %s, which %s does not promise"):format(problems.some(banned), library, target.name)
+        local symbols = problems.some(banned)
+        local message = ("uses %s from %s, which %s does not promise"):format(symbols, library, target.name)
         local advice = "do without these symbols, or link the library statically"
         object { kind = "blacklist", library = library, symbols = banned, message = message, advice = advice }
       end
@@ -113,10 +114,11 @@ end
 
 ---@type pkgrun.Objection
 local function instruction_set(binary, target, object)
-  if (binary.facts.isa_level or 1) > 1 then
+  local level = binary.facts.isa_level or 1
+  if level > 1 then
     object {
       kind = "isa",
-      message = ("needs an x86-64-v%d processor, which %s does not promise"):format(binary.facts.isa_level, target.name),
+      message = ("needs an x86-64-v%d processor, which %s does not promise"):format(level, target.name),
       advice = "build for the baseline, or accept it with isa_check = false (--disable-isa-ext-check)",
     }
   end

@@ -56,7 +56,8 @@ local function walk(file)
   local offset, unpacked = 0, 0
   while true do
     local header = content.read(file, offset, LONGEST_HEADER) .. ("\0"):rep(LONGEST_HEADER)
-    local signature, length = header:sub(1, 4), 0
+    local signature = header:sub(1, 4)
+    local length
     if signature == LOCAL then
       local size, fault
       length, size, fault = local_record(file, offset, header)

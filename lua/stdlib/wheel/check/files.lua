@@ -14,7 +14,8 @@ local M = {}
 ---@param advice string
 ---@return pkgrun.Problem
 local function warning(binary, kind, message, advice)
-  return { kind = kind, warning = true, member = binary.member, message = binary.label .. " " .. message, advice = advice }
+  message = binary.label .. " " .. message
+  return { kind = kind, warning = true, member = binary.member, message = message, advice = advice }
 end
 
 ---@param binary pkgrun.Bundled
@@ -22,7 +23,7 @@ end
 local function warnings_of(binary)
   local found = {}
   if binary.facts.execstack and binary.role ~= "executable" then
-    local advice = "link with -Wl,-z,noexecstack, or clear it: w:patch(NAME, { execstack = false }), pkgrun elf --clear-execstack"
+    local advice = "link with -Wl,-z,noexecstack, or patch with execstack = false (pkgrun elf --clear-execstack)"
     found[#found + 1] = warning(binary, "execstack", "has an executable stack, which glibc 2.41 will not load", advice)
   elseif binary.facts.execstack then
     found[#found + 1] = warning(binary, "execstack", "has an executable stack", "link with -Wl,-z,noexecstack")
@@ -49,7 +50,7 @@ local function duplicate(group)
   end)
   local wasted = text.size(group[1].size * #others)
   local message = ("is also there as %s, which wastes %s"):format(table.concat(others, " and "), wasted)
-  return warning(group[1], "duplicate", message, "repair with dedupe (--dedupe), so that one copy is shipped and loaded")
+  return warning(group[1], "duplicate", message, "repair with dedupe (--dedupe), to ship and load one copy")
 end
 
 ---@param w pkgrun.Wheel

@@ -54,7 +54,6 @@ local function load(trial, root)
     local binary = link.binary --[[@as pkgrun.Bundled]]
     local target = loaded --[[@as pkgrun.Bundled?]] or layout.find(trial.by_place, name, link, libc)
     local need = target and { name = name, kind = "member", target = target }
-      or binary.needs[name] and binary.needs[name].kind == "platform" and binary.needs[name]
       or resolve.declared(trial.policy, trial.rules, name)
     binary.link = binary.link or link
     if not binary.needs[name] and rules.forbids(trial.rules, name) then

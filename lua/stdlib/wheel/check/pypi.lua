@@ -86,15 +86,20 @@ end
 ---@param w pkgrun.Wheel
 ---@param core pkgrun.Headers
 ---@param refuse pkgrun.Refuse
-local function listed_files(w, core, refuse)
+local function license_files(w, core, refuse)
   local has_licenses_directory = (headers.get(core, "Metadata-Version") or "") >= "2.4"
   for _, file in ipairs(has_licenses_directory and headers.all(core, "License-File") or {}) do
     if not w:stat(".dist-info/licenses/" .. file) then
       refuse("the License-File %s, which is not in .dist-info/licenses", file)
     end
   end
-  local section, seen = "", {}
-  for _, line in ipairs(w:stat ".dist-info/entry_points.txt" and text.lines(w:read ".dist-info/entry_points.txt") or {}) do
+end
+
+---@param w pkgrun.Wheel
+---@param refuse pkgrun.Refuse
+local function entry_points(w, refuse)
+  local file, section, seen = ".dist-info/entry_points.txt", "", {}
+  for _, line in ipairs(w:stat(file) and text.lines(w:read(file)) or {}) do
     local key = line:match "^([^%s#;%[][^=]-)%s*="
     section = line:match "^%[(.*)%]" or section
     if key and seen[section .. "\n" .. key] then
@@ -122,7 +127,8 @@ function M.inspect(w)
   local refuse = M.refuser(found)
   file_name(w, refuse)
   fields(core, refuse)
-  listed_files(w, core, refuse)
+  license_files(w, core, refuse)
+  entry_points(w, refuse)
   return found
 end
 

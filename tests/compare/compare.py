@@ -1,0 +1,111 @@
+"""Compares pkgrun with auditwheel on real projects. Usage: compare.py PKGRUN DIRECTORY [published|source]
+
+The source builds need the headers of libjpeg, FreeType, libpq and libyaml.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from typing import Any
+
+TOOLS = Path(sys.executable).parent
+PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+X86_64 = ["manylinux_2_34_x86_64", "manylinux_2_28_x86_64"]
+
+# Each project, the platforms to fetch it for, and the libraries that it leaves to the user's system.
+PUBLISHED = [
+    ("numpy==2.4.6", X86_64, []),
+    ("scipy==1.17.1", X86_64, []),
+    ("pillow==13.0.0", X86_64, []),
+    ("pyarrow==27.0.0", X86_64, []),
+    ("cryptography==51.0.1", X86_64, []),
+    ("torch-npu==2.14.0", X86_64, []),
+    ("mooncake-transfer-engine==0.3.14", X86_64, []),
+    ("mooncake-transfer-engine-non-cuda==0.3.13.post1", X86_64, []),
+    ("pyyaml==6.0.5", ["manylinux2014_aarch64"], []),
+    ("pyyaml==6.0.5", ["manylinux2014_s390x"], []),
+    ("pillow==13.0.0", ["musllinux_1_2_x86_64"], []),
+    ("ujson==6.1.0", ["musllinux_1_2_aarch64"], []),
+]
+
+# Each project, and a module that loads its libraries.
+FROM_SOURCE = [("pillow", "PIL._imaging, PIL._imagingft"), ("psycopg2", "psycopg2"), ("pyyaml", "yaml._yaml")]
+
+# Prints the mapped libraries that should have come from the wheel and did not.
+STRAY_LIBRARIES = """
+import sys
+stems = tuple(sys.argv[1:])
+files = {line.split()[-1] for line in open("/proc/self/maps")}
+print(*sorted(f for f in files if f.rpartition("/")[2].startswith(stems) and "site-packages" not in f), end="")
+"""
+
+
+def run(*command: object, check: bool = True) -> subprocess.CompletedProcess[str]:
+    environment = dict(os.environ, PATH=f"{TOOLS}:{os.environ['PATH']}")
+    words = [str(word) for word in command]
+    result = subprocess.run(words, capture_output=True, text=True, env=environment, check=False)
+    if check and result.returncode != 0:
+        sys.exit(f"{' '.join(words)} failed:\n{result.stdout}{result.stderr}")
+    return result
+
+
+def wheel_in(directory: Path, *pip_command: object) -> Path:
+    """The one wheel in a directory. The command, which ends with the flag for it, runs if there is none yet."""
+    if not any(directory.glob("*.whl")):
+        run(*PIP, *pip_command, directory)
+    return next(directory.glob("*.whl"))
+
+
+def report(name: str, summary: str, faults: list[str]) -> bool:
+    print(f"{'FAIL' if faults else 'ok  '} {name}: {summary}", *faults, sep="\n     ", flush=True)
+    return not faults
+
+
+def compare_published(pkgrun: Path, work: Path, project: str, platforms: list[str], excludes: list[str]) -> bool:
+    flags = ["--no-deps", "--only-binary=:all:", "--python-version=3.11", *(f"--platform={p}" for p in platforms)]
+    wheel = wheel_in(work / f"{project}-{platforms[0]}", "download", project, *flags, "--dest")
+    theirs: dict[str, Any] = json.loads(run("auditwheel", "show", "--json", wheel).stdout)
+    ours: dict[str, Any] = json.loads(run(pkgrun, "show", "--json", wheel).stdout)
+    faults = [f"{key}: {ours[key]}, not {theirs[key]}" for key in ("overall_tag", "sym_tag") if ours[key] != theirs[key]]
+    checked = run(pkgrun, "check", "--json", wheel, *(f"--exclude={name}" for name in excludes), check=False)
+    (result,) = json.loads(checked.stdout)["wheels"]
+    faults += [error["message"] for error in result["errors"]]
+    return report(f"{project} {platforms[-1]}", f"{ours['overall_tag']}, {len(result['warnings'])} warnings", faults)
+
+
+def grafts_of(wheel: Path) -> set[str]:
+    with zipfile.ZipFile(wheel) as archive:
+        return {name for name in archive.namelist() if ".libs/" in name and not name.endswith("/")}
+
+
+def compare_repair(pkgrun: Path, work: Path, project: str, modules: str) -> bool:
+    work = work / f"{project}-source"
+    wheel = wheel_in(work, "wheel", project, "--no-deps", f"--no-binary={project}", "--wheel-dir")
+    shutil.rmtree(work / "out", ignore_errors=True)
+    run("auditwheel", "repair", wheel, "-w", work / "out/theirs")
+    run(pkgrun, "repair", wheel, "-w", work / "out/ours")
+    (theirs,), (ours,) = (work / "out/theirs").iterdir(), (work / "out/ours").iterdir()
+    faults = [] if ours.name == theirs.name else [f"auditwheel's is {theirs.name}"]
+    faults += [f"only one has {name}" for name in sorted(grafts_of(ours) ^ grafts_of(theirs))]
+    python = work / "out/venv/bin/python"
+    run("uv", "venv", "--python", sys.executable, work / "out/venv")
+    run("uv", "pip", "install", "--offline", "--no-deps", "--python", python, ours)
+    stems = [Path(name).name.partition(".")[0][: -len("-12345678")] + "." for name in grafts_of(ours)]
+    imported = run(python, "-c", f"import {modules}{STRAY_LIBRARIES}", *stems, check=False)
+    faults += filter(None, [imported.stdout, imported.stderr])
+    return report(ours.name, f"{len(stems)} grafts", faults)
+
+
+def main() -> int:
+    pkgrun, work, halves = Path(sys.argv[1]).resolve(), Path(sys.argv[2]), sys.argv[3:] or ["published", "source"]
+    passed = [compare_published(pkgrun, work, *row) for row in PUBLISHED if "published" in halves]
+    passed += [compare_repair(pkgrun, work, *row) for row in FROM_SOURCE if "source" in halves]
+    return 0 if passed and all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
