@@ -67,7 +67,7 @@ describe("pkgrun lddtree", function()
 
   it("takes $ORIGIN from where a link was found, and expands $LIB", function()
     build(rpath "$ORIGIN/links", rpath "$ORIGIN/$LIB")
-    box:ok "mkdir -p links/lib/x86_64-linux-gnu; ln -s ../mid/libmid.so links; mv b/libleaf.so links/lib/x86_64-linux-gnu"
+    box:ok "mkdir -p links/lib; ln -s ../mid/libmid.so links; mv b links/lib/x86_64-linux-gnu"
     agree "links/lib/x86_64-linux-gnu"
   end)
 

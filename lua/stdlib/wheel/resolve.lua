@@ -182,7 +182,7 @@ local function settle_python(graph, binary, need)
       kind = "libpython",
       library = need.name,
       message = ("needs %s, and %s"):format(need.name, why),
-      advice = "choose exclude (--exclude) to use the libpython of the user's system, or include (--include) to ship it",
+      advice = "choose exclude (--exclude) to use the system's libpython, or include (--include) to ship it",
     }))
   end
 end

@@ -45,7 +45,8 @@ describe("a repair for another platform", function()
     box:write {
       ["root/etc/ld-musl-x86_64.path"] = "/lib\n/usr/special\n",
       ["root/etc/os-release"] = 'NAME="Alpine Linux"\nID=alpine\n',
-      ["root/lib/apk/db/installed"] = "C:x\nP:other\nV:9\nF:usr/lib\nR:libmid.so\n\nC:y\nP:mid\nV:1.2-r0\nF:usr/special\nR:libmid.so\n",
+      ["root/lib/apk/db/installed"] = "C:x\nP:other\nV:9\nF:usr/lib\nR:libmid.so\n\n"
+        .. "C:y\nP:mid\nV:1.2-r0\nF:usr/special\nR:libmid.so\n",
     }
     local wheel = project:repair(project:pack { python = "py3-none" }, { "--sysroot", "root", "--search", "native" })
     assert.matches("%-musllinux_1_2_x86_64.whl$", wheel)
