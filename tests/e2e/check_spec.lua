@@ -48,6 +48,16 @@ describe("pkgrun check", function()
     contains(check(1, project:pack(MANYLINUX)), "demo/ext.so needs V2 (v), which demo/libv.so does not define")
   end)
 
+  it("accepts the wheel's own libatomic under a tag that promises none", function()
+    box:write("atomic.map", "LIBATOMIC_1.0 { *; };")
+    project:library("sys/libatomic.so.1", "int load(void) { return 1; }", "-Wl,--version-script=atomic.map")
+    project:extension("tree/demo/ext.so", "int load(void);", "load()", "sys/libatomic.so.1", "-Wl,-rpath,$ORIGIN")
+    local old = { platform = "manylinux2014_x86_64" }
+    contains(check(1, project:pack(old)), "needs LIBATOMIC_1.0 (load) from libatomic.so.1")
+    box:ok "cp sys/libatomic.so.1 tree/demo"
+    check(0, project:pack(old))
+  end)
+
   it("fails a tag for another architecture, libc or glibc", function()
     project:extension("tree/demo/ext.so", "", "arc4random()")
     for platform, message in pairs {

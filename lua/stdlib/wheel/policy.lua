@@ -125,6 +125,13 @@ function Policy:allows(version)
   return self.verdicts[version]
 end
 
+---Whether the tag promises no version at all of this one's family, as manylinux2014 for LIBATOMIC on x86_64.
+---@param version string
+---@return boolean
+function Policy:lacks_family(version)
+  return not self.ceilings[version:match "^[^_]*"]
+end
+
 ---Whether some systems with this tag have the library without the symbol.
 ---@param library string
 ---@param symbol string

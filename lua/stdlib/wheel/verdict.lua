@@ -62,8 +62,10 @@ end
 ---@type pkgrun.Objection
 local function versions(binary, target, object)
   for library, needed in tables.sorted(binary.facts.version_needs) do
+    local bundled = binary.needs[library] and binary.needs[library].target
     for _, version in ipairs(policy.is_loader(library) and {} or needed) do
-      if not target:allows(version) then
+      -- The wheel's own copy counts only where the system has none, which a process might have loaded first.
+      if not (target:allows(version) or bundled and target:lacks_family(version)) then
         local symbols = M.symbols_of(binary.facts, library, version)
         local what = M.describe_version(version, symbols)
         object {
