@@ -54,10 +54,26 @@ describe("rule.wheel", function()
     sandbox.contains(written, "demo/__init__.py")
   end)
 
+  it("takes the calling interpreter for an extension module that names none", function()
+    box:cc("m.so", "void PyInit_m(void) {}")
+    sandbox.contains(run('return rule.wheel "wheel" { name = "m", version = "1", files = "m.so" }').stderr, "python =")
+    assert.equal(0, box:pkgrun({ "wheel.lua", env = { PKGRUN_PYTHON = sandbox.judge "python" } }).status)
+    local tag = box:ok { sandbox.judge "python", "-c", "import sys; print(end='cp3%d' % sys.version_info.minor)" }
+    sandbox.contains(box:files("dist")[1], ("m-1-%s-%s-manylinux"):format(tag, tag))
+  end)
+
+  it("starts from what a back end builds", function()
+    box:write(judge.PROJECT)
+    build(([[
+      return rule.wheel "wheel" { build = { ".", isolated = false }, python = %q, local_version = "x" }
+    ]]):format(sandbox.judge "python"))
+    sandbox.contains(judge.run(box, "read", "dist/my_demo_kit-1.0b2+x-py3-none-any.whl"), "demo/__init__.py")
+  end)
+
   it("refuses two places to start", function()
     local result = run 'return rule.wheel "wheel" { pyproject = "pyproject.toml", open = "a.whl" }'
     assert.equal(1, result.status)
-    sandbox.contains(result.stderr, "wheel.lua:1: rule.wheel starts from one thing, but has both pyproject and open")
+    sandbox.contains(result.stderr, "rule.wheel starts from one thing, but has both pyproject and open")
   end)
 
   it("blames the line of the add when a source changes before write", function()
@@ -70,7 +86,7 @@ describe("rule.wheel", function()
         return w:write "dist"
       end }
     ]]
-    sandbox.contains(result.stderr, "wheel.lua:3: a.py changed after it was added")
+    sandbox.contains(result.stderr, 'wheel.lua:3: step "wheel" failed: a.py changed after it was added')
     assert.same({}, box:files "dist")
   end)
 end)

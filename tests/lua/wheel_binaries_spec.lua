@@ -55,19 +55,20 @@ describe("a wheel with binaries", function()
     assert.equal("py3-none-" .. linux, tags_with { "m.so" })
   end)
 
-  it("patches what a wildcard matches, but for frozen members, objects and other files", function()
+  it("patches what a wildcard matches, but for frozen members and files with nothing to patch", function()
     local w = new()
     w:add { box:cc("liba.so", "int a;"), into = "p" }
     w:add { "liba.so", as = "p/frozen.so", frozen = true }
     w:add { box:cc("a.o", "int a;", "-c"), into = "p" }
     w:add { "liba.so", as = "p/later.so" }
     w:freeze "p/lat*"
+    w:add { box:cc("static", "void _start(void) {}", "-static", "-nostdlib"), into = "p" }
     w:put("p/text.so", "INPUT(liba.so)")
     local original = box:read "liba.so"
     w:patch("p/*", { runpath = "$ORIGIN/x" })
     sandbox.raises("w:patch: p/frozen.so is frozen", w.patch, w, "p/frozen.so", { soname = "x" })
     sandbox.raises("w:strip: p/text.so is not an ELF file", w.strip, w, "p/text.so")
-    assert.same({ "p/a.o", "p/frozen.so", "p/later.so", "p/liba.so" }, w:elves())
+    assert.same({ "p/a.o", "p/frozen.so", "p/later.so", "p/liba.so", "p/static" }, w:elves())
     assert.equal("$ORIGIN/x", w:elf("p/liba.so").runpath)
     assert.is_nil(w:elf("p/later.so").runpath)
     assert.is_nil(w:elf "p/text.so")

@@ -1,5 +1,6 @@
 -- pkgrun tags: writes a copy of each wheel with other tags, beside the original.
 
+local archive = require "pkgrun.zip.archive"
 local failure = require "pkgrun.failure"
 local fs = require "pkgrun.fs"
 local path = require "pkgrun.path"
@@ -26,11 +27,11 @@ local function changed(current, change)
   return kept[1] and kept or failure.raise("removing %s would leave no tag: give the new one instead", rest)
 end
 
+---@param w pkgrun.Wheel
 ---@param file string
 ---@param options table
 ---@return string file_name
-local function retag(file, options)
-  local w = wheel.open(file)
+local function retag(w, file, options)
   local old, old_name = w:tags(), w:file_name()
   w:set {
     python_tag = changed(old.python, options.python),
@@ -56,7 +57,9 @@ local function run(options, operands)
     failure.usage "give one or more wheels"
   end
   for _, file in ipairs(operands) do
-    print(retag(file, options))
+    local w = wheel.open(file)
+    print(retag(w, file, options))
+    archive.close(w.archive)
   end
   return 0
 end

@@ -83,8 +83,9 @@ end
 ---@param w pkgrun.Wheel
 ---@param patterns { [integer]: string, optional?: boolean }
 ---@param label string
+---@param suits? fun(facts: pkgrun.ElfFacts): boolean
 ---@return pkgrun.Member[]
-local function editable(w, patterns, label)
+local function editable(w, patterns, label, suits)
   local list = elves_among(w, members.select(w, patterns, label))
   local named = {}
   for _, wanted in ipairs(patterns) do
@@ -97,7 +98,7 @@ local function editable(w, patterns, label)
     named[member or false] = true
   end
   return tables.filter(list, function(member)
-    return named[member] or not member.frozen and M.is_linked(member)
+    return named[member] or not member.frozen and M.is_linked(member) and (not suits or suits(assert(M.facts(member))))
   end)
 end
 
@@ -122,7 +123,10 @@ end
 ---@param patterns { [integer]: string, optional?: boolean }
 ---@param edits table
 function M.patch(w, patterns, edits)
-  for _, member in ipairs(editable(w, patterns, "w:patch")) do
+  local function has_what_to_edit(facts)
+    return facts.dynamic or edits.execstack ~= nil
+  end
+  for _, member in ipairs(editable(w, patterns, "w:patch", has_what_to_edit)) do
     replace_content(member, (on_content(member, image.patch, edits)))
   end
 end

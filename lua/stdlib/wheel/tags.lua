@@ -1,6 +1,7 @@
 -- The compatibility tags of a wheel value: those that were declared, and for the rest, what its members imply.
 
 local binaries = require "pkgrun.wheel.binaries"
+local env = require "pkgrun.env"
 local failure = require "pkgrun.failure"
 local name = require "pkgrun.wheel.name"
 local tables = require "pkgrun.tables"
@@ -64,6 +65,12 @@ local function find_extension(linked)
   end
 end
 
+---Under pip or another front end, the interpreter that called answers what the members leave open.
+---@return pkgrun.Python?
+local function calling_python()
+  return env.get("PKGRUN_PYTHON", "") ~= "" and require("pkgrun.python").find() or nil
+end
+
 ---@param linked pkgrun.Member[]
 ---@param python? string[]
 ---@return string[] abis
@@ -75,8 +82,10 @@ local function infer_abi(linked, python)
   elseif python and not python[2] and python[1]:find "^cp3%d+$" then
     return python
   end
-  return failure.raise('%s is an extension module, but its name does not say for which Python: give the wheel '
-    .. 'python = "3.12" (or the path of the interpreter), or python_tag and abi_tag', extension)
+  local caller = calling_python()
+    or failure.raise("%s is an extension module, but its name does not say for which Python: give the wheel "
+      .. 'python = "3.12" (or the path of the interpreter), or python_tag and abi_tag', extension)
+  return { caller.abi_tag }
 end
 
 ---@param abis string[]
@@ -87,6 +96,7 @@ local function infer_python(abis)
   end
   return tables.unique(tables.map(abis, function(abi)
     return python_of_abi(abi)
+      or (calling_python() or {}).python_tag
       or failure.raise('the ABI %s does not say which Python the wheel needs at least: give it python_tag = "%s" '
         .. "or the like, or python", abi, abis[#abis] == "abi3t" and "cp315" or "cp39")
   end))

@@ -65,7 +65,7 @@ local Wheel = {}
 local PUT_FIELDS = { executable = "boolean", replace = "boolean" }
 local ADD_FIELDS = tables.merge(selection.FIELDS, PUT_FIELDS, { frozen = "boolean" })
 local STRIP_FIELDS = {
-  level = { "debug", "unneeded", "all" },
+  level = image.LEVELS,
   debug_into = "string",
   debug_layout = { "path", "build-id" },
 }
