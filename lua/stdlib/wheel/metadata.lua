@@ -77,7 +77,7 @@ local function addresses_in(list)
     return ("_"):rep(#quoted)
   end)
   for first, after in masked:gmatch "()[^,%s][^,]*()" do
-    items[#items + 1] = text.trim(list:sub(first, after - 1))
+    items[#items + 1] = text.trim(list:sub(first --[[@as integer]], after - 1))
   end
   return items
 end
