@@ -61,7 +61,8 @@ static bool measure_tables(Editor *editor) {
 
     // A gap inside an earlier tail would hide its start from the next edit.
     ElfPlace old = file->interpreter_at;
-    bool opens_gap = layout->interpreter.size < old.size && old.offset + old.size == file->strings_at.offset;
+    bool opens_gap =
+        layout->interpreter.size < old.size && old.offset == file->strings_at.offset + file->strings_at.size;
     return layout->dynamic.size == file->dynamic_at.size && layout->interpreter.size <= old.size &&
            layout->strings.size <= file->strings.size && !opens_gap;
 }

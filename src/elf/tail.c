@@ -46,10 +46,9 @@ static bool take_back(Tail *tail, ElfPlace table) {
 }
 
 static void take_back_old_tail(Tail *tail) {
-    if (!take_back(tail, tail->file->strings_at))
-        return;
     tail->has_interpreter |= take_back(tail, tail->file->interpreter_at);
-    tail->has_dynamic |= take_back(tail, tail->file->dynamic_at);
+    if (take_back(tail, tail->file->strings_at))
+        tail->has_dynamic |= take_back(tail, tail->file->dynamic_at);
 }
 
 static bool make_header_slots(Tail *tail, size_t count, bool *made, Error *error) {
@@ -132,9 +131,10 @@ static bool append_tables(Tail *tail, Error *error) {
         append_table(tail->plan, load, file->dynamic_at, &tail->layout->dynamic);
         load->p_flags |= elf_find_segment(file, PT_DYNAMIC)->p_flags & PF_W;
     }
+    append_table(tail->plan, load, file->strings_at, &tail->layout->strings);
+    // Never first: llvm-strip would take PT_INTERP for the outer segment, and misalign the PT_LOAD.
     if (tail->has_interpreter)
         append_table(tail->plan, load, file->interpreter_at, &tail->layout->interpreter);
-    append_table(tail->plan, load, file->strings_at, &tail->layout->strings);
     load->p_filesz = load->p_memsz = tail->plan->content.pieces.size - load->p_offset;
     uint64_t last_address = file->format.is_64 ? UINT64_MAX : UINT32_MAX;
     return elf_within(load->p_vaddr, load->p_memsz, 0, last_address) ||

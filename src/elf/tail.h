@@ -1,10 +1,9 @@
 // Giving tables that have outgrown their places new ones, after all else that is loaded.
 //
-// The tail holds the dynamic entries and the interpreter, each only if it must move, and then the dynamic
-// strings. It is mapped by the first of these that works:
-//   1. the last segment, if that holds the strings already: an earlier tail is rebuilt, so edits do not pile
-//   up;
-//   2. a new segment, whose header takes an unused slot or one made by sliding (slide.h);
+// The tail holds the dynamic entries, their strings and the interpreter, the first and last only if they must
+// move. It is mapped by the first of these that works:
+//   1. the last segment, if it holds the strings already. So edits rebuild one tail, and do not pile up.
+//   2. a new segment, whose header takes an unused slot or one made by sliding (slide.h).
 //   3. the last segment, extended over its .bss, which is written out as zeros.
 // Sections that are not loaded follow the tail, or strippers could not cut them off.
 #ifndef PKGRUN_ELF_TAIL_H
