@@ -139,6 +139,24 @@ function M.contains(list, wanted)
   return false
 end
 
+---The items that share a key, with the groups in order of first appearance.
+---@generic T
+---@param list T[]
+---@param key_of fun(item: T): any
+---@return T[][]
+function M.group(list, key_of)
+  local groups, by_key = {}, {}
+  for _, item in ipairs(list) do
+    local key = key_of(item)
+    if not by_key[key] then
+      by_key[key] = {}
+      groups[#groups + 1] = by_key[key]
+    end
+    table.insert(by_key[key], item)
+  end
+  return groups
+end
+
 ---The first of each item, in order.
 ---@generic T
 ---@param list T[]

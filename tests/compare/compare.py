@@ -15,6 +15,9 @@ from typing import Any
 TOOLS = Path(sys.executable).parent
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 X86_64 = ["manylinux_2_34_x86_64", "manylinux_2_28_x86_64"]
+TORCH = ["libc10.so", "libtorch{,_cpu,_python}.so"]
+ASCEND = ["libacl_*.so", "libascend*.so", "lib{atb,fmk_parser,ge_runner,graph,hccl}.so"]
+MOONCAKE = ["lib{curl,gssapi_krb5,ibverbs,mlx5,numa}.so*"]
 
 # Each project, the platforms to fetch it for, and the libraries that it leaves to the user's system.
 PUBLISHED = [
@@ -23,9 +26,9 @@ PUBLISHED = [
     ("pillow==13.0.0", X86_64, []),
     ("pyarrow==27.0.0", X86_64, []),
     ("cryptography==51.0.1", X86_64, []),
-    ("torch-npu==2.14.0", X86_64, []),
-    ("mooncake-transfer-engine==0.3.14", X86_64, []),
-    ("mooncake-transfer-engine-non-cuda==0.3.13.post1", X86_64, []),
+    ("torch-npu==2.14.0", X86_64, TORCH + ASCEND),
+    ("mooncake-transfer-engine==0.3.14", X86_64, MOONCAKE + ["libcuda.so*", "libcudart.so*"]),
+    ("mooncake-transfer-engine-non-cuda==0.3.13.post1", X86_64, MOONCAKE),
     ("pyyaml==6.0.5", ["manylinux2014_aarch64"], []),
     ("pyyaml==6.0.5", ["manylinux2014_s390x"], []),
     ("pillow==13.0.0", ["musllinux_1_2_x86_64"], []),

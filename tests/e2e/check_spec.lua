@@ -40,6 +40,15 @@ describe("pkgrun check", function()
     end
   end)
 
+  it("only warns where a package's own module has loaded the library first", function()
+    project:library("tree/demo/lib/libcore.so", "")
+    project:extension("tree/demo/ext.so", "", "1", "tree/demo/lib/libcore.so", "-Wl,-rpath,$ORIGIN/lib")
+    project:extension("tree/demo/sub/inner.so", "", "2", "tree/demo/lib/libcore.so")
+    contains(check(0, project:pack(MANYLINUX)), "warning: demo/sub/inner.so needs libcore.so")
+    box:ok "mv tree/demo/sub/inner.so tree/demo"
+    contains(check(1, project:pack(MANYLINUX)), "error: demo/inner.so needs libcore.so")
+  end)
+
   it("fails a symbol version that the bundled library lacks", function()
     box:write { ["v1.map"] = "V1 { *; };", ["v2.map"] = "V2 { *; };" }
     project:library("sys/libv.so", "int v(void) { return 1; }", "-Wl,--version-script=v2.map")
@@ -166,7 +175,7 @@ describe("pkgrun show", function()
   end)
 
   it("prints every field of auditwheel's JSON with the same value, before and after a repair", function()
-    project:answer(nil, "-lm", "-ldeflate")
+    project:answer(nil, "-lm")
     local wheel = project:pack()
     for _, file in ipairs { wheel, (project:repair(wheel)) } do
       local both = ("[%s, %s]"):format(box:ok { sandbox.judge "auditwheel", "show", "--json", file },

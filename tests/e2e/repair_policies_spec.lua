@@ -82,7 +82,7 @@ describe("a repair's policy", function()
       "-Wl,-rpath,$ORIGIN")
     local wheel = project:pack()
     local _, messages = project:repair(wheel)
-    assert.matches("demo/libx.so is also there as demo/libx.so.1 and demo/libx.so.1.2, which wastes [%d.]+ kB",
+    assert.matches("demo/libx.so is also there as demo/libx.so.1, demo/libx.so.1.2, which wastes [%d.]+ kB",
       messages)
     assert.equal(1, project:value("demo.two", "import demo.one"))
     project:repair(wheel, { "--dedupe" })

@@ -54,8 +54,18 @@ describe("a recipe's repair", function()
     local result = run 'w:repair { platform = "manylinux_2_28" }; w:add { "late/*.so", into = "demo" }'
     assert.equal(1, result.status)
     contains(result.stderr, "demo/libnew.so needs GLIBC_2.36 (arc4random)")
-    contains(result.stderr, "demo/libold.so needs libanswer.so.1, which is neither in the wheel nor a part of")
+    contains(result.stderr, "demo/libold.so needs libanswer.so.1, but no rpath leads to demo.libs/libanswer-")
     assert.same({}, box:files "dist")
+  end)
+
+  it("can be repeated for a member that was added since, which then shares the graft", function()
+    project:answer()
+    box:ok "mv sys/libanswer.so.1 sys/libanswer.so.1.0; ln -s libanswer.so.1.0 sys/libanswer.so.1"
+    project:extension("late/two.so", "int answer(void);", "answer()", "sys/libanswer.so.1", project:rpath "sys")
+    assert.equal("ran", status 'w:repair(); w:add { "late/two.so", into = "demo" }; w:repair()')
+    project:unpack("dist/" .. box:files("dist")[1])
+    assert.equal(1, #box:files "site/demo.libs")
+    assert.equal(42, project:value "demo.two")
   end)
 
   it("hands its policies on to the check", function()

@@ -43,11 +43,12 @@ function M.size_limit(options)
   return math.tointeger(math.min(tonumber(number) * UNITS[unit], 2 ^ 62) // 1)
 end
 
+---Many processes may meet one problem. It is an error if it is one for any of them.
 ---@param found pkgrun.Problem[]
 ---@return pkgrun.Problem[]
 local function without_repeats(found)
   local seen = {}
-  return tables.filter(found, function(problem)
+  return tables.filter(tables.append(problems.by_severity(found)), function(problem)
     local is_new = not seen[problem.message]
     seen[problem.message] = true
     return is_new

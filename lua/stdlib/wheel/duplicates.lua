@@ -9,14 +9,9 @@ local M = {}
 ---@param key_of fun(binary: pkgrun.Bundled): any
 ---@return pkgrun.Bundled[][] groups of two or more with the same key
 local function sharing(binaries, key_of)
-  local groups, by_key = {}, {}
-  for _, binary in ipairs(binaries) do
-    local key = key_of(binary)
-    by_key[key] = by_key[key] or {}
-    table.insert(by_key[key], binary)
-    groups[#groups + 1] = #by_key[key] == 2 and by_key[key] or nil
-  end
-  return groups
+  return tables.filter(tables.group(binaries, key_of), function(group)
+    return #group > 1
+  end)
 end
 
 ---The groups of libraries with the same bytes. Only files of equal size are hashed.
@@ -27,15 +22,11 @@ function M.find(w, binaries)
   local libraries = tables.filter(binaries, function(binary)
     return binary.role == "library"
   end)
-  local suspects, names = {}, {}
+  local suspects, digests = {}, {}
   for _, group in ipairs(sharing(libraries, function(binary) return binary.size end)) do
     tables.append(suspects, group)
   end
-  for index, binary in ipairs(suspects) do
-    names[index] = binary.member
-  end
-  local digests = {}
-  for index, digest in ipairs(#names > 0 and w:sha256(names) or {}) do
+  for index, digest in ipairs(#suspects > 0 and w:sha256(tables.pluck(suspects, "member")) or {}) do
     digests[suspects[index]] = digest
   end
   return sharing(suspects, function(binary)

@@ -55,35 +55,42 @@ function M.by_severity(problems)
   return errors, warnings
 end
 
----@param problems pkgrun.Problem[]
----@return pkgrun.Problem[][] groups of one kind and advice, in order of first appearance
-local function grouped(problems)
-  local groups, by_key = {}, {}
-  for _, problem in ipairs(problems) do
-    local key = problem.kind .. (problem.advice or "")
-    if not by_key[key] then
-      by_key[key] = {}
-      groups[#groups + 1] = by_key[key]
-    end
-    table.insert(by_key[key], problem)
-  end
-  return groups
+---@param problem pkgrun.Problem
+---@return string
+local function kind_and_advice(problem)
+  return problem.kind .. (problem.advice or "")
 end
 
----@param group pkgrun.Problem[]
+---@param problem pkgrun.Problem
+---@return string
+local function complaint(problem)
+  return problem.chain and problem.message:sub(#problem.chain[#problem.chain] + 1) or problem.message
+end
+
+---@param same pkgrun.Problem[] one complaint about several binaries
+---@param prefix string
+---@return string[]
+local function complaint_lines(same, prefix)
+  local chain, others = same[1].chain or {}, {}
+  for index = 2, #same do
+    others[index - 1] = same[index].chain and same[index].chain[#same[index].chain]
+  end
+  local lines = { prefix .. same[1].message }
+  lines[#lines + 1] = #chain > 1 and "    loaded by " .. table.concat(chain, " -> ") or nil
+  lines[#lines + 1] = #others > 0 and "    the same for " .. M.some(others) or nil
+  return lines
+end
+
+---@param group pkgrun.Problem[] of one kind, with the same advice
 ---@param prefix string
 ---@return string[]
 local function group_lines(group, prefix)
-  local lines = {}
-  for index = 1, math.min(#group, MOST_OF_A_KIND) do
-    local problem = group[index]
-    lines[#lines + 1] = prefix .. problem.message
-    if problem.chain and #problem.chain > 1 then
-      lines[#lines + 1] = "    loaded by " .. table.concat(problem.chain, " -> ")
-    end
+  local lines, complaints = {}, tables.group(group, complaint)
+  for index = 1, math.min(#complaints, MOST_OF_A_KIND) do
+    tables.append(lines, complaint_lines(complaints[index], prefix))
   end
-  if #group > MOST_OF_A_KIND then
-    lines[#lines + 1] = ("%sand %d more like these"):format(prefix, #group - MOST_OF_A_KIND)
+  if #complaints > MOST_OF_A_KIND then
+    lines[#lines + 1] = ("%sand %d more like these"):format(prefix, #complaints - MOST_OF_A_KIND)
   end
   lines[#lines + 1] = group[1].advice and "    fix: " .. group[1].advice
   return tables.map(lines, text.printable)
@@ -94,7 +101,7 @@ end
 ---@return string[]
 function M.lines(problems, prefix)
   local lines = {}
-  for _, group in ipairs(grouped(problems)) do
+  for _, group in ipairs(tables.group(problems, kind_and_advice)) do
     tables.append(lines, group_lines(group, prefix))
   end
   return lines
@@ -105,7 +112,7 @@ end
 ---@param headline string
 function M.enforce(problems, headline)
   local errors, warnings = M.by_severity(problems)
-  for _, group in ipairs(grouped(warnings)) do
+  for _, group in ipairs(tables.group(warnings, kind_and_advice)) do
     log.warn(table.concat(group_lines(group, ""), "\n"))
   end
   if #errors > 0 then

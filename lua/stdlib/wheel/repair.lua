@@ -101,12 +101,13 @@ end
 ---@field member string
 ---@field sha256 string of the file as it was found
 
----Names the grafts. Two files that want one name must be the same.
+---Names the grafts. Two files that want one name must be the same, and a hashed name that an earlier repair
+---left in the wheel is that file already.
+---@param w pkgrun.Wheel
 ---@param plan pkgrun.Relinking
----@param data_dir string
 ---@return table<pkgrun.Bundled, string> file_names
 ---@return table<pkgrun.Placement, pkgrun.Copy> copies
-local function name_grafts(plan, data_dir)
+local function name_grafts(w, plan)
   local grafts, file_names, digests = plan.graph.grafts, {}, {}
   local contents = tables.map(grafts, function(graft)
     return content.of_file(graft.realpath)
@@ -118,12 +119,12 @@ local function name_grafts(plan, data_dir)
   local copies, by_member = {}, {}
   for _, placement in ipairs(plan.placements) do
     local graft = placement.binary
-    local member = file_names[graft] and layout.name_at(placement.directory .. "/" .. file_names[graft], data_dir)
+    local member = file_names[graft] and layout.name_at(placement.directory .. "/" .. file_names[graft], w:data_dir())
     local twin = by_member[member]
     if twin and twin.sha256 ~= digests[graft] then
       local first, second = twin.graft.realpath, graft.realpath
       failure.raise("repair: %s and %s differ, and cannot both keep the name %s", first, second, member)
-    elseif member and not twin then
+    elseif member and not twin and (graft.own_name or not w:stat(member)) then
       by_member[member] = { graft = graft, member = member, sha256 = digests[graft] }
       copies[placement] = by_member[member]
     end
@@ -220,7 +221,7 @@ function M.run(w, options)
   local tags, obstacles = choose_tags(w, found, options)
   local all = tables.append({}, graph.problems, plan.problems, obstacles)
   problems.enforce((problems.by_severity(all)), "cannot repair " .. w:file_name())
-  local file_names, copies = name_grafts(plan, w:data_dir())
+  local file_names, copies = name_grafts(w, plan)
   for name, kept in tables.sorted(found.stand_ins) do
     w:remove(pattern.escape(name))
     log.info(("removed %s, a copy of %s"):format(name, kept.label))

@@ -189,15 +189,14 @@ end
 
 ---@param binary pkgrun.Bundled
 ---@param name string
----@param link? pkgrun.Link
 ---@return pkgrun.Problem
-function M.forbidden(binary, name, link)
+function M.forbidden(binary, name)
   return problems.of(binary, {
     kind = "forbidden",
     library = name,
     message = ("needs %s, which is forbidden"):format(name),
     advice = "build without that library, or take it out of forbid (--forbid)",
-  }, link)
+  })
 end
 
 ---@param graph pkgrun.LibraryGraph

@@ -2,6 +2,7 @@
 local duplicates = require "pkgrun.wheel.duplicates"
 local image = require "pkgrun.elf.image"
 local layout = require "pkgrun.wheel.layout"
+local problems = require "pkgrun.wheel.problems"
 local process = require "pkgrun.loader.process"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
@@ -14,8 +15,7 @@ local M = {}
 ---@param advice string
 ---@return pkgrun.Problem
 local function warning(binary, kind, message, advice)
-  message = binary.label .. " " .. message
-  return { kind = kind, warning = true, member = binary.member, message = message, advice = advice }
+  return problems.of(binary, { kind = kind, warning = true, message = message, advice = advice })
 end
 
 ---@param binary pkgrun.Bundled
@@ -45,11 +45,9 @@ end
 ---@param group pkgrun.Bundled[]
 ---@return pkgrun.Problem
 local function duplicate(group)
-  local others = tables.map({ table.unpack(group, 2) }, function(binary)
-    return binary.label
-  end)
+  local others = tables.pluck(table.move(group, 2, #group, 1, {}), "label")
   local wasted = text.size(group[1].size * #others)
-  local message = ("is also there as %s, which wastes %s"):format(table.concat(others, " and "), wasted)
+  local message = ("is also there as %s, which wastes %s"):format(problems.some(others), wasted)
   return warning(group[1], "duplicate", message, "repair with dedupe (--dedupe), to ship and load one copy")
 end
 

@@ -6,6 +6,7 @@ local process = require "pkgrun.loader.process"
 local resolve = require "pkgrun.wheel.resolve"
 local rules = require "pkgrun.wheel.rules"
 local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
 local verdict = require "pkgrun.wheel.verdict"
 
 local M = {}
@@ -15,8 +16,24 @@ local M = {}
 ---@field rules pkgrun.LibraryRules
 ---@field by_place table<string, pkgrun.Bundled>
 ---@field by_name table<string, pkgrun.Bundled[]>
----@field imported table<pkgrun.Binary, boolean> what importing the extension modules loads
+---@field importers table<pkgrun.Binary, pkgrun.Bundled[]> the extension modules that load each binary
+---@field unmet { name: string, link: pkgrun.Link, root: pkgrun.Bundled }[]
 ---@field problems pkgrun.Problem[]
+
+---Whether `library` is likely to be in the process before `root`: a plug-in comes after the import of any
+---extension module, and a module after those of the packages above it.
+---@param trial pkgrun.Trial
+---@param library pkgrun.Bundled
+---@param root pkgrun.Bundled
+---@return boolean
+local function is_loaded_before(trial, library, root)
+  for _, importer in ipairs(trial.importers[library] or {}) do
+    if root.role == "library" or root.role == "extension" and text.starts(root.origin, importer.origin .. "/") then
+      return true
+    end
+  end
+  return false
+end
 
 ---@param trial pkgrun.Trial
 ---@param name string
@@ -26,8 +43,7 @@ local M = {}
 local function unmet(trial, name, link, root)
   local held = (trial.by_name[name] or {})[1]
   if held then
-    -- A plug-in can count on what the import has loaded before it, though that is a matter of order.
-    local by_order = root.role == "library" and trial.imported[held] and held.facts.soname == name
+    local by_order = held.facts.soname == name and is_loaded_before(trial, held, root)
     return problems.of(link.binary --[[@as pkgrun.Bundled]], {
       kind = "unreachable",
       library = name,
@@ -56,10 +72,10 @@ local function load(trial, root)
     local need = target and { name = name, kind = "member", target = target }
       or resolve.declared(trial.policy, trial.rules, name)
     binary.link = binary.link or link
-    if not binary.needs[name] and rules.forbids(trial.rules, name) then
-      table.insert(trial.problems, resolve.forbidden(binary, name))
+    if rules.forbids(trial.rules, name) then
+      trial.problems[#trial.problems + 1] = not binary.needs[name] and resolve.forbidden(binary, name) or nil
     elseif not need then
-      trial.problems[#trial.problems + 1] = unmet(trial, name, link, root)
+      table.insert(trial.unmet, { name = name, link = link, root = root })
     elseif target and libc == "glibc" and (binary.needs[name] or {}).target ~= target then
       tables.append(trial.problems, verdict.missing_versions(binary, need))
     end
@@ -69,7 +85,9 @@ local function load(trial, root)
   for _, link in ipairs(links) do
     local binary = link.binary --[[@as pkgrun.Bundled]]
     binary.link = binary.link or link
-    trial.imported[binary] = trial.imported[binary] or root.role == "extension"
+    if root.role == "extension" then
+      trial.importers[binary] = tables.append(trial.importers[binary] or {}, { root })
+    end
   end
 end
 
@@ -79,7 +97,7 @@ end
 ---@param library_rules pkgrun.LibraryRules
 ---@return pkgrun.Problem[]
 function M.inspect(binaries, policy, library_rules)
-  local trial = { policy = policy, rules = library_rules, imported = {}, problems = {} }
+  local trial = { policy = policy, rules = library_rules, importers = {}, unmet = {}, problems = {} }
   trial.by_place, trial.by_name = inventory.by_place(binaries), inventory.by_name(binaries)
   for _, binary in ipairs(binaries) do
     binary.link, binary.needs = nil, {}
@@ -88,6 +106,9 @@ function M.inspect(binaries, policy, library_rules)
     if binary.role ~= "library" or not binary.link then
       load(trial, binary)
     end
+  end
+  for _, need in ipairs(trial.unmet) do
+    trial.problems[#trial.problems + 1] = unmet(trial, need.name, need.link, need.root)
   end
   return trial.problems
 end

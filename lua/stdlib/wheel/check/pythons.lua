@@ -60,14 +60,10 @@ end
 ---@param binaries pkgrun.Bundled[]
 ---@return pkgrun.Problem[]
 function M.inspect(tags, binaries)
-  local modules, found = {}, {}
-  for _, binary in ipairs(binaries) do
-    if binary.role == "extension" then
-      local module = inventory.module_of(binary)
-      modules[module] = tables.append(modules[module] or {}, { binary })
-    end
-  end
-  for _, builds in tables.sorted(modules) do
+  local found, extensions = {}, tables.filter(binaries, function(binary)
+    return binary.role == "extension"
+  end)
+  for _, builds in ipairs(tables.group(extensions, inventory.module_of)) do
     local tag = excluded_tag(tags, builds)
     found[#found + 1] = tag and problems.of(builds[1], {
       kind = "python",
