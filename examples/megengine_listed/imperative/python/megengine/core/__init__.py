@@ -1,0 +1,1 @@
+"""Holds the extension and, in lib/, its libraries."""

@@ -1,0 +1,5 @@
+int cuInit(unsigned flags);
+
+const char *kernel_device(void) {
+    return cuInit(0) == 0 ? "gpu" : "no driver";
+}

@@ -1,0 +1,2 @@
+int cuInit(unsigned flags);
+int ucs_version(void);

@@ -1,0 +1,5 @@
+#include "megbrain.h"
+
+int ucs_version(void) {
+    return 18;
+}

@@ -1,0 +1,5 @@
+#include "megbrain.h"
+
+int uct_cma_version(void) {
+    return ucs_version();
+}

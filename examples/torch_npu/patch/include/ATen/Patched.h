@@ -1,0 +1,1 @@
+#define NPU_PATCHED_ATEN 1

@@ -1,0 +1,2 @@
+int npu_device_count();
+const char *npu_settings();

@@ -1,0 +1,1 @@
+"""Generates the bindings. It ships in the wheel, for those who write operators of their own."""

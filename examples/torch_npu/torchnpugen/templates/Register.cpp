@@ -1,0 +1,5 @@
+#include "NPUNativeFunctions.h"
+
+const char *npu_operators() {
+    return "$names";
+}
