@@ -1,0 +1,1 @@
+"""Stands in for the store's asynchronous client."""

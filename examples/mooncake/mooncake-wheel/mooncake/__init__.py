@@ -1,0 +1,1 @@
+"""Stands in for Mooncake's Python package."""
