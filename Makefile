@@ -1,6 +1,7 @@
 # `make` builds build/pkgrun and installs nothing. It honours CC, CFLAGS, CPPFLAGS, LDFLAGS and PKG_CONFIG.
-VERSION := 0.1.0
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral
@@ -31,15 +32,15 @@ HEADERS := $(sort $(wildcard src/*/*.h))
 SCRIPTS := $(sort $(shell find lua/stdlib -name '*.lua'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 
-.PHONY: all libraries setup demo clean
+.PHONY: all libraries setup install uninstall dist demo clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/pkgrun
+all: $(BUILD)/pkgrun $(BUILD)/pkgrun.1 $(BUILD)/pkgrun.bash
 
 $(BUILD)/pkgrun: $(BUILD)/src/main.o $(OBJECTS)
 	$(LINK) $^ $(LIBS) -o $@
 
-$(BUILD)/%.o: %.c Makefile | libraries
+$(BUILD)/%.o: %.c Makefile pyproject.toml | libraries
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
@@ -53,11 +54,32 @@ $(BUILD)/embedded.o: $(BUILD)/embedded.c | libraries
 
 # With `make -j setup test`, nothing may start before the packages are there.
 libraries: $(filter setup,$(MAKECMDGOALS))
-	@missing=$$(for name in $(PACKAGES); do $(PKG_CONFIG) --exists $$name || printf ' %s' $$name; done); \
-	[ -z "$$missing" ] || { echo "pkg-config cannot find:$$missing. Run 'make setup'." >&2; exit 1; }
+	@PKG_CONFIG="$(PKG_CONFIG)" sh src/libraries.sh "$(firstword $(CC))" $(PACKAGES)
 
 setup:
 	@tests/support/setup.sh
+
+MAN_PAGE := share/man/man1/pkgrun.1
+COMPLETION := share/bash-completion/completions/pkgrun
+# One word for the shell. Not every shell expands the ~ in PREFIX=~/.local.
+installed = '$(subst ','\'',$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))/$1)'
+
+$(BUILD)/pkgrun.1: $(BUILD)/pkgrun
+	$< help --man > $@
+
+$(BUILD)/pkgrun.bash: $(BUILD)/pkgrun
+	$< help --bash-completion > $@
+
+install: all
+	install -D -m 755 $(BUILD)/pkgrun $(call installed,bin/pkgrun)
+	install -D -m 644 $(BUILD)/pkgrun.1 $(call installed,$(MAN_PAGE))
+	install -D -m 644 $(BUILD)/pkgrun.bash $(call installed,$(COMPLETION))
+
+uninstall:
+	rm -f $(foreach file,bin/pkgrun $(MAN_PAGE) $(COMPLETION),$(call installed,$(file)))
+
+dist: $(BUILD)/pkgrun
+	$(BUILD)/pkgrun wheel.lua dist
 
 demo: $(BUILD)/pkgrun
 	$(BUILD)/pkgrun examples/hello/wheel.lua

@@ -151,7 +151,7 @@ end
 
 ---@type pkgrun.CommandLine
 return {
-  summary = "Print or edit the rpath, soname, needs and interpreter of ELF files, as patchelf does.",
+  summary = "Print or edit the rpath, soname, needs and interpreter of ELF files, as patchelf does",
   usage = "pkgrun elf FLAG... FILE...",
   example = "pkgrun elf --set-rpath '$ORIGIN/../lib' --replace-needed libz.so libz.so.1 bin/tool",
   flags = {

@@ -1,5 +1,6 @@
 -- Picks the command, runs it, and turns a failure into a message and an exit status.
 local build = require "pkgrun.native.build"
+local commands = require "pkgrun.cli.commands"
 local failure = require "pkgrun.failure"
 local flags = require "pkgrun.cli.flags"
 local path = require "pkgrun.path"
@@ -10,32 +11,13 @@ local text = require "pkgrun.text"
 
 local M = {}
 
-M.COMMANDS = { "repair", "show", "lddtree", "check", "pack", "unpack", "tags", "edit", "diff", "elf", "strip" }
-
----@param name string
----@return pkgrun.CommandLine
-function M.command(name)
-  return (require("pkgrun.cli." .. name))
-end
-
----@return string
-local function overview()
-  local rows = { { "RECIPE.lua", M.command("run").summary } }
-  for _, name in ipairs(M.COMMANDS) do
-    rows[#rows + 1] = { name, M.command(name).summary }
-  end
-  return "Usage: pkgrun RECIPE.lua [STEP...] [-D NAME=VALUE]...\n       pkgrun COMMAND ...\n\n"
-    .. flags.columns(rows)
-    .. "\nEach takes --help. Example:\n  pkgrun wheel.lua -D CU13_BUILD=1\n"
-end
-
 ---@param name string
 ---@param words string[]
 ---@return integer?
 local function run_command(name, words)
-  local command = M.command(name)
+  local command = commands.load(name)
   local options, operands, ordered = flags.parse(command, words)
-  if options.help and not command.own_help then
+  if options.help and not (command.own_help and operands[1]) then
     io.stdout:write(flags.help(command))
     return 0
   end
@@ -48,25 +30,35 @@ local function is_recipe(word)
   return text.ends(word, ".lua")
 end
 
+---@return string
+local function version()
+  local libc, libraries = require("pkgrun.libc").detect(), {}
+  for name, number in tables.sorted(build.libraries()) do
+    libraries[#libraries + 1] = name .. " " .. number
+  end
+  libraries[#libraries + 1] = text.trim(("%s %s"):format(libc.name, libc.version or ""))
+  return ("pkgrun %s\n%s\n"):format(build.version, table.concat(libraries, ", "))
+end
+
 ---@param arguments string[] the program's name is at 0
 ---@return integer?
 local function dispatch(arguments)
   local first, words = arguments[1], table.move(arguments, 1, #arguments, 1, {})
   if path.basename(arguments[0] or "") == "patchelf" then
     return run_command("elf", words)
-  elseif tables.contains(M.COMMANDS, first) then
+  elseif first == "backend" or tables.contains(commands.NAMES, first) then
     return run_command(table.remove(words, 1), words)
   elseif #tables.filter(words, is_recipe) > 0 then
     return run_command("run", words)
   elseif first == "--version" or first == "-V" then
-    io.stdout:write("pkgrun ", build.version, "\n")
-  elseif first == "--help" or first == "-h" or first == "help" then
-    io.stdout:write(overview())
+    io.stdout:write(version())
+  elseif first == "--help" or first == "-h" then
+    return run_command("help", {})
   elseif not first then
-    io.stderr:write(overview())
+    io.stderr:write(require("pkgrun.cli.help").overview())
     return 2
   else
-    local hint = suggest.hint(first, M.COMMANDS)
+    local hint = suggest.hint(first, commands.NAMES)
     failure.usage('"%s" is neither a command nor a recipe, whose name ends in .lua%s', text.printable(first),
       hint ~= "" and hint or "; see pkgrun --help")
   end

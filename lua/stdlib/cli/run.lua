@@ -10,7 +10,7 @@ local workers = require "pkgrun.native.workers"
 
 ---@type pkgrun.CommandLine
 local M = {
-  summary = "run the steps of a recipe that are out of date",
+  summary = "Run the steps of a recipe that are out of date",
   usage = "pkgrun RECIPE.lua [STEP...] [-D NAME=VALUE]... [FLAG...]",
   example = "pkgrun wheel.lua -D CU13_BUILD=1 -j 4",
   own_help = true,
@@ -108,6 +108,7 @@ end
 ---@param options table
 ---@param results file*
 ---@return integer status
+---@return pkgrun.Run
 local function run_steps(recipe, targets, options, results)
   local report = engine "report"
   local run = engine("runner").run(recipe, targets, options, engine("display").new(recipe.state, options.jobs > 1))
@@ -119,12 +120,13 @@ local function run_steps(recipe, targets, options, results)
     file.write(options.trace, report.trace(run))
   end
   workers.end_if_interrupted()
-  return succeeded and 0 or 1
+  return succeeded and 0 or 1, run
 end
 
 ---@param options table
 ---@param operands string[]
 ---@return integer status
+---@return pkgrun.Run? run if steps were run
 function M.run(options, operands)
   check_flags(options)
   local actions = engine "actions"

@@ -20,7 +20,7 @@ end
 
 ---@type pkgrun.CommandLine
 return {
-  summary = "Strip programs and libraries, and keep their debug data apart.",
+  summary = "Strip programs and libraries, and keep their debug data apart",
   usage = "pkgrun strip [-s | -g | --strip-unneeded] [--debug-into DIR] [-o OUT] FILE...",
   example = "pkgrun strip --debug-into dist/debug build/libengine.so",
   flags = {

@@ -1,0 +1,94 @@
+-- pkgrun backend: what the PEP 517 hooks in src/python ask for. It is not listed in --help.
+local failure = require "pkgrun.failure"
+local fs = require "pkgrun.fs"
+local json = require "pkgrun.json"
+local path = require "pkgrun.path"
+local sdist = require "pkgrun.wheel.sdist"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+
+local RECIPE = "wheel.lua"
+
+---@param result any
+---@param found table<string, true>
+local function collect_from_result(result, found)
+  if type(result) == "string" and text.ends(result, ".whl") then
+    found[path.absolute(result)] = true
+  elseif type(result) == "table" then
+    for _, item in next, result do
+      collect_from_result(item, found)
+    end
+  end
+end
+
+---A step without a wheel of its own, such as a group or a smoke test, stands for the wheels of those it needs.
+---@param run pkgrun.Run
+---@return string[]
+local function default_wheels(run)
+  local wheels, pending, seen = {}, tables.copy(run.targets), {}
+  for _, step in ipairs(pending) do
+    local own = {}
+    collect_from_result(run.outcomes[step.name].result, own)
+    if not next(own) and not seen[step] then
+      tables.append(pending, step.prerequisites)
+    end
+    wheels, seen[step] = tables.merge(wheels, own), true
+  end
+  return tables.keys(wheels)
+end
+
+---@param defines? string[]
+---@return string? wheel nil if a step failed, which has been reported
+local function build_wheel(defines)
+  if not fs.exists(RECIPE) then
+    failure.raise("there is no %s beside pyproject.toml; `pkgrun init` writes one", RECIPE)
+  end
+  local status, run = require("pkgrun.cli.run").run({ defines = defines }, { RECIPE })
+  if status ~= 0 then
+    return nil
+  end
+  local wheels = default_wheels(run)
+  if #wheels == 0 then
+    failure.raise("the default step of %s gives no wheel: return a rule.wheel, or the path from w:write", RECIPE)
+  elseif #wheels > 1 then
+    failure.raise("the default step of %s must give one wheel, but gives %s", RECIPE,
+      table.concat(tables.map(wheels, path.basename), " and "))
+  end
+  return wheels[1]
+end
+
+---@param defines? string[]
+---@return pkgrun.SdistPlan?
+local function plan_sdist(defines)
+  local files = sdist.files { "pyproject.toml", RECIPE }
+  local metadata = sdist.static_metadata "pyproject.toml"
+  if not metadata then
+    local built = build_wheel(defines)
+    metadata = built and sdist.metadata_of(built)
+  end
+  return metadata and sdist.plan(files, metadata)
+end
+
+local QUESTIONS = { wheel = build_wheel, sdist = plan_sdist }
+
+---@param options table
+---@param operands string[]
+---@return integer status
+local function run(options, operands)
+  if #operands ~= 2 or not QUESTIONS[operands[1]] then
+    failure.usage "give `wheel` or `sdist`, and the file for the answer"
+  end
+  local answer = QUESTIONS[operands[1]](options.define)
+  if answer then
+    json.write(operands[2], answer)
+  end
+  return answer and 0 or 1
+end
+
+return {
+  summary = "Answer the PEP 517 hooks in JSON",
+  usage = "pkgrun backend wheel|sdist ANSWER [-D NAME=VALUE]...",
+  example = "pkgrun backend wheel answer.json",
+  flags = { { "-D", "--define", value = "NAME=VALUE", many = true, help = "set an option of the recipe" } },
+  run = run,
+}

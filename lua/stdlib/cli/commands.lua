@@ -1,0 +1,22 @@
+-- The list of commands, from which dispatch, --help, the man page and completion are all made.
+local M = {}
+
+---In the order of --help. `run` is not among them, since a recipe's name selects it.
+M.NAMES = { "init", "repair", "show", "lddtree", "check", "pack", "unpack", "tags", "edit", "diff", "elf", "strip", "help" }
+
+---@param name string
+---@return pkgrun.CommandLine
+function M.load(name)
+  return (require("pkgrun.cli." .. name))
+end
+
+---@return { name: string, command: pkgrun.CommandLine }[] # running a recipe comes first, as "RECIPE.lua"
+function M.all()
+  local all = { { name = "RECIPE.lua", command = M.load "run" } }
+  for _, name in ipairs(M.NAMES) do
+    all[#all + 1] = { name = name, command = M.load(name) }
+  end
+  return all
+end
+
+return M

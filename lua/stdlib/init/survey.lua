@@ -1,0 +1,112 @@
+-- Looks at a project's files to tell how it is built, what it is called, and where its Python code is.
+local fs = require "pkgrun.fs"
+local path = require "pkgrun.path"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+local toml = require "pkgrun.toml"
+
+local M = {}
+
+---@class pkgrun.ProjectSurvey
+---@field kind? "backend"|"cmake"|"make"|"pure" nil if there is nothing to package
+---@field evidence string the file that tells
+---@field project? table the `[project]` table of its pyproject.toml
+---@field name string
+---@field version string
+---@field packages string[] the directories of its top-level Python packages
+---@field module? string without packages, the file of its one module
+---@field build_text string its CMake files or its Makefile, in lower case and without comments
+
+local SOURCE_ROOTS = "{python,src,.}"
+local NOT_SHIPPED = tables.set { "bench", "benchmarks", "build", "doc", "docs", "examples", "test", "tests" }
+
+---@param patterns string[]
+---@return string[]
+local function existing(patterns)
+  return tables.map(fs.glob { patterns, optional = true }, path.normalize)
+end
+
+---@return string[]
+local function find_packages()
+  local directories = tables.map(existing { SOURCE_ROOTS .. "/*/__init__.py" }, path.dirname)
+  return tables.filter(directories, function(directory)
+    return not NOT_SHIPPED[path.basename(directory)] and not tables.contains(directories, path.dirname(directory))
+  end)
+end
+
+---@param file string
+---@return string
+local function without_comments(file)
+  return (text.clean(fs.read(file)):gsub("#[^\n]*", ""))
+end
+
+---A CMakeLists.txt, followed by those that it adds.
+---@param directory string
+---@param seen table<string, true>
+---@return string
+local function cmake_text(directory, seen)
+  local file = path.normalize(directory .. "/CMakeLists.txt")
+  if seen[file] or not fs.exists(file) then
+    return ""
+  end
+  seen[file] = true
+  local parts = { without_comments(file) }
+  for command, below in parts[1]:gmatch '([%a_]+)%s*%(%s*"?([^%s")]+)' do
+    -- A vendored pybind11 has install rules of its own, which say nothing of the project.
+    local is_own = command:lower() == "add_subdirectory" and not (below:find "pybind11" or below:find "nanobind")
+    parts[#parts + 1] = is_own and cmake_text(directory .. "/" .. below, seen) or nil
+  end
+  return table.concat(parts, "\n")
+end
+
+---@param word? string
+---@return string? # the nearest valid name of a distribution
+local function as_name(word)
+  return word and word:gsub("[^%w._]+", "-"):match "%w.*%w"
+end
+
+---@param cmake string
+---@return string? name
+---@return string? version
+local function cmake_project(cmake)
+  local start = select(2, cmake:lower():find "%f[%w_]project%s*%(")
+  local arguments = start and cmake:match("[^)]*", start + 1) or ""
+  return arguments:match '^%s*"?([%w._-]+)', arguments:match '%sVERSION%s+"?(%d[%d.]*)'
+end
+
+---@param pyproject table
+---@return string? # the file that shows it
+local function own_backend(pyproject)
+  local system = pyproject["build-system"]
+  local backend = type(system) == "table" and system["build-backend"]
+  if backend then
+    return backend ~= "pkgrun" and "pyproject.toml" or nil
+  end
+  return fs.exists "setup.py" and "setup.py" or nil
+end
+
+---Surveys the current directory.
+---@return pkgrun.ProjectSurvey
+function M.run()
+  local pyproject = fs.exists "pyproject.toml" and toml.read "pyproject.toml" or {}
+  local backend, cmake = own_backend(pyproject), cmake_text(".", {})
+  local makefile = existing({ "{GNUmakefile,Makefile,makefile}" })[1]
+  local cmake_name, cmake_version = cmake_project(cmake)
+  local survey = {
+    project = type(pyproject.project) == "table" and pyproject.project or nil,
+    packages = find_packages(),
+    version = cmake_version or "0.1.0",
+    build_text = (cmake == "" and makefile and without_comments(makefile) or cmake):lower(),
+  }
+  local only_package = #survey.packages == 1 and path.basename(survey.packages[1]) or nil
+  survey.name = as_name(survey.project and survey.project.name and tostring(survey.project.name))
+    or as_name(only_package) or as_name(cmake_name) or as_name(path.basename(path.absolute ".")) or "project"
+  survey.module = not survey.packages[1] and existing({ ("%s/%s.py"):format(SOURCE_ROOTS,
+    (survey.name:gsub("[.-]", "_"):lower())) })[1] or nil
+  local python_code = survey.packages[1] or survey.module
+  survey.evidence = backend or cmake ~= "" and "CMakeLists.txt" or makefile or python_code
+  survey.kind = backend and "backend" or cmake ~= "" and "cmake" or makefile and "make" or python_code and "pure" or nil
+  return survey
+end
+
+return M
