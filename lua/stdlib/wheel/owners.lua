@@ -96,10 +96,13 @@ end
 
 ---@type pkgrun.OwnerSource
 local function rpm(wanted, root, found)
-  local has_database = file.stat(root .. "/var/lib/rpm") or file.stat(root .. "/usr/lib/sysimage/rpm")
-  for _, spelling in ipairs(has_database and host.which "rpm" and tables.keys(wanted) or {}) do
+  local database = file.stat(root .. "/usr/lib/sysimage/rpm") or file.stat(root .. "/var/lib/rpm")
+  if not (database and next(wanted) and host.which "rpm") then
+    return
+  end
+  for _, spelling in ipairs(tables.keys(wanted)) do
     local format = "%{NAME}\t%{VERSION}-%{RELEASE}\t%{LICENSE}\n"
-    local query = { "rpm", "--root", root .. "/", "--query", "--qf", format, "--file", spelling, check = false }
+    local query = { "rpm", "--dbpath", database.path, "--query", "--qf", format, "--file", spelling, check = false }
     local result = wanted[spelling] and exec.query(query)
     local name, version, license = (result and result.stdout or ""):match "^(%S+)\t(%S+)\t([^\n]*)"
     if name then

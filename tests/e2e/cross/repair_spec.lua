@@ -37,6 +37,21 @@ describe("a repair for another platform", function()
     end)
   end
 
+  it("asks rpm about the libraries of a sysroot", function()
+    if not sandbox.has "rpmbuild" then
+      return pending "needs rpmbuild"
+    end
+    build("cc", "root/usr/lib64")
+    box:write("mid.spec", "Name: mid\nVersion: 2.0\nRelease: 3.el8\nSummary: x\nLicense: MIT\nAutoReqProv: no\n"
+      .. "%description\n%files\n/usr/lib64/libmid.so\n")
+    box:ok "cp -r root staged; rm staged/usr/lib64/libleaf.so; mkdir -p root/var/lib/rpm"
+    box:ok 'HOME=$PWD rpmbuild -bb mid.spec --buildroot "$PWD/staged"'
+    box:ok 'rpm --dbpath "$PWD/root/var/lib/rpm" --install --justdb --nodeps rpmbuild/RPMS/*/mid-2*.rpm'
+    project:repair(project:pack { python = "py3-none" }, { "--sysroot", "root" })
+    local sbom = box:read "site/demo-1.0.dist-info/sboms/pkgrun.cdx.json"
+    assert.equal("[None, 'pkg:rpm/mid@2.0-3.el8']", project:query(sbom, "[c.get('purl') for c in j['components']]"))
+  end)
+
   it("finds musl libraries by its path file, and their packages in apk's database", function()
     if not sandbox.has "musl-gcc" then
       return pending "needs musl-gcc"
