@@ -1,4 +1,5 @@
 -- pkgrun check: says whether finished wheels are what their names claim.
+local archive = require "pkgrun.zip.archive"
 local check = require "pkgrun.wheel.check"
 local container = require "pkgrun.wheel.check.container"
 local content = require "pkgrun.content"
@@ -27,7 +28,9 @@ local function inspect(file, how, limit)
       advice = "strip it, exclude large libraries (pkgrun show gives their sizes), or raise --max-size",
     }
   end
-  return tables.append(found, check.inspect(w, how), how.pypi and container.inspect(file) or {})
+  tables.append(found, check.inspect(w, how), how.pypi and container.inspect(file) or {})
+  archive.close(w.archive)
+  return found
 end
 
 ---@param result { wheel: string, errors: pkgrun.Problem[], warnings: pkgrun.Problem[] }
@@ -58,7 +61,6 @@ local function run(options, operands)
     if not options.json then
       print(as_text(results[index]))
     end
-    collectgarbage() -- gives back the wheel's temporary space before the next is opened
   end
   if options.json then
     print(json.encode({ wheels = results }, { indent = 2 }))

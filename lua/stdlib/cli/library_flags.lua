@@ -19,7 +19,7 @@ M.SEARCH = {
   { "--search", value = "DIR", many = true, help = "look for libraries here too" },
   { "--ldpaths", value = "DIR:DIR", help = "replace LD_LIBRARY_PATH and the system's paths" },
   { "--sysroot", value = "DIR", help = "look in this root instead of /" },
-  { "-v", "--verbose", help = "say more" },
+  { "-v", "--verbose", help = "show each place that is searched" },
 }
 
 ---@param options table

@@ -1,4 +1,5 @@
 -- pkgrun repair: auditwheel's command of that name, with a policy for each library.
+local archive = require "pkgrun.zip.archive"
 local env = require "pkgrun.env"
 local failure = require "pkgrun.failure"
 local fs = require "pkgrun.fs"
@@ -59,11 +60,11 @@ local function pass_through(file, w, options)
 end
 
 ---@param file string
+---@param w pkgrun.Wheel
 ---@param how pkgrun.RepairOptions
 ---@param options table
 ---@return string written
-local function repair_one(file, how, options)
-  local w = wheel.open(file)
+local function repair_one(file, w, how, options)
   local binaries, unreadable = inventory.read(w)
   if #binaries + #unreadable == 0 then
     return pass_through(file, w, options)
@@ -90,8 +91,9 @@ local function run(options, operands)
   options.level = compression_level(options.zip_compression_level or env.get "AUDITWHEEL_ZIP_COMPRESSION_LEVEL")
   options.wheel_dir = options.wheel_dir or "wheelhouse"
   for _, file in ipairs(operands) do
-    print(repair_one(file, how, options))
-    collectgarbage() -- gives back the wheel's temporary space before the next is opened
+    local w = wheel.open(file)
+    print(repair_one(file, w, how, options))
+    archive.close(w.archive)
   end
   return 0
 end

@@ -5,6 +5,7 @@ local env = require "pkgrun.env"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local image = require "pkgrun.elf.image"
+local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local process = require "pkgrun.loader.process"
 local tables = require "pkgrun.tables"
@@ -204,6 +205,7 @@ function Finder:find(name, link, libc)
   for _, stage in ipairs(self:stages(name, link, libc)) do
     for _, candidate in ipairs(stage()) do
       local found = self:open_for(candidate, link.binary.facts, libc)
+      log.debug("%s needs %s: %s %s", link.binary.label, name, found and "found" or "not at", candidate)
       if found then
         return found
       end

@@ -18,6 +18,7 @@ local schema = require "pkgrun.schema"
 local survey = require "pkgrun.wheel.survey"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
+local trace = require "pkgrun.trace"
 local verdict = require "pkgrun.wheel.verdict"
 
 local M = {}
@@ -109,11 +110,9 @@ end
 ---@return table<pkgrun.Placement, pkgrun.Copy> copies
 local function name_grafts(w, plan)
   local grafts, file_names, digests = plan.graph.grafts, {}, {}
-  local contents = tables.map(grafts, function(graft)
-    return content.of_file(graft.realpath)
-  end)
-  for index, sha256 in ipairs(content.sha256(contents)) do
-    local graft = grafts[index]
+  local files = tables.pluck(grafts, "realpath")
+  for index, known in ipairs(trace.sha256(files) or content.sha256(tables.map(files, content.of_file))) do
+    local graft, sha256 = grafts[index], known or failure.raise("repair: %s has vanished", files[index])
     digests[graft], file_names[graft] = sha256, graft.own_name or hashed_name(path.basename(graft.realpath), sha256)
   end
   local copies, by_member = {}, {}
