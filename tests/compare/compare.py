@@ -77,7 +77,7 @@ def compare_published(pkgrun: Path, work: Path, project: str, platforms: list[st
     checked = run(pkgrun, "check", "--json", wheel, *(f"--exclude={name}" for name in excludes), check=False)
     (result,) = json.loads(checked.stdout)["wheels"]
     faults += [error["message"] for error in result["errors"]]
-    return report(f"{project} {platforms[-1]}", f"{ours['overall_tag']}, {len(result['warnings'])} warnings", faults)
+    return report(wheel.name, f"{ours['overall_tag']}, warnings: {len(result['warnings'])}", faults)
 
 
 def grafts_of(wheel: Path) -> set[str]:

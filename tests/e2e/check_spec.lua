@@ -118,6 +118,7 @@ describe("pkgrun check", function()
     local output = check(1, project:pack(), "--json")
     local damaged = "sorted({e['member'] for e in j['wheels'][0]['errors'] if e['kind'] == 'layout'})"
     assert.equal("['demo/cut.so', 'demo/ext.so']", project:query(output, damaged))
+    contains(project:refused(project:pack()), "demo/cut.so")
   end)
 
   it("applies PyPI's rules and a size limit", function()

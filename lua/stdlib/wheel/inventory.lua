@@ -76,7 +76,7 @@ function M.read(w)
   for _, name in ipairs(w:elves()) do
     local ok, facts = failure.try(w.elf, w, name, SYMBOLS)
     if not ok then
-      unreadable[#unreadable + 1] = { kind = "layout", member = name, message = name .. ": " .. facts.message }
+      unreadable[#unreadable + 1] = { kind = "layout", member = name, message = facts.message }
     elseif facts and facts.arch and facts.type ~= "object" and facts.type ~= "other" then
       binaries[#binaries + 1] = describe(w, name, facts)
     end

@@ -117,7 +117,7 @@ local function name_grafts(w, plan)
   end
   local copies, by_member = {}, {}
   for _, placement in ipairs(plan.placements) do
-    local graft = placement.binary
+    local graft = placement.binary --[[@as pkgrun.Graft]]
     local member = file_names[graft] and layout.name_at(placement.directory .. "/" .. file_names[graft], w:data_dir())
     local twin = by_member[member]
     if twin and twin.sha256 ~= digests[graft] then

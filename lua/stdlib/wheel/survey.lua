@@ -5,6 +5,7 @@ local finder = require "pkgrun.loader.finder"
 local host = require "pkgrun.host"
 local inventory = require "pkgrun.wheel.inventory"
 local policy = require "pkgrun.wheel.policy"
+local problems = require "pkgrun.wheel.problems"
 local resolve = require "pkgrun.wheel.resolve"
 local rules = require "pkgrun.wheel.rules"
 local tables = require "pkgrun.tables"
@@ -66,8 +67,9 @@ end
 ---@return pkgrun.Survey? survey nil if the wheel has no binaries
 function M.run(w, options)
   local wanted = M.parse_platform(options.platform)
-  local binaries = inventory.read(w)
+  local binaries, unreadable = inventory.read(w)
   if #binaries == 0 then
+    problems.enforce(unreadable, "cannot read the wheel's binaries")
     return nil
   end
   local arch, libc = inventory.platform(w, binaries, wanted)
@@ -94,6 +96,7 @@ function M.run(w, options)
     include = options.include,
     stand_ins = stand_ins,
   })
+  tables.append(graph.problems, unreadable)
   return { graph = graph, asked = asked, candidates = candidates, foreign = foreign, stand_ins = stand_ins }
 end
 
