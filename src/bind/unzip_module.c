@@ -92,11 +92,7 @@ static int close_spool(lua_State *L) {
 
 static Spool *push_spool(lua_State *L) {
     Spool *spool = memset(lua_newuserdatauv(L, sizeof *spool, 0), 0, sizeof *spool);
-    if (luaL_newmetatable(L, SPOOL)) {
-        lua_pushcfunction(L, close_spool);
-        lua_setfield(L, -2, "__gc");
-    }
-    lua_setmetatable(L, -2);
+    luaL_setmetatable(L, SPOOL);
     return spool;
 }
 
@@ -160,9 +156,10 @@ static int unpack(lua_State *L) {
 }
 
 BIND_MODULE(unzip) {
+    static const luaL_Reg spool_methods[] = {{"__gc", close_spool}, {NULL, NULL}};
     static const luaL_Reg functions[] = {
-        {"list", list}, {"read", read_entry}, {"unpack", unpack}, {"close_spool", close_spool}, {NULL, NULL},
-    };
+        {"list", list}, {"read", read_entry}, {"unpack", unpack}, {NULL, NULL}};
+    bind_class(L, SPOOL, spool_methods);
     luaL_newlib(L, functions);
     return 1;
 }

@@ -40,12 +40,18 @@ z.writestr('short', b'\x7fEL')]])
     assert.is_nil(text.content or short.content)
     assert.is_true(("x"):rep(2000000) == content.read(archive.content(text)))
     assert.equal("\127EL", content.read(archive.content(short)))
+  end)
 
-    local stale = small.content
-    archive.close(opened)
-    assert.has_error(function()
-      content.read(stale)
-    end)
+  it("gives back the temporary space of an archive that is no longer used", function()
+    local function first_content()
+      local opened = archive.open(zips.make(box, "a.zip", "z.writestr('a.so', b'\\x7fELF')"))
+      archive.scan(opened)
+      assert.is_true(archive.is_temporary(opened.entries[1].content))
+      return opened.entries[1].content
+    end
+    local stale = first_content()
+    collectgarbage()
+    raises(stale.path, content.read, stale)
   end)
 
   it("finds the data behind extra fields, zip64 headers and a comment", function()

@@ -15,6 +15,7 @@ local M = {}
 ---@field path string
 ---@field entries pkgrun.Entry[] the files, in the archive's order
 ---@field file pkgrun.Content the archive as it was when opened
+---@field spools userdata[] its temporary files, which go when it is collected: keep it while you use its contents
 ---@field scanned? boolean
 
 ---@class pkgrun.Entry
@@ -34,9 +35,9 @@ local M = {}
 local TYPE_BITS, REGULAR, DIRECTORY, SYMLINK, OWNER_EXECUTES = 0xf000, 0x8000, 0x4000, 0xa000, 0x40
 local LARGEST_IN_MEMORY = 1 << 20
 
--- Temporary files, by path. They are held here because a Content is plain data, and can outlive its archive.
----@type table<string, { handle: userdata, archive: pkgrun.Archive }>
-local spools = {}
+-- The temporary files that exist now, by path.
+---@type table<string, userdata>
+local all_spools = setmetatable({}, { __mode = "v" })
 
 ---@param path string
 ---@param entry pkgrun.Entry
@@ -75,7 +76,7 @@ end
 function M.open(path)
   trace.read { path }
   local listed, whole = native.list(path, rules.MAX_MEMBERS)
-  local archive = { path = path, file = whole, entries = {} }
+  local archive = { path = path, file = whole, entries = {}, spools = {} }
   for _, entry in ipairs(listed) do
     if is_file(path, entry) then
       entry.archive, entry.executable = archive, entry.mode & OWNER_EXECUTES ~= 0
@@ -100,7 +101,7 @@ local function inflate(archive, entries, keep, targets)
   if not handle then
     return
   end
-  spools[spool.path] = { handle = handle, archive = archive }
+  archive.spools[#archive.spools + 1], all_spools[spool.path] = handle, handle
   for _, entry in ipairs(entries) do
     if entry.spool_offset then
       entry.content, entry.spool_offset = content.range(spool, entry.spool_offset, entry.size), nil
@@ -166,22 +167,7 @@ end
 ---@param source pkgrun.Content
 ---@return boolean
 function M.is_temporary(source)
-  return spools[source.path] ~= nil
-end
-
----Frees the archive's temporary space now rather than at exit. Contents that came from it stop working.
----@param archive pkgrun.Archive
-function M.close(archive)
-  for path, spool in pairs(spools) do
-    if spool.archive == archive then
-      native.close_spool(spool.handle)
-      spools[path] = nil
-    end
-  end
-  for _, entry in ipairs(archive.entries) do
-    entry.content = nil
-  end
-  archive.scanned = nil
+  return all_spools[source.path] ~= nil
 end
 
 ---@param dir string

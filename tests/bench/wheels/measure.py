@@ -1,0 +1,59 @@
+"""Runs commands and measures them."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float = 0
+    cpu_seconds: float = 0
+    peak_bytes: int = 0
+
+    def then(self, other: "Cost") -> "Cost":
+        return Cost(
+            self.seconds + other.seconds, self.cpu_seconds + other.cpu_seconds, max(self.peak_bytes, other.peak_bytes)
+        )
+
+
+def run(command: Command, cwd: Path | None = None, **variables: str) -> str:
+    """Returns standard output. The judges beside this Python come first on PATH, as auditwheel needs patchelf."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    result = subprocess.run(
+        command, cwd=cwd, env=os.environ | {"PATH": path} | variables, capture_output=True, text=True, check=False
+    )
+    if result.returncode != 0:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{result.stdout}{result.stderr}")
+    return result.stdout
+
+
+def timed(command: Command, cwd: Path | None = None, **variables: str) -> Cost:
+    """GNU time gives the peak, since a child of this process would inherit ours."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        started = time.perf_counter()
+        run(["time", "--format=%U %S %M", f"--output={report.name}", *command], cwd, **variables)
+        seconds = time.perf_counter() - started
+        user, system, kibibytes = report.read().split()
+    return Cost(seconds, float(user) + float(system), int(kibibytes) * 1024)
+
+
+def median(runs: int, once: Callable[[], Cost]) -> Cost:
+    """The median times, and the highest peak. Earlier writes go to disk first, so that no run pays for another."""
+    costs = []
+    for _ in range(runs):
+        os.sync()
+        costs.append(once())
+    return Cost(
+        statistics.median(cost.seconds for cost in costs),
+        statistics.median(cost.cpu_seconds for cost in costs),
+        max(cost.peak_bytes for cost in costs),
+    )

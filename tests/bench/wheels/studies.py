@@ -1,0 +1,91 @@
+"""Measurements of pkgrun against itself: threads, growth, levels, and an archive past 4 GB."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from inputs import large_libraries, start_tree
+from limit import CORES
+from measure import Cost, median, run, timed
+from rows import Bench, emptied
+from verify import verify
+
+# Yields the lines of a table, the heading first.
+Study = Callable[[Bench, Path, int], Iterator[list[str]]]
+
+
+def megabytes(size: float) -> str:
+    return f"{size / 1e6:.1f} MB"
+
+
+def threads(bench: Bench, directory: Path, runs: int) -> Iterator[list[str]]:
+    """The serial share is what Amdahl's law makes of the speed-up."""
+    yield ["Work", "One thread", f"{CORES} threads", "Speed-up", "Serial share"]
+    works: dict[str, Callable[..., Cost]] = {"pack own": partial(bench.pack, bench.pkgrun, directory)}
+    works |= {f"repair {name}": partial(bench.repair, bench.pkgrun, name, directory) for name in ("graft", "own", "many")}
+    for title, work in works.items():
+        one, all_cores = median(runs, partial(work, PKGRUN_THREADS="1")).seconds, median(runs, work).seconds
+        serial = (CORES * all_cores / one - 1) / max(CORES - 1, 1)
+        yield [title, f"{one:.2f} s", f"{all_cores:.2f} s", f"{one / all_cores:.2f}", f"{max(serial, 0):.0%}"]
+
+
+def pack_and_repair(bench: Bench, tree: Path, directory: Path, *flags: str) -> Cost:
+    packed = emptied(directory / "packed")
+    cost = timed([bench.pkgrun, "pack", tree, "-d", packed, *flags])
+    return cost.then(timed([bench.pkgrun, "repair", next(packed.iterdir()), "-w", emptied(directory / "dist")]))
+
+
+def fill_with_bytes(copies: int, tree: Path) -> None:
+    with large_libraries()[1].open("rb") as library:
+        (start_tree(tree) / "data").write_bytes(b"data" + library.read(50_000_000) * copies)
+
+
+def fill_with_files(copies: int, tree: Path) -> None:
+    package, text = start_tree(tree), Path("/usr/include/stdio.h").read_text()
+    for index in range(10_000 * copies):
+        (package / str(index // 100)).mkdir(exist_ok=True)
+        (package / str(index // 100) / f"{index}.h").write_text(text[index % 20_000 :][:1000])
+
+
+def growth(bench: Bench, directory: Path, runs: int) -> Iterator[list[str]]:
+    yield ["Pack, then repair", "Time", "Ten times as much", "Growth", "Peak memory"]
+    for title, fill in {"50 MB": fill_with_bytes, "10,000 files": fill_with_files}.items():
+        trees = [bench.inputs.cached(f"{fill.__name__}-{copies}", partial(fill, copies)) for copies in (1, 10)]
+        small, large = (median(runs, partial(pack_and_repair, bench, tree, directory)) for tree in trees)
+        verify(next((directory / "dist").iterdir()))
+        times = [f"{small.seconds:.2f} s", f"{large.seconds:.2f} s", f"{large.seconds / small.seconds:.1f}"]
+        yield [title, *times, megabytes(large.peak_bytes)]
+
+
+def levels(bench: Bench, directory: Path, _runs: int) -> Iterator[list[str]]:
+    yield ["Packing own", "Time", "Size", "Peak memory"]
+    tree, archive = bench.inputs.tree("own"), directory / "own.zip"
+    for level in (0, 1, 6, 9, 12):
+        (directory / "pack.lua").write_text(
+            f'return step "zip" {{ run = function() zip.pack("own.zip", {{ "**", from = [[{tree}]], level = {level} }}) end }}'
+        )
+        cost = timed([bench.pkgrun, "pack.lua"], directory)
+        run(["unzip", "-tq", archive])
+        yield [f"level {level}", f"{cost.seconds:.2f} s", megabytes(archive.stat().st_size), megabytes(cost.peak_bytes)]
+    archive.unlink()
+    cost = timed(["zip", "-9rqDX", archive, "."], tree)
+    yield ["zip -9", f"{cost.seconds:.2f} s", megabytes(archive.stat().st_size), megabytes(cost.peak_bytes)]
+
+
+def huge(bench: Bench, directory: Path, _runs: int) -> Iterator[list[str]]:
+    """Noise, so that the member, its compressed size and the offsets after it all need zip64."""
+    yield ["Pack, then repair", "Time", "Size", "Peak memory"]
+    block = os.urandom(50_000_000)
+    with (start_tree(directory / "tree") / "a.bin").open("wb") as member:
+        member.writelines([block] * 100)
+    cost = pack_and_repair(bench, directory / "tree", directory)
+    for used in ("tree", "packed"):
+        shutil.rmtree(directory / used)
+    wheel = next((directory / "dist").iterdir())
+    verify(wheel)
+    yield ["a 5 GB member", f"{cost.seconds:.2f} s", megabytes(wheel.stat().st_size), megabytes(cost.peak_bytes)]
+
+
+STUDIES: dict[str, Study] = {"threads": threads, "growth": growth, "levels": levels, "huge": huge}
