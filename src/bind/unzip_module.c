@@ -158,7 +158,7 @@ static int unpack(lua_State *L) {
 BIND_MODULE(unzip) {
     static const luaL_Reg spool_methods[] = {{"__gc", close_spool}, {NULL, NULL}};
     static const luaL_Reg functions[] = {
-        {"list", list}, {"read", read_entry}, {"unpack", unpack}, {NULL, NULL}};
+        {"list", list}, {"read", read_entry}, {"unpack", unpack}, {"close_spool", close_spool}, {NULL, NULL}};
     bind_class(L, SPOOL, spool_methods);
     luaL_newlib(L, functions);
     return 1;

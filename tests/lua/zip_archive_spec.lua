@@ -52,6 +52,12 @@ z.writestr('short', b'\x7fEL')]])
     local stale = first_content()
     collectgarbage()
     raises(stale.path, content.read, stale)
+
+    local opened = archive.open "a.zip"
+    archive.scan(opened)
+    stale = opened.entries[1].content
+    archive.close(opened)
+    raises(stale.path, content.read, stale)
   end)
 
   it("finds the data behind extra fields, zip64 headers and a comment", function()

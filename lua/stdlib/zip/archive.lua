@@ -35,10 +35,6 @@ local M = {}
 local TYPE_BITS, REGULAR, DIRECTORY, SYMLINK, OWNER_EXECUTES = 0xf000, 0x8000, 0x4000, 0xa000, 0x40
 local LARGEST_IN_MEMORY = 1 << 20
 
--- The temporary files that exist now, by path.
----@type table<string, userdata>
-local all_spools = setmetatable({}, { __mode = "v" })
-
 ---@param path string
 ---@param entry pkgrun.Entry
 ---@return boolean
@@ -101,7 +97,7 @@ local function inflate(archive, entries, keep, targets)
   if not handle then
     return
   end
-  archive.spools[#archive.spools + 1], all_spools[spool.path] = handle, handle
+  table.insert(archive.spools, handle)
   for _, entry in ipairs(entries) do
     if entry.spool_offset then
       entry.content, entry.spool_offset = content.range(spool, entry.spool_offset, entry.size), nil
@@ -167,7 +163,19 @@ end
 ---@param source pkgrun.Content
 ---@return boolean
 function M.is_temporary(source)
-  return all_spools[source.path] ~= nil
+  return source.path ~= nil and source.path:find "^/proc/self/fd/" ~= nil
+end
+
+---Frees the archive's temporary space without waiting for the collector. Its contents stop working.
+---@param archive pkgrun.Archive
+function M.close(archive)
+  for _, spool in ipairs(archive.spools) do
+    native.close_spool(spool)
+  end
+  for _, entry in ipairs(archive.entries) do
+    entry.content = nil
+  end
+  archive.spools, archive.scanned = {}, nil
 end
 
 ---@param dir string
