@@ -1,0 +1,73 @@
+-- What follows the wheels in a release: checksums, a static index, and publishing.
+local content = require "pkgrun.content"
+local failure = require "pkgrun.failure"
+local fs = require "pkgrun.fs"
+local path = require "pkgrun.path"
+local publish = require "pkgrun.release.publish"
+local schema = require "pkgrun.schema"
+local selection = require "pkgrun.selection"
+local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
+
+local M = {}
+
+---@class pkgrun.ReleaseFiles
+---@field [integer] string|string[] patterns
+---@field into? string a directory
+
+local CHECKSUMS = "SHA256SUMS"
+local ESCAPES = { ["\\"] = "\\\\", ["\n"] = "\\n", ["\r"] = "\\r" }
+
+---@param options pkgrun.ReleaseFiles
+---@return pkgrun.Match[]
+local function select_files(options)
+  local files = selection.files { table.unpack(options) }
+  trace.read(tables.pluck(files, "path"))
+  return files
+end
+
+---A line whose name needs escapes starts with a backslash.
+---@param digest string
+---@param name string
+---@return string
+local function checksum_line(digest, name)
+  local escaped, count = name:gsub("[\\\n\r]", ESCAPES)
+  return ("%s%s  %s\n"):format(count > 0 and "\\" or "", digest, escaped)
+end
+
+---Writes a SHA256SUMS file that `sha256sum -c` accepts in its directory, by default that of the first file.
+---
+---    release.checksums "dist/*.whl"
+---@param options string|pkgrun.ReleaseFiles
+---@return string # its path
+function M.checksums(options)
+  options = schema.check("release.checksums", options, { ["..."] = "strings!", into = "string" })
+  local files = select_files(tables.append(options, { "!**/" .. CHECKSUMS }))
+  local into, lines = options.into or path.dirname(files[1].path), {}
+  for i, digest in ipairs(content.sha256(files)) do
+    lines[i] = checksum_line(digest, path.relative(files[i].path, into))
+  end
+  local target = path.join(into, CHECKSUMS)
+  fs.write(target, table.concat(lines))
+  return target
+end
+
+---Adds wheels to a static index, which any web server can serve to pip and uv.
+---
+---    release.index { "dist/*+cu130-*.whl", into = "site/cu130" }
+---@param options pkgrun.ReleaseFiles
+---@return string # the directory
+function M.index(options)
+  options = schema.check("release.index", options, { ["..."] = "strings!", into = "string!" })
+  require("pkgrun.release.index").write(select_files(options), options.into)
+  return options.into
+end
+
+---Uploads what the index does not have yet. It works only in a step that was named on the command line.
+---@param options pkgrun.PublishOptions
+---@return string[] # what was uploaded
+function M.publish(options)
+  return publish.run(schema.check("release.publish", options, publish.FIELDS))
+end
+
+return failure.public(M)

@@ -1,0 +1,133 @@
+-- Writes a static package index: PEP 503's pages, with PEP 658's metadata files.
+local archive = require "pkgrun.zip.archive"
+local content = require "pkgrun.content"
+local failure = require "pkgrun.failure"
+local fs = require "pkgrun.fs"
+local headers = require "pkgrun.wheel.headers"
+local path = require "pkgrun.path"
+local selection = require "pkgrun.selection"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+local trace = require "pkgrun.trace"
+local url = require "pkgrun.url"
+local wheel_name = require "pkgrun.wheel.name"
+
+local M = {}
+
+local PAGE = [[
+<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="pypi:repository-version" content="1.0">
+<title>%s</title>
+</head>
+<body>
+%s
+</body>
+</html>
+]]
+
+local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
+local MAX_METADATA = 16 << 20
+
+---@param words string
+---@return string
+local function html(words)
+  return (words:gsub('[&<>"]', ENTITIES))
+end
+
+---@param label string
+---@param attributes table<string, string>
+---@return string
+local function link(label, attributes)
+  local parts = {}
+  for name, value in tables.sorted(attributes) do
+    parts[#parts + 1] = (' %s="%s"'):format(name, html(value))
+  end
+  return ("<a%s>%s</a><br>"):format(table.concat(parts), html(label))
+end
+
+---@param directory string
+---@param title string
+---@param links string[]
+local function write_page(directory, title, links)
+  fs.write(path.join(directory, "index.html"), PAGE:format(html(title), table.concat(links, "\n")))
+end
+
+---@param wheel string
+---@return string
+local function metadata_of(wheel)
+  local opened = archive.open(wheel)
+  local found = tables.filter(opened.entries, function(entry)
+    return entry.name:find "^[^/]+%.dist%-info/METADATA$"
+  end)
+  if #found ~= 1 or found[1].size > MAX_METADATA then
+    failure.raise("%s must have one .dist-info/METADATA, of at most %d MiB", wheel, MAX_METADATA >> 20)
+  end
+  local metadata = archive.read(found[1])
+  archive.close(opened)
+  return metadata
+end
+
+---The copies are not among the step's outputs: a rerun would remove those of the release before.
+---@param wheels pkgrun.Match[]
+---@param into string
+local function copy_wheels(wheels, into)
+  local sources = {}
+  for _, wheel in ipairs(wheels) do
+    local name = path.basename(wheel.path)
+    local target = path.join(into, wheel_name.normalise(wheel_name.parse(name).name), name)
+    if sources[target] then
+      failure.raise("release.index: both %s and %s would become %s", sources[target].path, wheel.path, target)
+    end
+    -- A damaged wheel is refused before the index changes.
+    metadata_of(wheel.path)
+    sources[target] = wheel
+  end
+  trace.will_write {}
+  for target, wheel in tables.sorted(sources) do
+    if path.absolute(target) ~= path.absolute(wheel.path) then
+      content.save(wheel, target, tonumber("644", 8))
+    end
+  end
+end
+
+---Writes the wheel's metadata file too.
+---@param wheel string
+---@param sha256 string
+---@return string
+local function wheel_link(wheel, sha256)
+  local name, metadata = path.basename(wheel), metadata_of(wheel)
+  fs.write(wheel .. ".metadata", metadata)
+  local metadata_hash = "sha256=" .. content.sha256_text(metadata)
+  return link(name, {
+    href = url.encode(name) .. "#sha256=" .. sha256,
+    ["data-requires-python"] = headers.get(headers.parse(text.clean(metadata), wheel), "Requires-Python"),
+    ["data-core-metadata"] = metadata_hash,
+    -- Its name before PEP 714, which older installers look for.
+    ["data-dist-info-metadata"] = metadata_hash,
+  })
+end
+
+---Adds wheels to the index, and writes pages for all that it then holds.
+---@param wheels pkgrun.Match[]
+---@param into string
+function M.write(wheels, into)
+  copy_wheels(wheels, into)
+  local held = selection.files { "*/*.whl", from = into }
+  trace.read(tables.pluck(held, "path"))
+  local projects = {}
+  for i, sha256 in ipairs(content.sha256(held)) do
+    local project = path.dirname(held[i].name)
+    projects[project] = tables.append(projects[project] or {}, { wheel_link(held[i].path, sha256) })
+  end
+  local project_links = {}
+  for project, links in tables.sorted(projects) do
+    write_page(path.join(into, project), "Links for " .. project, links)
+    project_links[#project_links + 1] = link(project, { href = url.encode(project) .. "/" })
+  end
+  write_page(into, "Simple index", project_links)
+end
+
+return M

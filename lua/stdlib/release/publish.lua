@@ -1,0 +1,160 @@
+-- Uploads the files that an index does not have yet, through uv or twine.
+local content = require "pkgrun.content"
+local curl = require "pkgrun.curl"
+local env = require "pkgrun.env"
+local exec = require "pkgrun.exec"
+local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
+local host = require "pkgrun.host"
+local log = require "pkgrun.log"
+local path = require "pkgrun.path"
+local scratch = require "pkgrun.scratch"
+local secrets = require "pkgrun.secrets"
+local selection = require "pkgrun.selection"
+local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
+local url = require "pkgrun.url"
+local wheel_name = require "pkgrun.wheel.name"
+
+local M = {}
+
+---@class pkgrun.PublishOptions
+---@field files string|string[] patterns for wheels and sdists
+---@field url? string where to upload; by default the tool's own setting, and so PyPI
+---@field index_url? string where to see what is there already; by default simple/ at `url`
+---@field tool? "uv"|"twine" by default the one whose credentials are set, else the one that is installed
+
+---@type pkgrun.Schema
+M.FIELDS = { files = "strings!", url = "string", index_url = "string", tool = { "uv", "twine" } }
+
+---@class pkgrun.Uploader
+---@field command string[]
+---@field url_flag string
+---@field url string the variables that it reads
+---@field username string
+---@field passwords string[]
+
+---@type table<string, pkgrun.Uploader>
+local TOOLS = {
+  uv = {
+    command = { "uv", "publish", "--no-progress" },
+    url_flag = "--publish-url",
+    url = "UV_PUBLISH_URL",
+    username = "UV_PUBLISH_USERNAME",
+    passwords = { "UV_PUBLISH_TOKEN", "UV_PUBLISH_PASSWORD" },
+  },
+  twine = {
+    command = { "twine", "upload", "--non-interactive", "--disable-progress-bar" },
+    url_flag = "--repository-url",
+    url = "TWINE_REPOSITORY_URL",
+    username = "TWINE_USERNAME",
+    passwords = { "TWINE_PASSWORD" },
+  },
+}
+
+---@param tool pkgrun.Uploader
+---@return string? # "user:password", with the password masked from now on
+local function credentials_of(tool)
+  local credentials
+  for _, name in ipairs(tool.passwords) do
+    local password = env.get(name)
+    if password then
+      secrets.add(password)
+      credentials = env.get(tool.username, "__token__") .. ":" .. password
+    end
+  end
+  return credentials
+end
+
+---@param name? string
+---@return pkgrun.Uploader
+local function choose_tool(name)
+  local for_uv, for_twine = credentials_of(TOOLS.uv), credentials_of(TOOLS.twine)
+  name = name or for_uv and "uv" or for_twine and "twine" or host.which "uv" and "uv" or "twine"
+  return TOOLS[name]
+end
+
+---@param name string
+---@return string # normalised
+local function project_of(name)
+  return wheel_name.normalise(name:match "^(.+)%-[^-]+%.tar%.gz$" or wheel_name.parse(name).name)
+end
+
+---@param page string
+---@param credentials? string
+---@return table<string, string|true> # the SHA-256 of each file that it lists, or true where it gives none
+local function read_listing(page, credentials)
+  local saved, listing = path.join(scratch.directory "index", "page"), {}
+  if curl.download(page, saved, { credentials = credentials, missing_ok = true }) then
+    for href in file.read(saved):gmatch "href%s*=%s*[\"']([^\"']+)" do
+      local digest = href:match "#sha256=(%x+)"
+      listing[url.file_name(href)] = digest and digest:lower() or true
+    end
+  end
+  return listing
+end
+
+---Neither tool can do this for every index. All files are compared before any is uploaded.
+---@param files pkgrun.Match[]
+---@param index_url string
+---@param credentials? string
+---@return pkgrun.Match[]
+local function missing_from(files, index_url, credentials)
+  local listings, missing = {}, {}
+  for _, item in ipairs(files) do
+    local name = path.basename(item.path)
+    local page = index_url:gsub("/*$", "/", 1) .. project_of(name) .. "/"
+    listings[page] = listings[page] or read_listing(page, credentials)
+    local there = listings[page][name]
+    if not there then
+      missing[#missing + 1] = item
+    elseif there == true then
+      log.warn("%s is already published; the index gives no SHA-256 to compare it by", name)
+    elseif there == content.sha256({ item })[1] then
+      log.info("%s is already published", name)
+    else
+      failure.raise("%s already has %s, with other contents; nothing was uploaded. Give this build a new version", page, name)
+    end
+  end
+  return missing
+end
+
+---@param files pkgrun.Match[]
+local function check_for_pypi(files)
+  for _, item in ipairs(files) do
+    if path.basename(item.path):find "+" then
+      failure.raise("PyPI refuses the local version of %s; serve it with release.index, or give `url`", item.path)
+    end
+  end
+end
+
+---@param options pkgrun.PublishOptions
+---@return string[] # what was uploaded
+function M.run(options)
+  if not (trace.recorder and trace.recorder.named) then
+    failure.raise "nothing is published unless this step is named on the command line"
+  end
+  local tool = choose_tool(options.tool)
+  local address = options.url or env.get(tool.url)
+  if url.password(address or "") or url.password(options.index_url or "") then
+    failure.raise("a URL for publishing must not hold a password; set %s and %s", tool.username, tool.passwords[#tool.passwords])
+  end
+  local files = selection.files(options.files --[[@as pkgrun.Selection]])
+  if not address then
+    check_for_pypi(files)
+  end
+  -- PyPI needs no comparing: it accepts the same file twice, and refuses a different one.
+  local index_url = options.index_url or address and address:gsub("/legacy/?$", ""):gsub("/*$", "/simple/", 1)
+  if index_url then
+    local same_server = address and url.origin(address) == url.origin(index_url)
+    files = missing_from(files, index_url, same_server and credentials_of(tool) or nil)
+  end
+  for _, item in ipairs(files) do
+    -- Both tools take their arguments for patterns, which a wheel's name never is but its directory may be.
+    local name = "./" .. path.basename(item.path)
+    exec { tool.command, address and { tool.url_flag, address } or false, name, cwd = path.dirname(item.path) }
+  end
+  return tables.pluck(files, "path")
+end
+
+return M

@@ -1,0 +1,38 @@
+-- Takes URLs apart, and spells names for them.
+local M = {}
+
+---@param name string
+---@return string # safe as one part of a path
+function M.encode(name)
+  return (name:gsub("[^%w._~-]", function(byte)
+    return ("%%%02X"):format(byte:byte())
+  end))
+end
+
+---@param encoded string
+---@return string
+function M.decode(encoded)
+  return (encoded:gsub("%%(%x%x)", function(hex)
+    return string.char(tonumber(hex, 16))
+  end))
+end
+
+---@param url string
+---@return string # the last part of its path, decoded; empty after a slash
+function M.file_name(url)
+  return M.decode(url:match "^[^?#]*"):match "[^/]*$"
+end
+
+---@param url string
+---@return string? # the scheme, host and port
+function M.origin(url)
+  return url:match "^%a[%w+.-]*://[^/?#]*"
+end
+
+---@param url string
+---@return string? # what stands after "user:" and before the host
+function M.password(url)
+  return (M.origin(url) or ""):match "://[^:]*:(.*)@"
+end
+
+return M
