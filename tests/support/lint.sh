@@ -18,6 +18,7 @@ on '^(src|tests)/.*\.c$' -P "$(nproc)" -I {} sh -c \
     'report=$(clang-tidy --quiet {} -- "$@" 2>&1) || { echo "$report"; exit 1; }' sh "$@"
 on '\.lua$' luacheck --quiet --no-color
 on '\.sh$|^\.ci/run$' shellcheck --exclude=SC2016
+on '\.github/workflows/.*\.yml$' build/actionlint/bin/actionlint -no-color
 on '\.py$' build/venv/bin/ruff check --quiet --no-cache --line-length 120
 on '^src/.*\.py$' build/venv/bin/mypy --strict --cache-dir build/mypy
 

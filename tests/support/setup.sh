@@ -28,18 +28,20 @@ install_judges() {
     cp $here/requirements.txt build/venv/
 }
 
-install_lua_language_server() {
-    [ -x build/luals/bin/lua-language-server ] && return
+# install_from_conda DIRECTORY PROGRAM VERSION
+install_from_conda() {
+    [ -x "build/$1/bin/$2" ] && return
     if ! command -v micromamba >/dev/null; then
-        echo "The Lua type check takes lua-language-server from conda-forge. Install micromamba first." >&2
+        echo "The linters take $2 from conda-forge. Install micromamba first." >&2
         exit 1
     fi
-    micromamba create -q -y -p "$PWD/build/luals" -c conda-forge lua-language-server=3.17.1
+    micromamba create -q -y -p "$PWD/build/$1" -c conda-forge "$2=$3"
 }
 
 if [ "${1-}" = lint ]; then
     install_packages lint
-    install_lua_language_server
+    install_from_conda luals lua-language-server 3.17.1
+    install_from_conda actionlint actionlint 1.7.12
 else
     install_packages 'build|test'
 fi

@@ -2,6 +2,7 @@
 local env = require "pkgrun.env"
 local exec = require "pkgrun.exec"
 local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
 local find = require "pkgrun.python.find"
 local host = require "pkgrun.host"
 local interpreter = require "pkgrun.python.interpreter"
@@ -9,6 +10,7 @@ local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local schema = require "pkgrun.schema"
 local tables = require "pkgrun.tables"
+local url = require "pkgrun.url"
 
 local M = {}
 
@@ -76,6 +78,16 @@ function Installer:venv(directory)
   return setmetatable(tables.merge(self, { python = python }), Installer)
 end
 
+---An installer reads a space or a bracket in a path as part of a requirement, but not in a URL.
+---@param item string
+---@return string
+local function as_requirement(item)
+  if (item:find "/" or item:find "%.whl$") and file.stat(item) then
+    return "file://" .. path.absolute(item):gsub("[^/]+", url.encode)
+  end
+  return item
+end
+
 ---@param options pkgrun.InstallOptions
 function Installer:install(options)
   local function install(...)
@@ -84,7 +96,7 @@ function Installer:install(options)
       options.flags or false,
       { ... },
       "--",
-      { table.unpack(options) },
+      tables.map(options, as_requirement),
     })
   end
   if options.reinstall then

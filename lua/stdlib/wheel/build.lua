@@ -8,6 +8,7 @@ local path = require "pkgrun.path"
 local schema = require "pkgrun.schema"
 local scratch = require "pkgrun.scratch"
 local tables = require "pkgrun.tables"
+local toml = require "pkgrun.toml"
 
 local M = {}
 
@@ -32,6 +33,22 @@ local function out_of_tree(room)
   }
 end
 
+---@param project string
+local function check_project(project)
+  local pyproject = path.join(project, "pyproject.toml")
+  if not fs.exists(pyproject) then
+    if not fs.exists(path.join(project, "setup.py")) then
+      failure.raise("wheel.build: %s has neither a pyproject.toml nor a setup.py", project)
+    end
+  elseif file.realpath(project) == file.realpath "." then
+    local system = toml.read(pyproject)["build-system"]
+    if type(system) == "table" and system["build-backend"] == "pkgrun" then
+      failure.raise("wheel.build: this project's backend is pkgrun, which would run the recipe again; build it in the "
+        .. "recipe instead, as with rule.cmake")
+    end
+  end
+end
+
 ---@param options pkgrun.WheelBuildOptions
 ---@return pkgrun.Wheel
 function M.run(options)
@@ -39,9 +56,8 @@ function M.run(options)
   local project = options[1] or "."
   if #options > 1 then
     failure.raise("wheel.build takes one directory, not %d", #options)
-  elseif not (fs.exists(path.join(project, "pyproject.toml")) or fs.exists(path.join(project, "setup.py"))) then
-    failure.raise("wheel.build: %s has neither a pyproject.toml nor a setup.py", project)
   end
+  check_project(project)
   local room = scratch.directory "build"
   local into = path.join(room, "dist")
   options.env = tables.merge(out_of_tree(room), options.env)

@@ -1,0 +1,93 @@
+local pythons = require "support.pythons"
+local sandbox = require "support.sandbox"
+
+describe("release", function()
+  local box = sandbox.each()
+
+  local function run(status, body, ...)
+    box:write("wheel.lua", ('return step "s" { run = function() %s end }'):format(body))
+    local result = box:pkgrun { "wheel.lua", { ... } }
+    assert.equal(status, result.status, result.output)
+    return result.output
+  end
+
+  local function wheel(fields)
+    return ('wheel.new({ %s }):write "dist" '):format(fields)
+  end
+
+  it("writes checksums that sha256sum accepts, whatever the names", function()
+    box:write { ["dist/a b.whl"] = "1", ["dist/back\\slash"] = "2", ["dist/new\nline"] = "3", ["dist/sub/中"] = "4" }
+    run(0, 'release.checksums "dist"')
+    sandbox.contains(run(0, 'release.checksums "dist"', "--json"), '"fresh"')
+    box:write("dist/a b.whl", "changed")
+    run(0, 'release.checksums "dist"')
+    assert.equal(4, select(2, box:ok("cd dist && sha256sum --strict -c SHA256SUMS"):gsub(": OK\n", "")))
+    sandbox.contains(run(1, 'release.checksums "dist/*.zip"'), "no file matches dist/*.zip")
+  end)
+
+  it("writes an index whose links and digests hold, and keeps earlier releases", function()
+    local index = 'release.index { "dist/*.whl", into = "site" }'
+    run(0, wheel 'name = "My.Pkg", version = "1"' .. index)
+    box:ok "rm dist/*"
+    run(0, wheel 'name = "My.Pkg", version = "2+cu130", requires_python = ">=3.9,<4"' .. index)
+    assert.equal("my_pkg-1-py3-none-any.whl None\nmy_pkg-2+cu130-py3-none-any.whl >=3.9,<4\n", box:ok {
+      sandbox.judge "python", "-c", [[
+import hashlib, html.parser, pathlib, urllib.parse, zipfile
+def links(directory):
+    found, parser = [], html.parser.HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tag == "a" and found.append(dict(attributes))
+    parser.feed((directory / "index.html").read_text())
+    return found
+site = pathlib.Path("site")
+assert links(site) == [{"href": "my-pkg/"}]
+for link in links(site / "my-pkg"):
+    name, digest = link["href"].split("#sha256=")
+    wheel = site / "my-pkg" / urllib.parse.unquote_plus(name)
+    assert hashlib.sha256(wheel.read_bytes()).hexdigest() == digest
+    metadata = pathlib.Path(f"{wheel}.metadata").read_bytes()
+    assert metadata == zipfile.ZipFile(wheel).read("-".join(wheel.name.split("-")[:2]) + ".dist-info/METADATA")
+    assert link["data-core-metadata"] == "sha256=" + hashlib.sha256(metadata).hexdigest()
+    print(wheel.name, link.get("data-requires-python"))]],
+    })
+  end)
+
+  it("keeps a wheel's text out of the index's markup, and refuses a damaged wheel", function()
+    box:write("x-1.dist-info/METADATA", 'Name: x\r\nRequires-Python: "><script>&\r\n')
+    box:ok "mkdir dist; zip -qr dist/x-1-py3-none-any.whl x-1.dist-info"
+    run(0, 'release.index { "dist", into = "site" }')
+    sandbox.contains(box:read "site/x/index.html", 'data-requires-python="&quot;&gt;&lt;script&gt;&amp;"')
+    box:write("dist/y-1-py3-none-any.whl", "cut short")
+    sandbox.contains(run(1, 'release.index { "dist", into = "site" }'), "y-1-py3-none-any.whl")
+    assert.is_false(box:exists "site/y")
+  end)
+
+  it("starts no uploader unless the step is named, the URL is clean and PyPI could take the files", function()
+    box:write { ["bin/uv"] = '#!/bin/sh\necho "$*" >>../uploads\n', ["dist/x-1+cpu-py3-none-any.whl"] = "" }
+    box:write("dist/x-1-py3-none-any.whl", "")
+    box:ok "chmod +x bin/uv"
+    local function publish(fields, named)
+      box:write("wheel.lua", ('return rule.publish "up" { tool = "uv", %s }'):format(fields))
+      return box:pkgrun({ "wheel.lua", named, env = { PATH = box:path "bin", UV_PUBLISH_URL = false } }).output
+    end
+    sandbox.contains(publish('files = "dist/x-1-*"', false), "unless this step is named")
+    sandbox.contains(publish('files = "dist/*"', "up"), "PyPI refuses the local version of dist/x-1+cpu")
+    sandbox.contains(publish('files = "dist/*", url = "http://a:b@127.0.0.1/"', "up"), "must not hold a password")
+    assert.is_false(box:exists "uploads")
+    publish('files = "dist/x-1-*"', "up")
+    assert.equal("publish --no-progress ./x-1-py3-none-any.whl\n", box:read "uploads")
+  end)
+
+  it("smoke-tests the wheel alone, not what lies beside the recipe or on PYTHONPATH", function()
+    local env = pythons.offline(box)
+    env.PYTHONPATH = box.dir
+    box:write { ["app.py"] = "import helper\ndef main(): print('app says', 42)\n", ["helper.py"] = "" }
+    box:write("wheel.lua", [[
+local built = rule.wheel "wheel" { name = "app", version = "1", files = option("FILES", "*.py"), scripts = { app = "app:main" } }
+return rule.smoke "smoke" { wheel = built, import = "app", command = "app" }]])
+    sandbox.contains(box:pkgrun({ "wheel.lua", env = env }).output, "app says 42")
+    assert.is_nil(box:pkgrun({ "wheel.lua", "--json", env = env }).stdout:find '"ran"')
+    local result = box:pkgrun { "wheel.lua", "-DFILES=app.py", env = env }
+    assert.equal(1, result.status)
+    sandbox.contains(result.output, "No module named 'helper'")
+  end)
+end)
