@@ -38,12 +38,14 @@ PUBLISHED = [
 # Each project, and a module that loads its libraries.
 FROM_SOURCE = [("pillow", "PIL._imaging, PIL._imagingft"), ("psycopg2", "psycopg2"), ("pyyaml", "yaml._yaml")]
 
-# Prints the mapped libraries that should have come from the wheel and did not.
-STRAY_LIBRARIES = """
+# Prints the grafts that are not loaded although the system's library is. Python itself may load that as well.
+BYPASSED_GRAFTS = """
 import sys
-stems = tuple(sys.argv[1:])
-files = {line.split()[-1] for line in open("/proc/self/maps")}
-print(*sorted(f for f in files if f.rpartition("/")[2].startswith(stems) and "site-packages" not in f), end="")
+maps = open("/proc/self/maps").read()
+for graft in sys.argv[1:]:
+    stem = graft.rpartition("/")[2].partition(".")[0][: -len("-12345678")]
+    if f"/{stem}." in maps and graft not in maps:
+        print(graft, "was bypassed")
 """
 
 
@@ -97,10 +99,9 @@ def compare_repair(pkgrun: Path, work: Path, project: str, modules: str) -> bool
     python = work / "out/venv/bin/python"
     run("uv", "venv", "--python", sys.executable, work / "out/venv")
     run("uv", "pip", "install", "--offline", "--no-deps", "--python", python, ours)
-    stems = [Path(name).name.partition(".")[0][: -len("-12345678")] + "." for name in grafts_of(ours)]
-    imported = run(python, "-c", f"import {modules}{STRAY_LIBRARIES}", *stems, check=False)
+    imported = run(python, "-c", f"import {modules}{BYPASSED_GRAFTS}", *grafts_of(ours), check=False)
     faults += filter(None, [imported.stdout, imported.stderr])
-    return report(ours.name, f"{len(stems)} grafts", faults)
+    return report(ours.name, f"grafts: {len(grafts_of(ours))}", faults)
 
 
 def main() -> int:

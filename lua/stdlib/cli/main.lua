@@ -48,7 +48,7 @@ local function dispatch(arguments)
     return run_command("elf", words)
   elseif first == "backend" or tables.contains(commands.NAMES, first) then
     return run_command(table.remove(words, 1), words)
-  elseif (first == "--verbose" or (first or ""):find "^%-v+$") and tables.contains(M.COMMANDS, words[2]) then
+  elseif (first == "--verbose" or (first or ""):find "^%-v+$") and tables.contains(commands.NAMES, words[2]) then
     return run_command(table.remove(words, 2), words) -- where auditwheel takes it
   elseif #tables.filter(words, is_recipe) > 0 then
     return run_command("run", words)
