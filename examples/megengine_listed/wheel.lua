@@ -4,7 +4,10 @@ local sdk = option("SDK_NAME", "cpu", "names the wheelhouse and the local versio
 local cuda = not option("BUILD_WHL_CPU_ONLY", sdk == "cpu", "leave out CUDA")
 local cuda_root = option("CUDA_ROOT_DIR", "/usr/local/cuda", "the CUDA toolkit")
 local listed = option("CUDA_COPY_LIB_LIST", {}, { separator = ":", help = "libraries to ship, such as cuDNN's" })
-local cmake_flags = option("EXTRA_CMAKE_FLAG", {}, { separator = " ", help = "more arguments for CMake" })
+local cmake_flags = {
+  option("EXTRA_CMAKE_ARGS", {}, { separator = " ", help = "more arguments for CMake" }),
+  option("EXTRA_CMAKE_FLAG", {}, { separator = " ", help = "the SDK's arguments for CMake" }),
+}
 local platform = option("AUDITWHEEL_PLAT", "manylinux2014", "the tag, which is checked")
 local owner = option("UID", nil, { help = "the user who gets the output of a build in a container" })
 

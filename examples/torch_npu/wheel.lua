@@ -6,16 +6,18 @@ local build_type = option.one_of({ DEBUG = "Debug", REL_WITH_DEB_INFO = "RelWith
 local no_torchair = option("DISABLE_INSTALL_TORCHAIR", false, "leave out the graph compiler")
 local no_rpc = option("DISABLE_RPC_FRAMEWORK", false, "leave out Tensorpipe")
 local lto = option("ENABLE_LTO", false, "optimise at link time")
-local pgo_mode = option("PGO_MODE", nil, { type = "integer", help = "1 collects a profile, 2 uses it" })
+local pgo_mode = option("PGO_MODE", 0, "1 collects a profile, and 2 uses it")
 local cxx11_abi = option("_GLIBCXX_USE_CXX11_ABI", true, "use the C++11 ABI of libstdc++") and 1 or 0
 local abi_version = option("_ABI_VERSION", nil, { type = "integer", help = "the compiler's -fabi-version" })
 local jobs = option("MAX_JOBS", nil, { type = "integer", help = "compilers at once; by default one for each core" })
 local cxx = option("CXX", { "c++" }, "the C++ compiler")
+local cxx_flags = option("CXXFLAGS", {}, { separator = " ", help = "more flags for compiling" })
+local link_flags = option("LDFLAGS", {}, { separator = " ", help = "more flags for linking" })
 local platform = option("AUDITWHEEL_PLAT", nil, { help = "repair the wheel for this manylinux tag" })
 
 local debug = build_type == "Debug"
 local revision = git.revision() or "Unknown"
-local version = fs.lines("version.txt")[1] .. (without_sha and "" or "+git" .. revision:sub(1, 7))
+local version = fs.text "version.txt" .. (without_sha and "" or "+git" .. revision:sub(1, 7))
 local package = path.absolute "build/packages/torch_npu"
 local extension = "build/_C" .. py.ext_suffix
 
@@ -55,6 +57,8 @@ local libraries = rule.cmake "libraries" {
   jobs = jobs,
   env = { TORCH_DEVICE_BACKEND_AUTOLOAD = 0 },
   defines = function()
+    local torchair = not no_torchair and #fs.glob { "third_party/torchair/torchair/*", optional = true } > 0
+    local tensorpipe = not no_rpc and fs.exists "third_party/Tensorpipe/tensorpipe"
     return {
       CMAKE_INSTALL_PREFIX = package .. "/lib",
       CMAKE_LIBRARY_OUTPUT_DIRECTORY = package .. "/lib",
@@ -62,13 +66,14 @@ local libraries = rule.cmake "libraries" {
       TORCHNPU_INSTALL_LIBDIR = package .. "/lib",
       TORCH_VERSION = version,
       PYTORCH_INSTALL_DIR = find_torch(),
-      BUILD_TORCHAIR = not no_torchair and #fs.glob { "third_party/torchair/torchair/*", optional = true } > 0,
       TORCHAIR_INSTALL_PREFIX = package .. "/dynamo/torchair",
       TORCHAIR_TARGET_PYTHON = py.executable,
-      BUILD_TENSORPIPE = not no_rpc and fs.exists "third_party/Tensorpipe/tensorpipe",
-      ENABLE_LTO = lto,
-      PGO_MODE = pgo_mode,
-      GLIBCXX_USE_CXX11_ABI = cxx11_abi,
+      -- The project asks whether these are defined, so one that is off is left out.
+      BUILD_TORCHAIR = torchair or nil,
+      BUILD_TENSORPIPE = tensorpipe or nil,
+      ENABLE_LTO = lto or nil,
+      PGO_MODE = pgo_mode ~= 0 and pgo_mode or nil,
+      GLIBCXX_USE_CXX11_ABI = cxx11_abi == 1 and 1 or nil,
       ABI_VERSION = abi_version,
     }
   end,
@@ -83,7 +88,7 @@ local bindings = step "extension" {
     local torch = find_torch()
     exec {
       cxx, "torch_npu/csrc/InitNpuBindings.cpp", "-o", extension, "-shared", "-fPIC", "-std=c++17", "-g",
-      debug and "-O0" or { "-O2", "-DNDEBUG" }, "-fstack-protector-all",
+      debug and "-O0" or { "-O2", "-DNDEBUG" }, "-fstack-protector-all", cxx_flags, link_flags,
       "-Wno-sign-compare", "-Wno-deprecated-declarations", "-Wno-return-type",
       cxx[#cxx]:find "clang" ~= nil and { "-Wno-macro-redefined", "-Wno-return-std-move" },
       '-D__FILENAME__="InitNpuBindings.cpp"',
@@ -163,14 +168,19 @@ local wheel_step = rule.wheel "wheel" {
 }
 
 step "clean" {
-  help = "remove what .gitignore lists above its NOT-CLEAN-FILES marker, and the generated sources",
+  help = "remove the generated sources, and the directories that .gitignore lists above its marker",
   always = true,
   run = function()
     for _, line in ipairs(fs.lines ".gitignore") do
       if line:find "^# BEGIN NOT%-CLEAN%-FILES" then
         break
-      elseif line:find "^[^#!%s]" then
-        fs.remove("./" .. line)
+      end
+      local matches = line:find "^[^#!]" and fs.glob { "./" .. line, directories = true, optional = true }
+      for _, match in ipairs(matches or {}) do
+        -- Patterns for files, such as */**/*.so*, are too broad to delete by.
+        if fs.is_dir(match) then
+          fs.remove(path.escape(match))
+        end
       end
     end
     fs.remove {

@@ -43,6 +43,13 @@ function M.lines(name)
   return text.lines(bytes)
 end
 
+---A UTF-8 text with LF endings and no white space around it, such as the version in a version.txt.
+---@param name string
+---@return string
+function M.text(name)
+  return text.trim(table.concat(M.lines(check_path("fs.text", name)), "\n"))
+end
+
 ---Makes the parent directories too. An existing file keeps its mode, and a symlink its target.
 ---@param name string
 ---@param bytes string

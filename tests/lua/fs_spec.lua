@@ -126,6 +126,11 @@ describe("fs", function()
     raises("list is not UTF-8 text", fs.lines, "list")
   end)
 
+  it("reads a text without what an editor puts around it", function()
+    box:write("version.txt", "\u{FEFF}\r\n 1.2 \r\nbeta\t\r\n\r\n")
+    assert.equal("1.2 \nbeta", fs.text "version.txt")
+  end)
+
   it("replaces plain text, and fails when there is none", function()
     box:write("v", "a.b a.b axb")
     assert.equal(2, fs.replace("v", "a.b", "100%"))

@@ -112,6 +112,7 @@ describe("examples/torch_npu", function()
   end)
 
   it("leaves out features that an earlier run built, and then cleans up", function()
+    box:write("version.txt", "\u{FEFF}2.7.1 \r\n\r\n")
     local sources = box:files()
     contains(build {}, "2.7.1+gitunknown")
     local wheel = build { DISABLE_INSTALL_TORCHAIR = "TRUE", DISABLE_RPC_FRAMEWORK = "on", REL_WITH_DEB_INFO = "1" }
@@ -122,7 +123,7 @@ describe("examples/torch_npu", function()
     box:write(".vscode/settings.json", "{}")
     example.run(box, { "clean", env = { PYTHON = interpreters[1] } })
     assert.is_true(box:exists ".vscode/settings.json")
-    box:ok "rm -r .vscode .pkgrun"
+    box:ok "rm -r .vscode .pkgrun third_party/acl/libs/*.so"
     assert.same(sources, box:files())
   end)
 
