@@ -26,9 +26,9 @@ for _, spec in ipairs(pythons) do
       local w = wheel.build { tree .. "/" .. project, python = py }
       w:add { tree .. "/third_party/MegRay/third_party/ucx/lib/ucx/*.so", into = lib .. "/ucx" }
       w:strip("**", { level = "all", debug_into = output .. "/debug" })
-      w:add { cuda_root .. "/lib64/libnvrtc-builtins.so", into = lib }
-      -- The stub is grafted in place of the driver.
-      elf.strip(fs.copy { tree .. "/dnn/cuda-stub/libcuda.so", as = ctx.tmp .. "/libcuda.so.1" }[1])
+      w:add { "libnvrtc-builtins.so", from = cuda_root .. "/lib64", into = lib }
+      -- Under the driver's name, the stub is what the repair finds and grafts.
+      elf.strip(tree .. "/dnn/cuda-stub/libcuda.so", { level = "all", output = ctx.tmp .. "/libcuda.so.1" })
       w:repair { search = ctx.tmp, into = lib }
       return w:write(output .. "/wheelhouse")
     end,

@@ -9,6 +9,7 @@ local lto = option("ENABLE_LTO", false, "optimise at link time")
 local pgo_mode = option("PGO_MODE", 0, "1 collects a profile, and 2 uses it")
 local cxx11_abi = option("_GLIBCXX_USE_CXX11_ABI", true, "use the C++11 ABI of libstdc++") and 1 or 0
 local abi_version = option("_ABI_VERSION", nil, { type = "integer", help = "the compiler's -fabi-version" })
+local generator = option("CMAKE_GENERATOR", nil, { help = "by default Ninja if it is installed, else Make" })
 local jobs = option("MAX_JOBS", nil, { type = "integer", help = "compilers at once; by default one for each core" })
 local cxx = option("CXX", { "c++" }, "the C++ compiler")
 local cxx_flags = option("CXXFLAGS", {}, { separator = " ", help = "more flags for compiling" })
@@ -54,6 +55,7 @@ local libraries = rule.cmake "libraries" {
   build = "build",
   build_type = build_type or "Release",
   python = py,
+  generator = generator,
   jobs = jobs,
   env = { TORCH_DEVICE_BACKEND_AUTOLOAD = 0 },
   defines = function()

@@ -1,7 +1,9 @@
 -- Chooses files by pattern, and names their copies. `fs.copy` and `w:add` share these rules.
 local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
 local glob = require "pkgrun.glob"
 local path = require "pkgrun.path"
+local pattern = require "pkgrun.pattern"
 local tables = require "pkgrun.tables"
 local trace = require "pkgrun.trace"
 
@@ -44,8 +46,10 @@ function M.matches(spec)
   note_glob(tables.pluck(matches, "path"), patterns, options)
   if not spec.optional and (#unmatched > 0 or #matches == 0) then
     local missing = #unmatched > 0 and unmatched or #patterns > 0 and patterns or { "an empty list of patterns" }
-    failure.raise("no file matches %s%s; correct it, or set optional = true", table.concat(missing, ", "),
-      spec.from and " in " .. spec.from or "")
+    local is_path = not pattern.is_literal(missing[1]) and file.stat(path.join(spec.from or "", missing[1]))
+    failure.raise("no file matches %s%s; %s", table.concat(missing, ", "), spec.from and " in " .. spec.from or "",
+      is_path and "it is a path, but is read as a pattern: pass it through path.escape"
+      or "correct it, or set optional = true")
   end
   return matches
 end

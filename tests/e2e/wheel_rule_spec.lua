@@ -76,6 +76,22 @@ describe("rule.wheel", function()
     sandbox.contains(result.stderr, "rule.wheel starts from one thing, but has both pyproject and open")
   end)
 
+  it("refuses a bad name, version or platform before any step runs", function()
+    for fields, message in pairs {
+      ['name = "a b", version = "1"'] = 'rule.wheel: name: "a b" is invalid',
+      ['name = "a", version = "one"'] = 'rule.wheel: version: "one"',
+      ['name = "a", version = "1", repair = { platform = "manylinx" }'] = '"manylinx" is not a platform',
+    } do
+      local result = run(([[
+        local compile = step "compile" { run = { "touch", "compiled" } }
+        return rule.wheel "wheel" { needs = { compile }, %s }
+      ]]):format(fields))
+      assert.equal(2, result.status)
+      sandbox.contains(result.stderr, message)
+      assert.is_false(box:exists "compiled")
+    end
+  end)
+
   it("blames the line of the add when a source changes before write", function()
     box:write("a.py", "")
     local result = run [[

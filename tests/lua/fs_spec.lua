@@ -126,6 +126,12 @@ describe("fs", function()
     raises("list is not UTF-8 text", fs.lines, "list")
   end)
 
+  it("points to path.escape when a path is taken for a pattern", function()
+    box:write("run [2]/a.so", "")
+    raises("pass it through path.escape", fs.glob, "run [2]/a.so")
+    raises("correct it, or set optional = true", fs.glob, "run [2]/b.so")
+  end)
+
   it("reads a text without what an editor puts around it", function()
     box:write("version.txt", "\u{FEFF}\r\n 1.2 \r\nbeta\t\r\n\r\n")
     assert.equal("1.2 \nbeta", fs.text "version.txt")

@@ -119,7 +119,8 @@ function Installer:build(project, into, options)
       arguments[#arguments + 1] = ("--config-settings=%s=%s"):format(key, value)
     end
   end
-  self:run({ "build", "--wheel" }, { "wheel", "--no-deps" }, { arguments, path.absolute(project) })
+  -- An older pip would run a lone setup.py directly, with whatever the Python has installed.
+  self:run({ "build", "--wheel" }, { "wheel", "--no-deps", "--use-pep517" }, { arguments, path.absolute(project) })
 end
 
 return M

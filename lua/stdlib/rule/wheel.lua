@@ -1,6 +1,7 @@
 -- rule.wheel: a step that starts a wheel, adds files, edits, repairs and strips it, and writes it.
 
 local failure = require "pkgrun.failure"
+local project = require "pkgrun.wheel.project"
 local rule = require "pkgrun.recipe.rule"
 local schema = require "pkgrun.schema"
 local tables = require "pkgrun.tables"
@@ -116,4 +117,20 @@ local function run(fields)
   return w:write(fields.into or "dist", { level = fields.level, check = fields.check })
 end
 
-return rule.define { fields = FIELDS, run = run }
+---A wheel is often the last step, so what options commonly set is checked before the hours of compiling.
+---@param fields table Some may still be functions or steps.
+local function check_early(fields)
+  for _, key in ipairs { "name", "version" } do
+    if type(fields[key]) == "string" then
+      project.normalise({ [key] = fields[key] }, function()
+        return "rule.wheel: " .. key
+      end, ".")
+    end
+  end
+  local platform = type(fields.repair) == "table" and rawget(fields.repair, "platform")
+  if type(platform) == "string" then
+    require("pkgrun.wheel.survey").parse_platform(platform)
+  end
+end
+
+return rule.define { fields = FIELDS, step = check_early, run = run }
