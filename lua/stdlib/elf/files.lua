@@ -27,17 +27,18 @@ local DEBUG_MODE = tonumber("644", 8)
 ---@param output? string
 ---@return string[]
 local function distinct(names, output)
-  if output and #names > 1 then
-    failure.usage("one output is named, but there are %d files; change them one at a time", #names)
-  end
   local seen = {}
   trace.read(names)
-  return tables.filter(names, function(name)
+  names = tables.filter(names, function(name)
     local real = file.realpath(name) or name
     local is_new = not seen[real]
     seen[real] = true
     return is_new
   end)
+  if output and #names > 1 then
+    failure.usage("one output is named, but there are %d files; change them one at a time", #names)
+  end
+  return names
 end
 
 ---@param source pkgrun.Content a whole file
