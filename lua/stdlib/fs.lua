@@ -170,6 +170,8 @@ function M.remove(spec)
   trace.will_write(paths)
   removal.remove(paths)
   trace.removed(paths)
+  -- Traced, so that the step runs again if something comes back.
+  selection.matches(tables.merge(patterns, { optional = true, directories = true }))
   return paths
 end
 
@@ -180,6 +182,7 @@ function M.mkdir(name)
   -- An empty list asks only whether writing is allowed now: steps may share a directory.
   trace.will_write {}
   file.mkdir(name)
+  kind_of(name) -- so that the step runs again if the directory goes
 end
 
 ---Makes `name` a symlink to `target`, replacing an earlier link.

@@ -40,24 +40,23 @@ function M.mask(text)
   return text
 end
 
----A copy of plain data with every string masked.
----@generic T
----@param value T
----@return T masked
----@return boolean held_secret
-function M.mask_data(value)
-  if type(value) == "string" then
-    local masked = M.mask(value)
-    return masked, masked ~= value
-  elseif type(value) ~= "table" or #known == 0 then
-    return value, false
+---Whether plain data holds a secret anywhere.
+---@param value any
+---@return boolean
+function M.are_in(value)
+  if type(value) == "table" and #known > 0 then
+    for key, item in pairs(value) do
+      if M.are_in(key) or M.are_in(item) then
+        return true
+      end
+    end
   end
-  local copy, held_secret = {}, false
-  for key, item in pairs(value) do
-    local masked, held = M.mask_data(item)
-    copy[key], held_secret = masked, held_secret or held
-  end
-  return setmetatable(copy, getmetatable(value)), held_secret
+  return type(value) == "string" and M.mask(value) ~= value
+end
+
+---@return boolean
+function M.any()
+  return #known > 0
 end
 
 return M

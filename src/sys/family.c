@@ -15,6 +15,7 @@
 
 // Positions in /proc/PID/stat, as proc(5) numbers them.
 enum { FIELD_STATE = 3, FIELD_PARENT = 4, FIELD_GROUP = 5, FIELD_IGNORED = 33 };
+enum { MOST_FREEZES = 8 };
 
 typedef struct {
     pid_t pid;
@@ -83,7 +84,6 @@ bool family_descends_from(pid_t process, pid_t ancestor) {
 
 // Descendants are found before any is signalled, since one that dies takes its children out of the line.
 typedef struct {
-    pid_t ancestor;
     int number;
     pid_t signalled_group;
     Member members[256];
@@ -92,42 +92,53 @@ typedef struct {
 } Batch;
 
 static bool signal_member(const Batch *batch, const Member *member) {
-    if (member->ignored >> (batch->number - 1) & 1)
+    if (batch->number != SIGCONT && (member->ignored >> (batch->number - 1) & 1))
         return kill(member->pid, SIGTERM) == 0;
     return (batch->signalled_group && member->group == batch->signalled_group) ||
            kill(member->pid, batch->number) == 0;
 }
 
-// Children go first, so that no worker takes the early end of its command for a success.
 static void signal_batch(Batch *batch) {
-    for (int children = 1; children >= 0; children--)
-        for (size_t i = 0; i < batch->count; i++)
-            if ((batch->members[i].parent == batch->ancestor) == children)
-                batch->signalled += signal_member(batch, &batch->members[i]);
+    for (size_t i = 0; i < batch->count; i++)
+        batch->signalled += signal_member(batch, &batch->members[i]);
     batch->count = 0;
 }
 
-static void consider(Batch *batch, pid_t process) {
+static void consider(Batch *batch, pid_t process, pid_t ancestor) {
     Member *member = &batch->members[batch->count];
-    if (family_descends_from(process, batch->ancestor) && read_member(process, member) && !member->is_zombie)
+    if (family_descends_from(process, ancestor) && read_member(process, member) && !member->is_zombie)
         batch->count++;
     if (batch->count == COUNT_OF(batch->members))
         signal_batch(batch);
 }
 
-size_t family_signal(pid_t ancestor, int number, pid_t signalled_group) {
-    Batch batch = {.ancestor = ancestor, .number = number, .signalled_group = signalled_group};
+static size_t signal_all(pid_t ancestor, int number, pid_t signalled_group) {
+    Batch batch = {.number = number, .signalled_group = signalled_group};
     _Alignas(struct dirent64) char entries[8192];
     int proc = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (proc < 0)
         return 0;
     for (long size; (size = syscall(SYS_getdents64, proc, entries, sizeof entries)) > 0;) {
         for (long offset = 0; offset < size; offset += ((struct dirent64 *)(entries + offset))->d_reclen)
-            consider(&batch, (pid_t)parse_number(entries + offset + offsetof(struct dirent64, d_name)));
+            consider(&batch, (pid_t)parse_number(entries + offset + offsetof(struct dirent64, d_name)), ancestor);
     }
     close(proc);
     signal_batch(&batch);
     return batch.signalled;
+}
+
+// The family is frozen meanwhile, or a process that is started during the search would be missed.
+size_t family_signal(pid_t ancestor, int number, pid_t signalled_group) {
+    size_t frozen = 0;
+    for (int round = 0; round < MOST_FREEZES; round++) {
+        size_t before = frozen;
+        frozen = signal_all(ancestor, SIGSTOP, 0);
+        if (frozen == before)
+            break;
+    }
+    size_t count = signal_all(ancestor, number, signalled_group);
+    signal_all(ancestor, SIGCONT, 0);
+    return count;
 }
 
 void family_kill(void) {

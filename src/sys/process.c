@@ -62,10 +62,9 @@ bool process_start(Process *process, const Command *command, Error *error) {
     return errno == 0 || fail_errno(error, "cannot start %s", command->program);
 }
 
-// All are stopped first, so that none starts another or is orphaned out of sight.
+// The root goes last, or its descendants would be orphans that cannot be told from any other process.
 static void kill_tree(pid_t root) {
     kill(root, SIGSTOP);
-    family_signal(root, SIGSTOP, 0);
     family_signal(root, SIGKILL, 0);
     kill(root, SIGKILL);
 }

@@ -28,7 +28,7 @@ local M = {
     { "--graph", help = "print the steps as a Graphviz graph" },
     { "--trace", value = "FILE", help = "write the steps' times, for Perfetto" },
     { "--clean", help = "remove what the steps made" },
-    { "--state-dir", value = "DIR", help = "keep records and logs in DIR, not in .pkgrun" },
+    { "--state-dir", value = "DIR", help = "keep .pkgrun, with its records and logs, in DIR" },
   },
   run = function() end,
 }
@@ -145,7 +145,7 @@ function M.run(options, operands)
   elseif not chosen and not options.clean and #recipe.defaults == 0 then
     failure.usage("%s returns no default step: name one, or end it with `return`; --list shows them", operands[1])
   end
-  if not options.dry_run then
+  if not options.dry_run and (not options.clean or file.stat(recipe.state.dir)) then
     recipe.state:lock()
   end
   recipe.state:open(recipe.options:variant(), not options.dry_run)

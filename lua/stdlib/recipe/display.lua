@@ -101,15 +101,24 @@ end
 
 ---@param outcome pkgrun.StepOutcome
 ---@param stream "stdout"|"stderr"
----@param bytes? string nil for the end
+---@param bytes? string nil for what is left
 function Display:output(outcome, stream, bytes)
   local pane = self.pane_of[outcome]
   local lines = pane.transcript:add(stream, bytes)
   if lines ~= "" and log.verbosity >= 1 then
-    -- What pkgrun says next must start a line, but output that goes elsewhere is left as it is.
-    show(pane, (bytes or stream == "stdout") and lines or lines .. "\n", stream)
+    show(pane, lines, stream)
   end
-  pane.transcript:flush()
+end
+
+---What pkgrun says next must start a line.
+---@param outcome pkgrun.StepOutcome
+function Display:end_lines(outcome)
+  for _, stream in ipairs { "stdout", "stderr" } do
+    self:output(outcome, stream)
+    if self.pane_of[outcome].transcript.is_open[stream] then
+      self:output(outcome, stream, "\n")
+    end
+  end
 end
 
 ---@param outcome pkgrun.StepOutcome
@@ -120,8 +129,7 @@ function Display:message(outcome, message)
     pane.meter = message.meter
     return
   end
-  self:output(outcome, "stdout")
-  self:output(outcome, "stderr")
+  self:end_lines(outcome)
   if message.level == "command" then
     pane.transcript:restart_tail()
   end
@@ -151,8 +159,7 @@ end
 ---@param pane pkgrun.Pane
 function Display:close(pane)
   local outcome = pane.outcome
-  self:output(outcome, "stdout")
-  self:output(outcome, "stderr")
+  self:end_lines(outcome)
   pane.transcript:close()
   outcome.tail = outcome.failure and pane.transcript:tail()
   if pane.held then

@@ -6,7 +6,6 @@ local plain = require "pkgrun.plain"
 local progress = require "pkgrun.progress"
 local state = require "pkgrun.recipe.state"
 local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
 local trace = require "pkgrun.trace"
 
 local M = {}
@@ -14,6 +13,8 @@ local M = {}
 ---@class pkgrun.Fact
 ---@field kind string a key of CHECKS, which says what the other fields are
 ---@field [string] any
+
+local SLASH = ("/"):byte()
 
 ---What a record holds, in place of its state, for a file that changed under the step.
 M.UNSTEADY = "!"
@@ -41,20 +42,16 @@ function M.toolchain()
   return toolchain
 end
 
----The files that patterns match, but for pkgrun's own state, unless a pattern names that.
 ---@param run pkgrun.Run
 ---@param patterns string[]
----@return string[] names
+---@return string[] names of the files that match, as they are recorded
 ---@return string[] unmatched
 function M.expand(run, patterns)
   local paths, unmatched = glob.paths(patterns)
-  local kept, hidden = {}, run.state:name(run.state.root) .. "/"
-  local hides = hidden ~= ".pkgrun/" and not table.concat(patterns):find(hidden, 1, true)
-  for _, path in ipairs(paths) do
-    local name = run.state:name(path)
-    kept[#kept + 1] = not (hides and text.starts(name, hidden)) and name or nil
+  for i, path in ipairs(paths) do
+    paths[i] = path:byte() == SLASH and run.state:name(path) or path -- a relative match is already tidy
   end
-  return kept, unmatched
+  return paths, unmatched
 end
 
 ---@param list string[]

@@ -15,9 +15,9 @@ local M = {}
 ---@field opaque? string
 
 ---Values that stand for themselves: step handles and the recipe's globals.
-local names = setmetatable({ [io.stdin] = "stdin", [io.stdout] = "stdout", [io.stderr] = "stderr" }, { __mode = "k" })
+local names = {} ---@type table<any, string>
 local libraries_named = false
-local finished = setmetatable({}, { __mode = "k" }) ---@type table<any, { digest: string, opaque?: string }>
+local finished = {} ---@type table<any, { digest: string, opaque?: string }>
 
 ---Makes fingerprints hold this name in place of the value's contents.
 ---@param value table|function
@@ -33,7 +33,7 @@ local function name_libraries()
     if type(module) == "table" then
       names[module] = name
       for key, member in next, module do
-        if type(member) == "function" and debug.getinfo(member, "S").what == "C" then
+        if type(member) == "userdata" or type(member) == "function" and debug.getinfo(member, "S").what == "C" then
           local label = name .. "." .. tostring(key)
           names[member] = names[member] and names[member] < label and names[member] or label
         end

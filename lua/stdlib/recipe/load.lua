@@ -57,11 +57,11 @@ function M.load(name, settings)
     failure.usage("cannot read the recipe %s: %s", name, info and "it is not a file" or "there is no such file")
   end
   local real = path.join(file.realpath(path.dirname(name)), path.basename(name))
-  local state_root = settings.state_dir and path.absolute(settings.state_dir)
+  local state_parent = settings.state_dir and path.absolute(settings.state_dir)
   removal.recipe_dir = path.dirname(real)
   file.chdir(settings.directory or removal.recipe_dir)
 
-  local recipe = { options = options.new(settings.defines or {}), state = state.new(real, state_root) }
+  local recipe = { options = options.new(settings.defines or {}), state = state.new(real, state_parent) }
   local declared, environment = steps.begin(recipe.state), globals.new(recipe.options)
   modules.begin(real, name, environment)
   trace.recorder = TOP_LEVEL

@@ -56,10 +56,10 @@ end
 ---@return string
 function State:name(spelling)
   -- ".." is left as it is, because it means something else after a symlink.
-  if spelling:find "%f[^/%z][./]" or spelling:byte(-1) == 47 then
+  if spelling:find "%f[^/%z][./]" or spelling:sub(-1) == "/" then
     spelling = spelling:find("..", 1, true) and spelling or path.normalize(spelling)
   end
-  if spelling:byte() == 47 and text.starts(spelling, self.base) then
+  if text.starts(spelling, self.base) then
     return spelling:sub(#self.base + 1)
   end
   return spelling
@@ -93,7 +93,7 @@ function State:lock()
   local made, problem = failure.try(file.mkdir, self.dir .. "/logs")
   if not made then
     failure.raise("%s; --state-dir keeps pkgrun's state elsewhere", problem.message)
-  elseif path.basename(self.root) == ".pkgrun" and not file.stat(self.root .. "/.gitignore") then
+  elseif not file.stat(self.root .. "/.gitignore") then
     file.write(self.root .. "/.gitignore", "*\n")
   end
   local lock = self.dir .. "/lock"
@@ -179,11 +179,12 @@ end
 
 ---Touches nothing on the disk. Call it in the base directory.
 ---@param recipe string the recipe's absolute path
----@param root? string an absolute path, in place of .pkgrun
+---@param parent? string an absolute path: where .pkgrun goes, if not into the base directory
 ---@return pkgrun.State
-function M.new(recipe, root)
+function M.new(recipe, parent)
   local state = setmetatable({ base = file.cwd():gsub("/?$", "/", 1) }, State)
-  state.root = root or state.base .. ".pkgrun"
+  -- Always under this name: patterns pass over it, and nothing in it can be the user's.
+  state.root = path.basename(parent or "") == ".pkgrun" and parent or path.join(parent or state.base, ".pkgrun")
   state.dir = state.root .. "/" .. M.file_name((state:name(recipe):gsub("%.lua$", "")))
   return state
 end

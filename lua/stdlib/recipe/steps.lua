@@ -58,7 +58,7 @@ local ALL_FIELDS = tables.merge(M.FIELDS, { run = "any" })
 local INPUT_FIELDS = { ["..."] = "strings", optional = "boolean" }
 local MAX_NAME = 200
 local declared ---@type pkgrun.Declarations
-local step_of = setmetatable({}, { __mode = "k" }) ---@type table<pkgrun.Handle, pkgrun.Step>
+local step_of = {} ---@type table<pkgrun.Handle, pkgrun.Step>
 
 ---Set while a step runs: records that it uses another step, and gives that step's result.
 ---@type (fun(step: pkgrun.Step): any)?

@@ -1,6 +1,7 @@
 -- What one step prints: cut into whole lines, so that secrets can be masked, and kept in its log.
 local log = require "pkgrun.log"
 local secrets = require "pkgrun.secrets"
+local terminal = require "pkgrun.terminal"
 local text = require "pkgrun.text"
 
 local M = {}
@@ -10,6 +11,7 @@ local MOST_LINE = 1 << 20 -- a longer line is passed on in parts
 
 ---@class pkgrun.Transcript
 ---@field path string the log's
+---@field is_open table<string, boolean> whether what was shown of each stream ends within a line
 ---@field private file? file*|false
 ---@field private partial table<string, string> the unfinished line of each stream
 ---@field private recent string the end of what the last command printed
@@ -28,19 +30,25 @@ function Transcript:keep(lines)
   end
   if self.file then
     self.file:write(secrets.mask(lines))
+    self.file:flush()
   end
 end
 
 ---@param stream string
----@param bytes? string nil at the end of the step
----@return string # the lines that these bytes complete
+---@param bytes? string nil to take what is left
+---@return string # what may now be shown
 function Transcript:add(stream, bytes)
   local pending = (self.partial[stream] or "") .. (bytes or "")
-  local from_end = bytes and bytes:reverse():find("\n", 1, true)
-  local cut = from_end and #pending - from_end + 1 or (not bytes or #pending > MOST_LINE) and #pending or 0
+  local cut = #pending
+  -- Part of a line might be part of a secret, and on a terminal the live lines would be drawn over it.
+  if bytes and #pending <= MOST_LINE and (secrets.any() or terminal.is_live) then
+    local from_end = bytes:reverse():find("\n", 1, true)
+    cut = from_end and #pending - from_end + 1 or 0
+  end
   local lines = pending:sub(1, cut)
   self.partial[stream] = pending:sub(cut + 1)
   if lines ~= "" then
+    self.is_open[stream] = lines:sub(-1) ~= "\n"
     self:keep(lines)
     self.recent = secrets.mask(self.recent .. lines):sub(-TAIL_BYTES)
   end
@@ -64,12 +72,6 @@ function Transcript:unfinished_line()
   return secrets.mask(partial):sub(-400):gsub("\27%[[%d;?]*%a", ""):match "([^\r]+)\r*$"
 end
 
-function Transcript:flush()
-  if self.file then
-    self.file:flush()
-  end
-end
-
 function Transcript:close()
   if self.file then
     self.file:close()
@@ -82,7 +84,7 @@ end
 ---@param path string
 ---@return pkgrun.Transcript
 function M.new(path)
-  return setmetatable({ path = path, partial = {}, recent = "" }, Transcript)
+  return setmetatable({ path = path, partial = {}, is_open = {}, recent = "" }, Transcript)
 end
 
 return M

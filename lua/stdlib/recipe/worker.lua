@@ -107,11 +107,14 @@ end
 ---@param step pkgrun.Step
 ---@param record pkgrun.Record
 local function save(run, step, record)
-  local _, held_secret = secrets.mask_data { record.facts, record.result }
-  if held_secret then
-    record = void_record(run, "its record would hold a secret", record.outputs)
+  local texts = { result = record.result, record.outputs.paths } -- all else is a digest
+  for _, fact in ipairs(record.facts) do
+    texts[#texts + 1] = { fact.arguments, fact.names, fact.paths }
   end
-  record.outputs = secrets.mask_data(record.outputs)
+  if secrets.are_in(texts) then
+    local made = tables.merge(record.outputs, { paths = tables.map(record.outputs.paths, secrets.mask) })
+    record = void_record(run, "its record would hold a secret", made)
+  end
   run.state:save(step.name, record)
 end
 
