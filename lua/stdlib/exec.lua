@@ -22,25 +22,34 @@ local M = {}
 ---@field stderr? string
 
 ---@param command pkgrun.Command
+---@return string[]? # nil for pkgrun's own
+local function environment_of(command)
+  if not command.env then
+    return nil
+  end
+  local environment = {}
+  for name, value in tables.sorted(tables.merge(host.environment(), command.env)) do
+    environment[#environment + 1] = value and name .. "=" .. tostring(value) or nil
+  end
+  return environment
+end
+
+---@param command pkgrun.Command
 ---@param capture { capture_output?: boolean, capture_errors?: boolean }
 ---@param traced? boolean
 ---@return { wait: (fun(self, timeout?: number): pkgrun.Outcome), ends_within: fun(self, seconds: number): boolean }
 local function start(command, capture, traced)
-  local variables, environment = tables.merge(host.environment(), command.env), {}
-  for name, value in tables.sorted(variables) do
-    environment[#environment + 1] = value and name .. "=" .. tostring(value) or nil
-  end
   if command.cwd and not file.stat(command.cwd) then
     failure.raise("cannot run %s: the directory %s does not exist", command[1], command.cwd)
   end
-  local executable = program.find(command[1] --[[@as string]], variables.PATH, command.cwd)
+  local executable = program.find(command[1] --[[@as string]], command.env and command.env.PATH, command.cwd)
   if not executable then
     failure.raise("cannot run %s: no such program; install it, or correct the name or PATH", command[1])
   elseif traced then
     trace.command(executable, command)
   end
   log.sink("command", "$ " .. commands.show(command))
-  return process.start(executable, command, environment, tables.merge(capture, { cwd = command.cwd }))
+  return process.start(executable, command, environment_of(command), tables.merge(capture, { cwd = command.cwd }))
 end
 
 ---@param command pkgrun.Command

@@ -98,7 +98,7 @@ end
 ---@return string # in hex
 function M.sha256(name)
   trace.read(check_path("fs.sha256", name))
-  return content.sha256({ content.of_file(name) })[1]
+  return (trace.sha256 { name } or {})[1] or content.sha256({ content.of_file(name) })[1]
 end
 
 ---Chooses the files of a copy or a move, and refuses it before anything has changed.

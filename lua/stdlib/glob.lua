@@ -18,6 +18,7 @@ local M = {}
 ---@class pkgrun.GlobOptions
 ---@field from? string a literal directory where the patterns start
 ---@field directories? boolean give a matching directory itself, not the files below it
+---@field names_only? boolean a match may then lack all but its `path` and `name`
 
 ---@param expanded string a pattern without braces
 ---@param options pkgrun.GlobOptions
@@ -32,7 +33,7 @@ local function find_expanded(expanded, options)
       return { info and tables.merge(info, { name = kept }) }
     end
   end
-  local matches = file.find(start == "." and "" or start, rest or "*", options.directories)
+  local matches = file.find(start == "." and "" or start, rest or "*", options.directories, options.names_only)
   if kept ~= "" and kept ~= ".." then
     for _, match in ipairs(matches) do
       match.name = kept .. "/" .. match.name
@@ -99,13 +100,13 @@ function M.find(patterns, options)
   return without(union(lists), removing, options.from), unmatched
 end
 
----The same, but only the paths.
+---The same, but only the paths, which is much faster.
 ---@param patterns string[]
 ---@param options? pkgrun.GlobOptions
 ---@return string[] paths
 ---@return string[] unmatched
 function M.paths(patterns, options)
-  local matches, unmatched = M.find(patterns, options)
+  local matches, unmatched = M.find(patterns, tables.merge(options, { names_only = true }))
   return tables.pluck(matches, "path"), unmatched
 end
 

@@ -33,7 +33,7 @@ local function describe(patterns)
 end
 
 local _, note_glob = trace.probe("glob", describe, function(patterns, options)
-  return tables.pluck(glob.find(patterns, options), "path")
+  return (glob.paths(patterns, options))
 end)
 
 ---The matches, traced. A pattern without any is an error unless the selection is optional.

@@ -93,22 +93,26 @@ static void release_found(void *found) {
     found_free(found);
 }
 
-// find(root, pattern, keep_directories) -> infos, each with `name`, its path below the root ("" is ".")
+// find(root, pattern, keep_directories, names_only) -> infos, each with `name`, its path below the root
+// ("" is "."). With `names_only` they have just that and `path`.
 static int find(lua_State *L) {
     const char *root = bind_check_text(L, 1), *text = bind_check_text(L, 2);
     size_t root_length = lua_rawlen(L, 1);
-    bool keep_directories = lua_toboolean(L, 3);
+    WalkOptions options = {.keep_directories = lua_toboolean(L, 3), .names_only = lua_toboolean(L, 4)};
     FoundList *found = bind_guard(L, sizeof *found, release_found);
     Pattern pattern;
     Error error;
     if (!pattern_compile(&pattern, text, &error) ||
-        !walk_find(root_length > 0 ? root : ".", &pattern, keep_directories, found, &error))
+        !walk_find(root_length > 0 ? root : ".", &pattern, options, found, &error))
         bind_raise(L, &error);
     const char *separator = root_length == 0 || root[root_length - 1] == '/' ? "" : "/";
     lua_createtable(L, (int)found->count, 0);
     for (size_t i = 0; i < found->count; i++) {
         const Found *item = &found->items[i];
-        push_info(L, item->mode, &item->stamp);
+        if (options.names_only)
+            lua_createtable(L, 0, 2);
+        else
+            push_info(L, item->mode, &item->stamp);
         bind_set_text(L, "name", item->name);
         lua_pushfstring(L, "%s%s%s", root, separator, item->name);
         lua_setfield(L, -2, "path");

@@ -2,6 +2,8 @@
 #include "bind/bind.h"
 #include "sys/process.h"
 
+#include <unistd.h>
+
 static int release_process(lua_State *L) {
     process_free(lua_touserdata(L, 1));
     return 0;
@@ -48,7 +50,7 @@ static int ends_within(lua_State *L) {
     return 1;
 }
 
-// start(program, arguments, environment, { cwd, capture_output, capture_errors }) -> process
+// start(program, arguments, environment?, { cwd, capture_output, capture_errors }) -> process
 static int start(lua_State *L) {
     luaL_checktype(L, 4, LUA_TTABLE);
     Command command = {.program = bind_check_text(L, 1),
@@ -56,7 +58,7 @@ static int start(lua_State *L) {
                        .capture_output = bind_boolean_field(L, 4, "capture_output"),
                        .capture_errors = bind_boolean_field(L, 4, "capture_errors")};
     command.arguments = bind_text_list(L, 2, NULL);
-    command.environment = bind_text_list(L, 3, NULL);
+    command.environment = lua_isnil(L, 3) ? (const char **)environ : bind_text_list(L, 3, NULL);
     Process *process = lua_newuserdatauv(L, sizeof *process, 0);
     *process = (Process){0};
     luaL_setmetatable(L, "pkgrun.Process");

@@ -3,6 +3,7 @@
 
 #include "engine/signals.h"
 #include "sys/file.h"
+#include "sys/threads.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,6 +36,7 @@ bool workers_open(Workers *workers, size_t count, Error *error) {
         return fail_memory(error);
     workers->count = count;
     workers->channel = -1;
+    threads_cpus(); // found out once, for every worker
     signals_interrupt_run();
     return true;
 }

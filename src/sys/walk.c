@@ -13,7 +13,7 @@ enum { MOST_DEPTH = 256 };
 typedef struct {
     const char *root;
     const Pattern *pattern;
-    bool keep_directories;
+    WalkOptions options;
     Buffer name; // the path below the root of the entry being visited
     FoundList *found;
     Error *error;
@@ -72,10 +72,12 @@ static bool visit(Walk *walk, int fd, const struct dirent *entry, const Level *p
     level.matched = parent->matched || pattern_accepts(walk->pattern, level.state);
     if (!level.matched && (level.state == 0 || entry->d_type == DT_REG))
         return true;
+    if (walk->options.names_only && entry->d_type == DT_REG)
+        return keep(walk, &level.status);
     if (fstatat(fd, name, &level.status, 0) != 0 &&
         fstatat(fd, name, &level.status, AT_SYMLINK_NOFOLLOW) != 0)
         return errno == ENOENT || unreadable(walk);
-    if (S_ISDIR(level.status.st_mode) && !(level.matched && walk->keep_directories))
+    if (S_ISDIR(level.status.st_mode) && !(level.matched && walk->options.keep_directories))
         return closes_circle(&level) || walk_directory(walk, fd, name, &level);
     return !level.matched || keep(walk, &level.status);
 }
@@ -119,9 +121,9 @@ static int by_name(const void *a, const void *b) {
     return strcmp(((const Found *)a)->name, ((const Found *)b)->name);
 }
 
-bool walk_find(const char *root, const Pattern *pattern, bool keep_directories, FoundList *found,
+bool walk_find(const char *root, const Pattern *pattern, WalkOptions options, FoundList *found,
                Error *error) {
-    Walk walk = {root, pattern, keep_directories, .found = found, .error = error};
+    Walk walk = {root, pattern, options, .found = found, .error = error};
     Level level = {.state = pattern_start(pattern)};
     if (stat(root, &level.status) != 0)
         return errno == ENOENT || errno == ENOTDIR || unreadable(&walk);

@@ -17,11 +17,15 @@ typedef struct {
     size_t capacity;
 } FoundList;
 
+typedef struct {
+    bool keep_directories;
+    bool names_only; // saves a stat for each file, and leaves its mode and stamp unset
+} WalkOptions;
+
 // Lists what `pattern` matches below `root`, sorted. A matching directory stands for the files below it,
 // unless `keep_directories`. A missing root has no matches. Symlinks are followed, but not in circles, and
 // `.git` and `.pkgrun` are passed over unless the pattern spells them out.
-bool walk_find(const char *root, const Pattern *pattern, bool keep_directories, FoundList *found,
-               Error *error);
+bool walk_find(const char *root, const Pattern *pattern, WalkOptions options, FoundList *found, Error *error);
 void found_free(FoundList *found);
 
 // Removes a file or a whole directory, without following symlinks. A missing path is no error.

@@ -12,6 +12,8 @@ local transcript = require "pkgrun.recipe.transcript"
 
 local M = {}
 
+local WORD_WIDTH = 7
+
 ---@class pkgrun.Pane
 ---@field outcome pkgrun.StepOutcome
 ---@field transcript pkgrun.Transcript
@@ -35,7 +37,7 @@ Display.__index = Display
 ---@param rest string
 ---@return string
 function M.line(style, word, rest)
-  return ("%s %s"):format(terminal.paint(style, ("%7s"):format(word)), text.printable(secrets.mask(rest)))
+  return ("%s %s"):format(terminal.paint(style, (" "):rep(WORD_WIDTH - #word) .. word), text.printable(secrets.mask(rest)))
 end
 
 ---@param ... string as for `line`
@@ -57,6 +59,14 @@ function Display:wiring(step)
   return step.console and "console" or self.merged and "merged" or "separate"
 end
 
+---@param rest string what follows the word of a line
+---@return string
+local function fit(rest)
+  rest = text.printable(secrets.mask(rest))
+  local cut = utf8.offset(rest, math.max((native.size() or 80) - WORD_WIDTH, 1))
+  return cut and rest:sub(1, cut - 1) or rest
+end
+
 function Display:redraw()
   if not terminal.is_live or log.verbosity == 0 then
     return
@@ -69,7 +79,7 @@ function Display:redraw()
     end
     local detail = pane.meter and progress.bar(pane.meter) or pane.transcript:unfinished_line() or ""
     local status = ("%s  %s  %s"):format(outcome.step.name, terminal.duration(clock() - outcome.started), detail)
-    lines[#lines + 1] = M.line("yellow", self.stopping and "ending" or "running", status)
+    lines[#lines + 1] = M.line("yellow", self.stopping and "ending" or "running", fit(status))
   end
   lines[#lines + 1] = self.meter and M.line("yellow", "check", progress.bar(self.meter))
   terminal.show(lines)
@@ -192,7 +202,7 @@ end
 function Display:interrupted()
   self.stopping = true
   -- The terminal has echoed ^C at the start of the line.
-  terminal.write((terminal.is_live and "\r\27[K" or "") .. "interrupted: stopping the steps; once more kills them\n")
+  terminal.write((terminal.is_live and "\r\27[K" or "") .. "interrupted: stopping; a second signal kills\n")
 end
 
 ---@param state pkgrun.State

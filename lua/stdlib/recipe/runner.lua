@@ -204,7 +204,12 @@ function Run:worker_ended(outcome, news)
 end
 
 function Run:listen()
-  for _, news in ipairs(self.workers:wait(REDRAW_SECONDS)) do
+  local all_news = self.workers:wait(REDRAW_SECONDS)
+  if native.is_interrupted() and not self.interrupted then
+    self.interrupted = true
+    self.display:interrupted()
+  end
+  for _, news in ipairs(all_news) do
     local outcome = self.running[news.slot]
     for _, stream in ipairs { "stdout", "stderr" } do
       if news[stream] then
@@ -217,10 +222,6 @@ function Run:listen()
     if news.status or news.signal then
       self:worker_ended(outcome, news)
     end
-  end
-  if native.is_interrupted() and not self.interrupted then
-    self.interrupted = true
-    self.display:interrupted()
   end
 end
 

@@ -1,0 +1,126 @@
+-- What a run prints: in a pipe, on a terminal, under GitHub Actions and for programs.
+local json = require "pkgrun.json"
+local recipes = require "support.recipes"
+local sandbox = require "support.sandbox"
+
+describe("a run", function()
+  local box = sandbox.each()
+
+  local MAKES = [[
+    print "loading"
+    local a = step 'a "1"' { run = function() sh "echo out; echo err >&2" log.info "note" log.warn "careful" end }
+    return step "b" { needs = a, run = function() fs.write("dist/x.whl", ("x"):rep(1500)) return "\255" end }
+  ]]
+  local FAILS = [[
+    return step "s" { run = function()
+      exec { "sh", "-c", "seq 30; echo 100%; exit $CODE", "it's", cwd = "a dir", env = { CODE = 3 } }
+    end }
+  ]]
+
+  it("prints plain lines in a pipe, and ends with what it made", function()
+    box:write("r.lua", MAKES)
+    local result = recipes.run(box)
+    assert.equal("loading\nout\n   made dist/x.whl  1.5 kB\n", result.stdout)
+    assert.equal('    run a "1": it has not run before\nerr\nnote\nwarning: careful\n   done a "1" in T\n'
+      .. "    run b: it has not run before\n   done b in T\n2 steps ran, in T\n", (result.stderr:gsub("[%d.]+ s\n", "T\n")))
+    assert.equal("warning: careful\n", recipes.run(box, { "-q" }).stderr)
+    sandbox.contains(recipes.run(box, { "-v" }).stderr, "$ /bin/sh -ec 'echo out; echo err >&2'\n")
+  end)
+
+  it("gives many files as their directory", function()
+    box:write("r.lua", 'return step "s" { run = function() for i = 1, 50 do fs.write("a/b/" .. i, "x") end end }')
+    assert.equal("   made a/b/  50 files, 50 B\n", recipes.run(box).stdout)
+  end)
+
+  it("shows a failed command so that it can be pasted, and keeps the log", function()
+    box:write { ["r.lua"] = FAILS, ["a dir/file"] = "" }
+    local stderr = recipes.run(box, { "-q" }).stderr
+    sandbox.contains(stderr, 'r.lua:2: step "s" failed: sh exited with status 3\n  in ' .. box.dir)
+    sandbox.contains(stderr, "  | 30\n  | 100%\n")
+    assert.not_matches("| 1\n", stderr)
+    assert.equal(3, box:run(stderr:match "  %$ ([^\n]+)").status)
+    sandbox.contains(box:read(stderr:match "log: (%S+)"), "\n1\n2\n3\n")
+  end)
+
+  it("keeps standard output for JSON, a list or a graph", function()
+    box:write("r.lua", MAKES)
+    local steps, result = recipes.steps(box, { "--trace", "trace.json" })
+    sandbox.contains(result.stderr, "loading\n")
+    assert.same({ "ran", "\\xff" }, { steps.b.status, steps.b.result })
+    local events = json.decode(box:read "trace.json").traceEvents
+    assert.same({ 'a "1"', "X", "b" }, { events[2].name, events[2].ph, events[3].name })
+    assert.is_true(events[2].dur > 0 and events[2].ts + events[2].dur <= events[3].ts)
+    box:write("graph.dot", recipes.run(box, { "--graph" }).stdout)
+    if sandbox.has "dot" then
+      local drawn = box:ok "dot -Tsvg graph.dot"
+      sandbox.contains(drawn, ">a &quot;1&quot;<")
+      sandbox.contains(drawn, 'class="edge"')
+    end
+  end)
+
+  it("groups its log under GitHub Actions, and annotates the recipe's line", function()
+    box:write { ["ci/a,b.lua"] = FAILS, ["ci/a dir/file"] = "" }
+    for _, jobs in ipairs { "-j1", "-j2" } do
+      local result = box:pkgrun { "a,b.lua", jobs, cwd = "ci", env = { GITHUB_ACTIONS = "true", GITHUB_WORKSPACE = box.dir } }
+      assert.matches("::group::s: [^\n]*\n::endgroup::\n", result.stderr)
+      assert.matches('\n::error file=ci/a%%2Cb.lua,line=2,title=step "s" failed::sh exited[^\n]*%%0A  | 100%%25', result.stderr)
+    end
+  end)
+
+  it("masks a secret in all that it prints and stores", function()
+    box:write("r.lua", [[
+      local token = secret(option("TOKEN", ""))
+      return { step "kept" { run = function() return token end }, step "s" { run = function()
+        local late = secret(os.getenv "LATE")
+        print(late)
+        exec { "sh", "-c", 'printf hun; printf "ter2 $0\n"; exit 1', late, token }
+      end } }
+    ]])
+    local arguments = { "-DTOKEN=hunter2", "-v", env = { LATE = "it's-swordfish" } }
+    local _, result = recipes.steps(box, arguments)
+    local printed = result.output .. recipes.run(box, { "--list", arguments }).output
+    sandbox.contains(printed, "| *** ***\n")
+    assert.not_matches("hunter2", printed)
+    assert.not_matches("swordfish", printed)
+    assert.equal(1, box:run("grep -r -e hunter2 -e swordfish .pkgrun").status)
+    assert.equal("its record would hold a secret", recipes.steps(box, arguments).kept.reason)
+  end)
+
+  it("ends by SIGPIPE when its reader has gone", function()
+    box:write("r.lua", 'return step "s" { run = { "yes" } }')
+    box:ok(("{ env --default-signal=PIPE %s r.lua; echo $? > status; } | head -1"):format(sandbox.quote(sandbox.pkgrun)))
+    assert.equal("141\n", box:read "status")
+  end)
+end)
+
+describe("a terminal", function()
+  local box = sandbox.each()
+
+  -- The step ends once `script` has seen the bar, so nothing depends on how fast the machine is.
+  local function record(environment)
+    box:write("r.lua", [[
+      return step "slow" { always = true, run = function()
+        local report = require("pkgrun.progress").start "hashing"
+        for _ = 1, 400 do
+          report(5000000, 10000000)
+          if sh { "sleep 0.05; grep -q MB/s typescript", check = false } == 0 then break end
+        end
+      end }
+    ]])
+    environment.TERM = "xterm"
+    box:ok { "script", "-qefc", sandbox.quote(sandbox.pkgrun) .. " r.lua", "typescript", env = environment }
+    return box:read "typescript"
+  end
+
+  it("has a live line with the time and a bar, in colour", function()
+    local shown = record { NO_COLOR = false }
+    assert.matches("running\27%[0m slow  [%d.]+ s  hashing %[======>     %] 5.0 MB/10.0 MB, [%d.]+ [kM]B/s", shown)
+    assert.matches("\27%[1A\27%[J\27%[1;32m   done", shown)
+  end)
+
+  it("has no colour under NO_COLOR", function()
+    local shown = record { NO_COLOR = "1" }
+    sandbox.contains(shown, "running slow")
+    assert.not_matches("\27%[[%d;]*m", shown)
+  end)
+end)
