@@ -55,7 +55,8 @@ local portable = step "portable" {
       "BUILD=build/portable",
       ("CC=%s/bin/%s-gcc"):format(TOOLCHAIN, TRIPLE),
       ("PKG_CONFIG=env PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=%s/lib/pkgconfig pkg-config"):format(TOOLCHAIN),
-      "CFLAGS=-O2 -fstack-protector-strong -fPIE",
+      -- Not -fPIE: this glibc's loader, when started by name, gets the copy relocations of such a program wrong.
+      "CFLAGS=-O2 -fstack-protector-strong -fPIC",
       "CPPFLAGS=-D_FORTIFY_SOURCE=2",
       ("LDFLAGS=-pie -Wl,-z,relro,-z,now,-rpath,%s/lib"):format(TOOLCHAIN),
     })
@@ -102,11 +103,13 @@ local tarball = step "tarball" {
   inputs = {},
   outputs = { "dist/pkgrun-*-linux-" .. host.arch .. ".tar.gz" },
   run = function(ctx)
-    local name = ("pkgrun-%s-linux-%s"):format(toml.read("pyproject.toml").project.version, host.arch)
+    local version = toml.read("pyproject.toml").project.version
+    local name = ("pkgrun-%s-linux-%s"):format(version, host.arch)
     local top, archive = path.join(ctx.tmp, name), "dist/" .. name .. ".tar.gz"
+    local unpacked = path.join(ctx.tmp, "pkgrun-" .. version)
     zip.unpack(portable_wheel.result, ctx.tmp)
-    fs.move { "**", from = fs.glob { "*.data/data", from = ctx.tmp, directories = true }[1], into = top }
-    fs.move { path.escape(ctx.tmp) .. "/*.dist-info/licenses/*", into = top .. "/share/licenses/pkgrun" }
+    fs.move { "**", from = unpacked .. ".data/data", into = top }
+    fs.move { "**", from = unpacked .. ".dist-info/licenses", into = top .. "/share/licenses/pkgrun" }
     local anonymous = { "--owner=0", "--group=0", "--numeric-owner", "--mode=u+w,go=rX", "--mtime=@315532800" }
     exec { "tar", "-czf", archive, "--sort=name", anonymous, "-C", ctx.tmp, name }
     return archive

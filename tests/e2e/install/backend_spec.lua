@@ -51,7 +51,7 @@ describe("the backend", function()
     box:ok "mkdir -p out"
     local code = ("import pkgrun; print(pkgrun.%s('out'))"):format(name)
     env = env or {}
-    env.PYTHONPATH = shared:path "site"
+    env.PYTHONPATH, env.PIP_NO_INDEX, env.UV_OFFLINE = shared:path "site", 1, 1
     return box:run { sandbox.judge "python", "-c", code, env = env }
   end
 
