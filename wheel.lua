@@ -52,7 +52,7 @@ local portable = step "portable" {
   needs = { toolchain },
   run = function(ctx)
     make_install(ctx.out, {
-      "BUILD=build/portable",
+      "BUILD=" .. ctx.tmp,
       ("CC=%s/bin/%s-gcc"):format(TOOLCHAIN, TRIPLE),
       ("PKG_CONFIG=env PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=%s/lib/pkgconfig pkg-config"):format(TOOLCHAIN),
       -- Not -fPIE: this glibc's loader, when started by name, gets the copy relocations of such a program wrong.

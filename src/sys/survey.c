@@ -60,7 +60,7 @@ static bool hash_open_file(Survey *survey, int fd, Finding *finding, unsigned wo
     while ((size = read(fd, block, sizeof block)) > 0) {
         length += (uint64_t)size;
         hasher_add(&hasher, block, (size_t)size);
-        uint64_t done = survey->done += (uint64_t)size;
+        uint64_t done = atomic_fetch_add(&survey->done, (uint64_t)size) + (uint64_t)size;
         if (worker == 0 && survey->progress.report && done < survey->total)
             survey->progress.report(survey->progress.context, done, survey->total);
     }
