@@ -42,13 +42,14 @@ local function start(command, capture, traced)
   if command.cwd and not file.stat(command.cwd) then
     failure.raise("cannot run %s: the directory %s does not exist", command[1], command.cwd)
   end
-  local executable = program.find(command[1] --[[@as string]], command.env and command.env.PATH, command.cwd)
+  local search_path = command.env and command.env.PATH --[[@as string?]]
+  local executable = program.find(command[1] --[[@as string]], search_path, command.cwd)
   if not executable then
     failure.raise("cannot run %s: no such program; install it, or correct the name or PATH", command[1])
   elseif traced then
     trace.command(executable, command)
   end
-  log.sink("command", "$ " .. commands.show(command))
+  log.write("command", "$ " .. commands.show(command))
   return process.start(executable, command, environment_of(command), tables.merge(capture, { cwd = command.cwd }))
 end
 
@@ -125,7 +126,7 @@ function M.start(command)
   }
 end
 
-return setmetatable(failure.public(M), {
+return setmetatable(failure.public(M --[[@as table]]), {
   __call = failure.entry(function(_, command)
     return run("exec", command, {}, true).status
   end),

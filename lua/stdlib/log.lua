@@ -17,11 +17,20 @@ function M.is_shown(level)
   return M.verbosity >= LEAST_VERBOSITY[level]
 end
 
----Takes every message. A worker puts in its own, which passes them to the process that prints.
+local listener ---@type fun(level: pkgrun.LogLevel, message: string)?
+
+---For a worker, which passes every message to the process that prints.
+---@param receiver fun(level: pkgrun.LogLevel, message: string)
+function M.redirect(receiver)
+  listener = receiver
+end
+
 ---@param level pkgrun.LogLevel
 ---@param message string
-function M.sink(level, message)
-  if M.is_shown(level) then
+function M.write(level, message)
+  if listener then
+    listener(level, message)
+  elseif M.is_shown(level) then
     terminal.write(message .. "\n")
   end
 end
@@ -44,21 +53,21 @@ end
 ---@param format string
 ---@param ... any
 function M.info(format, ...)
-  M.sink("info", compose(format, ...))
+  M.write("info", compose(format, ...))
 end
 
 ---Shown even with -q.
 ---@param format string
 ---@param ... any
 function M.warn(format, ...)
-  M.sink("warn", "warning: " .. compose(format, ...))
+  M.write("warn", "warning: " .. compose(format, ...))
 end
 
 ---Shown only with -v, but always kept in the step's log.
 ---@param format string
 ---@param ... any
 function M.debug(format, ...)
-  M.sink("debug", compose(format, ...))
+  M.write("debug", compose(format, ...))
 end
 
 return failure.public(M)

@@ -36,7 +36,7 @@ function M.quote(word)
   return text.quote(schema.value("sh.quote: the word", word, "string"))
 end
 
-return setmetatable(failure.public(M), {
+return setmetatable(failure.public(M --[[@as table]]), {
   __call = failure.entry(function(_, script)
     return exec(to_command("sh", script))
   end),

@@ -6,7 +6,7 @@ local M = {}
 ---@field will_write fun(self, paths: string[])
 ---@field wrote fun(self, paths: string[])
 ---@field removed fun(self, paths: string[])
----@field command fun(self, executable: string, command?: pkgrun.Command)
+---@field command fun(self, executable: string, command: pkgrun.Command)
 ---@field asked fun(self, kind: string, arguments: any[], answer: any)
 ---@field sha256? fun(self, paths: string[]): (string|false)[]
 ---@field state_dir? string
@@ -43,10 +43,10 @@ M.removed = notifier "removed"
 
 ---Call before starting one of the recipe's commands.
 ---@param executable string
----@param command? pkgrun.Command
+---@param command? pkgrun.Command by default the executable alone
 function M.command(executable, command)
   if M.recorder then
-    M.recorder:command(executable, command)
+    M.recorder:command(executable, command or { executable })
   end
 end
 

@@ -9,12 +9,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { GRACE_SECONDS = 10, PARENT_DIED = SIGUSR1 };
+enum { GRACE_SECONDS = 10, REPORT_SECONDS = 3, PARENT_DIED = SIGUSR1 };
 
 typedef void (*Handler)(int number, siginfo_t *info, void *context);
 
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t received;
+static volatile sig_atomic_t has_killed;
 
 static void handle(int number, Handler handler, int flags) {
     struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART | flags};
@@ -38,20 +39,28 @@ static void mask_signal(int how, int number) {
     sigprocmask(how, &set, NULL);
 }
 
-static _Noreturn void end_after_children(int number) {
-    while (waitpid(-1, NULL, 0) > 0 || errno == EINTR) {
-    }
+static _Noreturn void end_by(int number) {
     (void)signal(number, SIG_DFL);
     mask_signal(SIG_UNBLOCK, number);
     (void)raise(number);
     _exit(128 + number); // process 1 of a container cannot die of its own signal
 }
 
+static _Noreturn void end_after_children(int number) {
+    while (waitpid(-1, NULL, 0) > 0 || errno == EINTR)
+        continue;
+    end_by(number);
+}
+
 static void on_stop(int number, siginfo_t *info, void *context) {
     (void)context;
     int saved = errno;
-    if (received) {
+    if (has_killed) {
+        end_by(received); // held up by a reader that does not read, or a child that belongs to root
+    } else if (received) {
         family_kill();
+        has_killed = 1;
+        alarm(REPORT_SECONDS);
     } else {
         received = number;
         family_adopt_orphans();

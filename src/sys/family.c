@@ -120,7 +120,8 @@ static size_t signal_all(pid_t ancestor, int number, pid_t signalled_group) {
         return 0;
     for (long size; (size = syscall(SYS_getdents64, proc, entries, sizeof entries)) > 0;) {
         for (long offset = 0; offset < size; offset += ((struct dirent64 *)(entries + offset))->d_reclen)
-            consider(&batch, (pid_t)parse_number(entries + offset + offsetof(struct dirent64, d_name)), ancestor);
+            consider(&batch, (pid_t)parse_number(entries + offset + offsetof(struct dirent64, d_name)),
+                     ancestor);
     }
     close(proc);
     signal_batch(&batch);

@@ -22,7 +22,8 @@ describe("a run", function()
     local result = recipes.run(box)
     assert.equal("loading\nout\n   made dist/x.whl  1.5 kB\n", result.stdout)
     assert.equal('    run a "1": it has not run before\nerr\nnote\nwarning: careful\n   done a "1" in T\n'
-      .. "    run b: it has not run before\n   done b in T\n2 steps ran, in T\n", (result.stderr:gsub("[%d.]+ s\n", "T\n")))
+      .. "    run b: it has not run before\n   done b in T\n2 steps ran, in T\n",
+      (result.stderr:gsub("[%d.]+ s\n", "T\n")))
     assert.equal("warning: careful\n", recipes.run(box, { "-q" }).stderr)
     sandbox.contains(recipes.run(box, { "-v" }).stderr, "$ /bin/sh -ec 'echo out; echo err >&2'\n")
   end)
@@ -30,6 +31,17 @@ describe("a run", function()
   it("gives many files as their directory", function()
     box:write("r.lua", 'return step "s" { run = function() for i = 1, 50 do fs.write("a/b/" .. i, "x") end end }')
     assert.equal("   made a/b/  50 files, 50 B\n", recipes.run(box).stdout)
+  end)
+
+  it("lists what a step returns last, and leaves out what commands made on the way", function()
+    box:write("r.lua", [[
+      local compile = step "compile" { outputs = "a.o", run = { "touch", "a.o" } }
+      return step "s" { needs = compile, run = function()
+        for _, name in ipairs { "a.whl", "debug/1", "debug/2" } do fs.write("dist/" .. name, "x") end
+        return "dist/a.whl"
+      end }
+    ]])
+    assert.equal("   made dist/debug/  2 files, 2 B\n   made dist/a.whl  1 B\n", recipes.run(box).stdout)
   end)
 
   it("shows a failed command so that it can be pasted, and keeps the log", function()
@@ -61,9 +73,11 @@ describe("a run", function()
   it("groups its log under GitHub Actions, and annotates the recipe's line", function()
     box:write { ["ci/a,b.lua"] = FAILS, ["ci/a dir/file"] = "" }
     for _, jobs in ipairs { "-j1", "-j2" } do
-      local result = box:pkgrun { "a,b.lua", jobs, cwd = "ci", env = { GITHUB_ACTIONS = "true", GITHUB_WORKSPACE = box.dir } }
+      local variables = { GITHUB_ACTIONS = "true", GITHUB_WORKSPACE = box.dir }
+      local result = box:pkgrun { "a,b.lua", jobs, cwd = "ci", env = variables }
       assert.matches("::group::s: [^\n]*\n::endgroup::\n", result.stderr)
-      assert.matches('\n::error file=ci/a%%2Cb.lua,line=2,title=step "s" failed::sh exited[^\n]*%%0A  | 100%%25', result.stderr)
+      assert.matches('\n::error file=ci/a%%2Cb.lua,line=2,title=step "s" failed::sh exited[^\n]*%%0A  | 100%%25',
+        result.stderr)
     end
   end)
 
@@ -88,7 +102,8 @@ describe("a run", function()
 
   it("ends by SIGPIPE when its reader has gone", function()
     box:write("r.lua", 'return step "s" { run = { "yes" } }')
-    box:ok(("{ env --default-signal=PIPE %s r.lua; echo $? > status; } | head -1"):format(sandbox.quote(sandbox.pkgrun)))
+    box:ok(("{ env --default-signal=PIPE %s r.lua; echo $? > status; } | head -1"):format(
+      sandbox.quote(sandbox.pkgrun)))
     assert.equal("141\n", box:read "status")
   end)
 end)

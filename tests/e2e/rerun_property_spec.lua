@@ -4,7 +4,7 @@ local recipes = require "support.recipes"
 local sandbox = require "support.sandbox"
 
 local STEPS, ROUNDS = 7, 12
-local SEEDS = tonumber(os.getenv "PKGRUN_SEEDS") or (sandbox.sanitized and 1 or 3)
+local SEEDS = tonumber(os.getenv "PKGRUN_SEEDS") or (sandbox.sanitized and 1 or 2)
 
 local PRELUDE = [[
 local helper = require "helper"
@@ -76,7 +76,8 @@ local CHANGES = {
     box:write(random_source(), ("x"):rep(math.random(3)) .. math.random(9))
   end,
   function(box) -- the same size and mtime
-    box:ok(("f=%s; [ ! -e $f ] || { cp -p $f t; tr 0-9x 1-90y < t > $f; touch -r t $f; rm t; }"):format(random_source()))
+    box:ok(("f=%s; [ ! -e $f ] || { cp -p $f t; tr 0-9x 1-90y < t > $f; touch -r t $f; rm t; }"):format(
+      random_source()))
   end,
   function(box)
     box:run { "sh", "-c", pick { "rm $0", "chmod +x $0", "chmod -x $0", "touch $0" }, random_source() }

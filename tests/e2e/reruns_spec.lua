@@ -179,6 +179,20 @@ describe("a step reruns", function()
     assert.same({ "a" }, box:files(out))
   end)
 
+  it("for a grafted library, and for one that comes to hide it", function()
+    box:cc("system/libdep.so", "int dep(void) { return 1; }", "-Wl,-soname,libdep.so")
+    box:cc("pkg/libmain.so", "int dep(void); int f(void) { return dep(); }", "-Lsystem", "-ldep")
+    recipes.settle(box, [[
+      return rule.wheel "w" {
+        name = "w", version = "1", files = { { "pkg" } }, repair = { search = { "near", "system" } },
+      }
+    ]])
+    box:cc("system/libdep.so", "int dep(void) { return 2; }", "-Wl,-soname,libdep.so")
+    assert.equal("w: system/libdep.so changed", reruns())
+    box:cc("near/libdep.so", "int dep(void) { return 3; }", "-Wl,-soname,libdep.so")
+    assert.matches("^w: .*libdep.so.* changed$", reruns())
+  end)
+
   it("under a new pkgrun", function()
     recipes.settle(box, 'return step "s" { run = function() end }')
     local id = require("pkgrun.native.build").id

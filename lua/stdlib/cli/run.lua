@@ -8,14 +8,13 @@ local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 local workers = require "pkgrun.native.workers"
 
----@type pkgrun.CommandLine
 local M = {
   summary = "Run the steps of a recipe that are out of date",
   usage = "pkgrun RECIPE.lua [STEP...] [-D NAME=VALUE]... [FLAG...]",
   example = "pkgrun wheel.lua -D CU13_BUILD=1 -j 4",
   own_help = true,
   flags = {
-    { "-D", "--define", key = "defines", value = "NAME=VALUE", many = true, help = "set an option; NAME alone is true" },
+    { "-D", "--define", key = "defines", value = "NAME=VALUE", many = true, help = "set an option; true if no value" },
     { "-j", "--jobs", value = "N", help = "run N steps at once; by default 1" },
     { "-n", "--dry-run", help = "say what would run and why, and change nothing" },
     { "-B", "--force", help = "run the steps even if they are fresh" },
@@ -30,7 +29,6 @@ local M = {
     { "--clean", help = "remove what the steps made" },
     { "--state-dir", value = "DIR", help = "keep .pkgrun, with its records and logs, in DIR" },
   },
-  run = function() end,
 }
 
 ---The engine is loaded late, so that `pkgrun --help` does not pay for it.
@@ -42,7 +40,7 @@ end
 
 ---@param options table
 local function check_flags(options)
-  local jobs = options.jobs or "1"
+  local jobs = tostring(options.jobs or 1)
   options.jobs = jobs:find "^%d+$" and math.tointeger(tonumber(jobs))
   if not options.jobs or options.jobs < 1 then
     failure.usage('-j takes a number of steps, from 1 on, not "%s"', text.printable(jobs))
@@ -80,15 +78,14 @@ end
 ---@param recipe pkgrun.Recipe
 ---@param chosen pkgrun.Step[]?
 ---@param options table
----@return string?
+---@return string
 local function describe(recipe, chosen, options)
   if options.help then
     return flags.help(M) .. "\n" .. engine("listing").text(recipe)
   elseif options.list then
     return engine("listing")[options.json and "json" or "text"](recipe)
-  elseif options.graph then
-    return engine("listing").graph(chosen and recipe.graph:order(chosen) or recipe.graph.steps)
   end
+  return engine("listing").graph(chosen and recipe.graph:order(chosen) or recipe.graph.steps)
 end
 
 ---@param results file*
@@ -110,14 +107,13 @@ end
 ---@return integer status
 ---@return pkgrun.Run
 local function run_steps(recipe, targets, options, results)
-  local report = engine "report"
   local run = engine("runner").run(recipe, targets, options, engine("display").new(recipe.state, options.jobs > 1))
-  local succeeded = report.summary(run)
+  local succeeded = engine("report").summary(run)
   if options.json then
-    print_results(results, report.json(run))
+    print_results(results, engine("export").json(run))
   end
   if options.trace then
-    file.write(options.trace, report.trace(run))
+    file.write(options.trace, engine("export").trace(run))
   end
   workers.end_if_interrupted()
   return succeeded and 0 or 1, run

@@ -21,13 +21,13 @@ local WORD_WIDTH = 7
 ---@field meter? pkgrun.Meter
 
 ---@class pkgrun.Display
----@field private state pkgrun.State
----@field private parallel boolean
----@field private merged boolean whether standard output and error are one file
----@field private panes pkgrun.Pane[] the running steps, in the order in which they started
----@field private pane_of table<pkgrun.StepOutcome, pkgrun.Pane>
----@field private meter? pkgrun.Meter of the check for freshness
----@field private stopping? boolean
+---@field package state pkgrun.State
+---@field package parallel boolean
+---@field package merged boolean whether standard output and error are one file
+---@field package panes pkgrun.Pane[] the running steps, in the order in which they started
+---@field package pane_of table<pkgrun.StepOutcome, pkgrun.Pane>
+---@field package meter? pkgrun.Meter of the check for freshness
+---@field package stopping? boolean
 local Display = {}
 Display.__index = Display
 

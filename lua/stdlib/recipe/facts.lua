@@ -161,9 +161,8 @@ function CHECKS.needs(fact, run, step)
   if table.concat(fact.direct, "\0") ~= table.concat(M.direct_needs(step), "\0") then
     return "its needs changed"
   end
-  local needed = next(fact.digests) and run:needs_of(step)
   for name, digest in tables.sorted(fact.digests) do
-    if not needed[name] or run.outcomes[name].digest ~= digest then
+    if not run:is_needed(name, step) or run.outcomes[name].digest ~= digest then
       return ('what step "%s" made changed'):format(name)
     end
   end

@@ -1,7 +1,7 @@
 -- Describes a recipe without running it: as text, as JSON and as a graph.
+local export = require "pkgrun.recipe.export"
 local flags = require "pkgrun.cli.flags"
 local json = require "pkgrun.json"
-local report = require "pkgrun.recipe.report"
 local secrets = require "pkgrun.secrets"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
@@ -19,13 +19,12 @@ local function show_value(option)
 end
 
 ---@param rows string[][]
+---@param title string
 ---@param first string
----@param lines (string|false)[]
-local function add_rows(rows, first, lines)
-  for i, line in ipairs(tables.filter(lines, function(line)
-    return line
-  end)) do
-    rows[#rows + 1] = { i == 1 and first or "", text.printable(secrets.mask(line)) }
+---@param second? string
+local function add_rows(rows, title, first, second)
+  for i, line in ipairs { first, second } do
+    rows[#rows + 1] = { i == 1 and secrets.mask(title) or "", text.printable(secrets.mask(line)) }
   end
 end
 
@@ -38,14 +37,14 @@ end
 
 ---@param recipe pkgrun.Recipe
 ---@return string
-function M.options(recipe)
+local function options_section(recipe)
   local rows = {}
   for _, option in ipairs(recipe.options.list) do
     local kind = option.choices and table.concat(option.choices, "|") or option.type
     local source = option.source == "environment" and "from $" .. (option.env or option.name)
       or option.source == "command line" and "from -D" or "default"
     local group = option.excludes and #option.excludes > 0 and ", one of a group" or ""
-    add_rows(rows, option.name, { ("%s (%s%s, %s)"):format(show_value(option), kind, group, source), option.help or false })
+    add_rows(rows, option.name, ("%s (%s%s, %s)"):format(show_value(option), kind, group, source), option.help)
   end
   return section("Options", rows)
 end
@@ -55,10 +54,12 @@ end
 function M.text(recipe)
   local rows, is_default = {}, tables.set(recipe.defaults)
   for _, step in ipairs(recipe.graph.steps) do
-    local needs = #step.prerequisites > 0 and "needs " .. table.concat(tables.pluck(step.prerequisites, "name"), ", ")
-    add_rows(rows, step.name .. (is_default[step] and " (default)" or ""), { step.help or not needs and "", needs })
+    local names = tables.pluck(step.prerequisites, "name")
+    local needs = #names > 0 and "needs " .. table.concat(names, ", ") or nil
+    local title = step.name .. (is_default[step] and " (default)" or "")
+    add_rows(rows, title, step.help or needs or "", step.help and needs)
   end
-  local options = M.options(recipe)
+  local options = options_section(recipe)
   return section("Steps", rows) .. (options ~= "" and "\n" .. options or "")
 end
 
@@ -72,7 +73,7 @@ end
 ---@return string
 function M.json(recipe)
   local is_default = tables.set(recipe.defaults)
-  return report.encode {
+  return export.encode {
     steps = tables.map(recipe.graph.steps, function(step)
       local needs = tables.pluck(step.prerequisites, "name")
       return { name = step.name, needs = needs, default = is_default[step] or false, help = or_null(step.help) }

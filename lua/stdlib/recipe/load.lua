@@ -43,8 +43,11 @@ local TOP_LEVEL = {
 
 ---@param step pkgrun.Step
 local function take_fingerprint(step)
-  local fields = tables.merge(step.rule and step.rule.fields, { inputs = step.inputs, outputs = step.outputs })
-  step.fingerprint = fingerprint.step(step.rule and step.rule.run or step.run, fields)
+  local run = step.rule and step.rule.run or step.run
+  if run then
+    local fields = tables.merge(step.rule and step.rule.fields, { inputs = step.inputs, outputs = step.outputs })
+    step.fingerprint = fingerprint.step(run, fields)
+  end
 end
 
 ---Enters the base directory, and stays there.
@@ -73,9 +76,7 @@ function M.load(name, settings)
   recipe.defaults = recipe.graph:find(table.move(returned, 1, returned.n, 1, {}), name .. " returns")
   modules.seal()
   for _, step in ipairs(declared.list) do
-    if step.run then
-      take_fingerprint(step)
-    end
+    take_fingerprint(step)
   end
   return recipe
 end

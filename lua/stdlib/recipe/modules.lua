@@ -24,10 +24,12 @@ function M.compile(name, shown, environment)
   if source:find("\0", 1, true) and (source:find "^\255\254" or source:find "^\254\255" or source:find "^.?%z") then
     failure.raise("%s is UTF-16 text; save it as UTF-8", shown)
   end
-  local chunk, problem = load(text.clean(source):gsub("^#[^\n]*", ""), "@" .. shown, "t", environment)
+  local chunk, problem = load(text.clean(source):gsub("^#[^\r\n]*", ""), "@" .. shown, "t", environment)
   if not chunk then
     local line, message = tostring(problem):match "^.-:(%d+): (.*)$"
-    failure.raise_at(line and shown .. ":" .. line, "%s", text.printable(message or ("%s: %s"):format(shown, problem)))
+    message = text.printable(message or ("%s: %s"):format(shown, problem))
+    local hint = message:find "<\\[12]%d%d>" and "; is it a typographic quote or space, from a word processor?" or ""
+    failure.raise_at(line and shown .. ":" .. line, "%s%s", message, hint)
   end
   return chunk --[[@as function]]
 end
@@ -60,7 +62,7 @@ function M.require(name)
   if type(name) ~= "string" then
     failure.raise("require takes the name of a module, not a %s", type(name))
   elseif package.loaded[name] or package.preload[name] then
-    return require(name)
+    return (require(name))
   elseif loading[name] then
     failure.raise('the module "%s" requires itself, directly or through others', name)
   elseif loaded[name] ~= nil then
@@ -73,7 +75,7 @@ function M.require(name)
     if not package.searchpath(name, package.cpath) then
       failure.raise('cannot find the module "%s": there is no %s.lua beside the recipe', name, (name:gsub("%.", "/")))
     end
-    return require(name)
+    return (require(name))
   end
   loading[name] = true
   local _ <close> = setmetatable({}, {

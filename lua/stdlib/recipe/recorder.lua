@@ -50,7 +50,7 @@ end
 function Recorder:use(other)
   if other == self.step then
     return nil
-  elseif not self.run:needs_of(self.step)[other.name] then
+  elseif not self.run:is_needed(other.name, self.step) then
     failure.raise('step "%s" uses step "%s" without needing it: add "%s" to its needs', self.step.name, other.name,
       other.name)
   end
@@ -157,17 +157,21 @@ function Recorder:removed(paths)
 end
 
 ---@param executable string
----@param command? pkgrun.Command
+---@param command pkgrun.Command
 function Recorder:command(executable, command)
   self.ran_command = true
-  self:notice_uses(command or {})
+  local program_name, variables = tostring(command[1]), command.env or {}
+  self:notice_uses(tables.append({ command.cwd }, command))
+  for _, value in pairs(variables) do
+    self:notice_uses { tostring(value) }
+  end
   if not self.step.inputs then
     self.unskippable = self.unskippable or "it runs a command and has no inputs"
     return
   end
   self:read { executable }
-  if command and not command[1]:find "/" then
-    note_program(executable, command[1], command.env and command.env.PATH, command.cwd)
+  if not program_name:find "/" then
+    note_program(executable, program_name, variables.PATH, command.cwd)
   end
 end
 

@@ -1,4 +1,4 @@
--- How a run ends: what it made, what failed and why, and the same for programs.
+-- How a run ends: what it made, and what failed and why.
 local actions = require "pkgrun.recipe.actions"
 local clock = require("pkgrun.native.host").clock
 local display = require "pkgrun.recipe.display"
@@ -6,23 +6,13 @@ local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
 local outputs = require "pkgrun.recipe.outputs"
 local path = require "pkgrun.path"
-local secrets = require "pkgrun.secrets"
-local tables = require "pkgrun.tables"
 local terminal = require "pkgrun.terminal"
 local text = require "pkgrun.text"
 
 local M = {}
 
-local MOST_PER_DIRECTORY, MOST_PRODUCTS = 8, 24
+local MOST_PER_STEP, MOST_LINES = 8, 40
 local SEEN_TAIL_LINES = 10 -- when the whole output has been shown already
-
----@param run pkgrun.Run
----@return pkgrun.StepOutcome[]
-local function outcomes(run)
-  return tables.map(run.order, function(step)
-    return run.outcomes[step.name]
-  end)
-end
 
 ---A path as the user can type it where pkgrun was started.
 ---@param name string
@@ -54,56 +44,77 @@ local function total_size(names)
   return size
 end
 
----Many files below one directory are given as that directory.
----@param outcome pkgrun.StepOutcome
----@param depth integer of the directories to try
----@param names string[]
----@param products { outcome: pkgrun.StepOutcome, names: string[], directory?: string }[]
-local function add_products(outcome, depth, names, products)
-  local groups, head = {}, "^/?" .. ("[^/]+/"):rep(depth)
-  for _, name in ipairs(names) do
-    local key = name:match(head) or name
-    groups[key] = tables.append(groups[key] or {}, { name })
+---@param names string[] sorted
+---@return string
+local function common_directory(names)
+  local directory = path.dirname(names[1])
+  while directory ~= "." and directory ~= "/" and not text.starts(names[#names], directory .. "/") do
+    directory = path.dirname(directory)
   end
-  local is_crowded = depth > 1 and #tables.keys(groups) > MOST_PER_DIRECTORY
-  if is_crowded then
-    local directory = names[1]:match("^/?" .. ("[^/]+/"):rep(depth - 1))
-    products[#products + 1] = { outcome = outcome, names = names, directory = directory }
-    return
-  end
-  for _, group in tables.sorted(groups) do
-    if #group == 1 then
-      products[#products + 1] = { outcome = outcome, names = group }
-    else
-      add_products(outcome, depth + 1, group, products)
-    end
-  end
+  return directory
 end
 
----The outputs of the steps that ran, and of those that were asked for.
+---@param value any a step's result
+---@param found table<string, true>
+---@return table<string, true> found
+local function add_strings(value, found)
+  if type(value) == "string" then
+    found[value] = true
+  end
+  for _, item in pairs(type(value) == "table" and value or {}) do
+    add_strings(item, found)
+  end
+  return found
+end
+
+---What a step returns is what it is for: that comes last, and its other files get one line.
+---@param outcome pkgrun.StepOutcome
+---@param is_goal boolean
+---@return string[][] # the files of each line
+local function products_of(outcome, is_goal)
+  local returned, main, others = add_strings({ outcome.result }, {}), {}, {}
+  for name, state, origin in outputs.each(outcome.outputs or outputs.NONE) do
+    if state ~= "d" and (is_goal or origin == outputs.WRITTEN) then
+      table.insert(returned[name] and main or others, name)
+    end
+  end
+  local lines = {}
+  for _, names in ipairs { others, main } do
+    local is_summed = #names > (names == others and #main > 0 and 1 or MOST_PER_STEP)
+    for _, name in ipairs(is_summed and {} or names) do
+      lines[#lines + 1] = { name }
+    end
+    lines[#lines + 1] = is_summed and names or nil
+  end
+  return lines
+end
+
+---@param names string[]
+---@param ran boolean
+---@return string
+local function product_line(names, ran)
+  local size = text.size(total_size(names))
+  local what = #names == 1 and ("%s  %s"):format(M.shown(names[1]), size)
+    or ("%s/  %d files, %s"):format(M.shown(common_directory(names)), #names, size)
+  return display.line(ran and "green" or "dim", ran and "made" or "fresh", what) .. "\n"
+end
+
+---The outputs of the steps that were asked for, and what the others have just written through the library.
 ---@param run pkgrun.Run
 local function list_products(run)
   local goals, products = add_goals(run.targets, {}), {}
-  for _, outcome in ipairs(outcomes(run)) do
-    local names = {}
-    if outcome.status == "ran" or outcome.status == "fresh" and goals[outcome.step] then
-      for name, state, origin in outputs.each(outcome.outputs or outputs.NONE) do
-        names[#names + 1] = state ~= "d" and (origin ~= outputs.KEPT or goals[outcome.step]) and name or nil
-      end
+  for _, outcome in ipairs(run:results()) do
+    local ran, is_goal = outcome.status == "ran", goals[outcome.step]
+    for _, names in ipairs((ran or is_goal) and products_of(outcome, is_goal) or {}) do
+      products[#products + 1] = { names = names, ran = ran }
     end
-    add_products(outcome, 1, names, products)
   end
-  -- The last steps are those that were asked for.
-  local first = math.max(#products - MOST_PRODUCTS + 1, 1)
-  local lines = { first > 1 and display.line("dim", "", ("(%d more, not listed)"):format(first - 1)) or nil }
-  for _, product in ipairs(table.move(products, first, #products, 1, {})) do
-    local size, ran = text.size(total_size(product.names)), product.outcome.status == "ran"
-    local what = product.directory
-        and ("%s/  %s, %s"):format(M.shown(product.directory), text.count(#product.names, "file"), size)
-      or ("%s  %s"):format(M.shown(product.names[1]), size)
-    lines[#lines + 1] = display.line(ran and "green" or "dim", ran and "made" or "fresh", what)
+  local left_out = math.max(#products - MOST_LINES, 0) -- the first, since the steps that were asked for come last
+  local lines = { left_out > 0 and display.line("dim", "", ("(%d more, not listed)"):format(left_out)) .. "\n" or nil }
+  for i = left_out + 1, #products do
+    lines[#lines + 1] = product_line(products[i].names, products[i].ran)
   end
-  terminal.write(#lines > 0 and table.concat(lines, "\n") .. "\n" or "", "stdout")
+  terminal.write(table.concat(lines), "stdout")
 end
 
 ---@param run pkgrun.Run
@@ -132,7 +143,7 @@ end
 ---@return string
 local function tally(run)
   local counts, parts = {}, {}
-  for _, outcome in ipairs(outcomes(run)) do
+  for _, outcome in ipairs(run:results()) do
     local word = outcome.interrupted and "stopped" or outcome.status == "stale" and "would run" or outcome.status
     counts[word] = outcome.step.run and (counts[word] or 0) + 1 or counts[word]
   end
@@ -153,7 +164,7 @@ function M.summary(run)
   if log.verbosity >= 1 and not run.settings.dry_run then
     list_products(run)
   end
-  for _, outcome in ipairs(outcomes(run)) do
+  for _, outcome in ipairs(run:results()) do
     if outcome.status == "stale" and outcome.step.run then
       terminal.write(display.line("cyan", "stale", outcome.step.name .. ": " .. outcome.reason) .. "\n", "stdout")
     elseif outcome.status == "failed" and not outcome.interrupted then
@@ -163,70 +174,6 @@ function M.summary(run)
   end
   log.info(tally(run))
   return succeeded
-end
-
----JSON holds only UTF-8, string keys and finite numbers.
----@param value any
----@return any
-local function for_json(value)
-  if type(value) == "string" then
-    value = secrets.mask(value)
-    return utf8.len(value) and value or text.printable(value)
-  elseif type(value) ~= "table" then
-    return math.type(value) == "float" and value - value ~= 0 and tostring(value) or value
-  end
-  local copy, is_list = {}, #tables.keys(value) == #value
-  for key, item in pairs(value) do
-    copy[is_list and key or for_json(tostring(key))] = for_json(item)
-  end
-  return copy
-end
-
----@param value table
----@return string
-function M.encode(value)
-  return require("pkgrun.json").encode(for_json(value)) .. "\n"
-end
-
----@param run pkgrun.Run
----@return string
-function M.json(run)
-  local null = require("pkgrun.json").null
-  return M.encode {
-    steps = tables.map(outcomes(run), function(outcome)
-      return {
-        name = outcome.step.name,
-        status = outcome.status,
-        reason = outcome.reason or null,
-        seconds = ((outcome.seconds or 0) * 1000 + 0.5) // 1 / 1000,
-        result = outcome.result == nil and null or outcome.result,
-        error = outcome.failure and (outcome.interrupted and "interrupted" or outcome.failure.message),
-      }
-    end),
-  }
-end
-
----Chrome's trace event format, which Perfetto opens. Each of the -j slots is a thread.
----@param run pkgrun.Run
----@return string
-function M.trace(run)
-  local events = { { name = "process_name", ph = "M", pid = 1, args = { name = "pkgrun" } } }
-  for _, outcome in ipairs(outcomes(run)) do
-    if outcome.seconds then
-      local start = math.floor((outcome.started - run.started) * 1e6)
-      events[#events + 1] = {
-        name = outcome.step.name,
-        cat = outcome.status,
-        ph = "X",
-        pid = 1,
-        tid = outcome.slot,
-        ts = start,
-        dur = math.floor((outcome.started + outcome.seconds - run.started) * 1e6) - start,
-        args = { status = outcome.status, reason = outcome.reason },
-      }
-    end
-  end
-  return M.encode { traceEvents = events, displayTimeUnit = "ms" }
 end
 
 return M

@@ -46,19 +46,32 @@ local REDRAW_SECONDS = 0.1
 ---@field workers table
 ---@field started number
 ---@field interrupted? boolean
----@field private schedule pkgrun.Schedule
----@field private running table<integer, pkgrun.StepOutcome> by slot
----@field private keepers table<string, pkgrun.Step> by the name of their out directory
----@field private out_root string
----@field private ancestry table<pkgrun.Step, table<string, true>>
+---@field package schedule pkgrun.Schedule
+---@field package running table<integer, pkgrun.StepOutcome> by slot
+---@field package keepers table<string, pkgrun.Step> by the name of their out directory
+---@field package out_root string
+---@field package needed table<pkgrun.Step, table<string, true>> at first only the direct needs, which are cheap to find
 local Run = {}
 Run.__index = Run
 
+---Whether a step needs the named one, directly or not.
+---@param name string
 ---@param step pkgrun.Step
----@return table<string, true> # the names of its needs, direct and indirect
-function Run:needs_of(step)
-  self.ancestry[step] = self.ancestry[step] or tables.set(tables.pluck(self.graph:order(step.prerequisites), "name"))
-  return self.ancestry[step]
+---@return boolean
+function Run:is_needed(name, step)
+  local needed = self.needed[step] or tables.set(tables.pluck(step.prerequisites, "name"))
+  if not needed[name] then
+    needed = tables.set(tables.pluck(self.graph:order(step.prerequisites), "name"))
+  end
+  self.needed[step] = needed
+  return needed[name] == true
+end
+
+---@return pkgrun.StepOutcome[] # each after those of its needs
+function Run:results()
+  return tables.map(self.order, function(step)
+    return self.outcomes[step.name]
+  end)
 end
 
 ---@param word string a path, or an argument that may hold one
@@ -84,7 +97,7 @@ end
 
 ---@param outcome pkgrun.StepOutcome
 ---@param status "ran"|"fresh"|"failed"|"stale"
----@param ending? pkgrun.Ending
+---@param ending? pkgrun.Ending|pkgrun.Record
 function Run:finish(outcome, status, ending)
   outcome.status = status
   for _, key in ipairs { "result", "digest", "outputs", "failure" } do
@@ -226,10 +239,9 @@ function Run:listen()
 end
 
 function Run:explain_skipped()
-  for _, step in ipairs(self.order) do
-    local outcome = self.outcomes[step.name]
+  for _, outcome in ipairs(self:results()) do
     if outcome.status == "skipped" then
-      local cause = self:first_need(step, "failed") or self:first_need(step, "skipped")
+      local cause = self:first_need(outcome.step, "failed") or self:first_need(outcome.step, "skipped")
       outcome.reason = self.interrupted and "the run was interrupted"
         or cause and ('it needs "%s", which did not succeed'):format(cause.name)
         or "another step failed"
@@ -246,7 +258,7 @@ function M.run(recipe, targets, settings, display)
   local graph = recipe.graph
   local run = setmetatable({ graph = graph, state = recipe.state, settings = settings, display = display }, Run)
   run.targets, run.order, run.started = targets, graph:order(targets), clock()
-  run.outcomes, run.made_by, run.running, run.keepers, run.ancestry = {}, {}, {}, {}, {}
+  run.outcomes, run.made_by, run.running, run.keepers, run.needed = {}, {}, {}, {}, {}
   run.named = tables.set(settings.named or {})
   run.out_root = run.state:name(run.state.dir) .. "/out/"
   for _, step in ipairs(graph.steps) do

@@ -38,8 +38,8 @@ local MOST_FILE_NAME = 100
 ---@field dir string this recipe's
 ---@field cache pkgrun.DigestCache once it is open
 ---@field variant table<string, string> once it is open
----@field private variant_id string
----@field private saved table<string, pkgrun.Match[]> record files by the file name of their step, newest first
+---@field package variant_id string
+---@field package saved table<string, pkgrun.Match[]> record files by the file name of their step, newest first
 local State = {}
 State.__index = State
 

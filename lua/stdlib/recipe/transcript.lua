@@ -12,9 +12,9 @@ local MOST_LINE = 1 << 20 -- a longer line is passed on in parts
 ---@class pkgrun.Transcript
 ---@field path string the log's
 ---@field is_open table<string, boolean> whether what was shown of each stream ends within a line
----@field private file? file*|false
----@field private partial table<string, string> the unfinished line of each stream
----@field private recent string the end of what the last command printed
+---@field package file? file*|false
+---@field package partial table<string, string> the unfinished line of each stream
+---@field package recent string the end of what the last command printed
 local Transcript = {}
 Transcript.__index = Transcript
 

@@ -38,9 +38,9 @@ end
 
 ---@param run pkgrun.Run
 local function report_to_parent(run)
-  function log.sink(level, text)
+  log.redirect(function(level, text)
     send(run, { kind = "log", level = level, text = text })
-  end
+  end)
   function secrets.listener(text)
     send(run, { kind = "secret", text = text })
   end
