@@ -35,7 +35,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 .PHONY: all libraries setup install uninstall dist demo clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/pkgrun $(BUILD)/pkgrun.1 $(BUILD)/pkgrun.bash
+all: $(BUILD)/pkgrun
 
 $(BUILD)/pkgrun: $(BUILD)/src/main.o $(OBJECTS)
 	$(LINK) $^ $(LIBS) -o $@
@@ -70,7 +70,7 @@ $(BUILD)/pkgrun.1: $(BUILD)/pkgrun
 $(BUILD)/pkgrun.bash: $(BUILD)/pkgrun
 	$< help --bash-completion > $@
 
-install: all
+install: $(BUILD)/pkgrun $(BUILD)/pkgrun.1 $(BUILD)/pkgrun.bash
 	install -D -m 755 $(BUILD)/pkgrun $(call installed,bin/pkgrun)
 	install -D -m 644 $(BUILD)/pkgrun.1 $(call installed,$(MAN_PAGE))
 	install -D -m 644 $(BUILD)/pkgrun.bash $(call installed,$(COMPLETION))

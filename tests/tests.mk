@@ -16,9 +16,10 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(OBJECTS)
 test: $(BUILD)/pkgrun $(BUILD)/test-lua $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(TESTS)))
 	@tests/support/run.sh $(BUILD) $(TESTS)
 
-lint: | libraries
+lint: $(BUILD)/pkgrun
 	@tests/support/setup.sh lint
 	@tests/support/lint.sh "$(T)" $(LANGUAGE) $(WARNINGS)
+	@tests/support/check_recipes.sh $(BUILD)/pkgrun
 
 format:
 	clang-format -i $(or $(T),$(shell find src tests examples -name '*.[ch]' -not -path '*/build/*'))

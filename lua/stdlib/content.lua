@@ -7,6 +7,7 @@ local M = {}
 ---Literal bytes, a number of zeros, or an offset and a length in the source.
 ---@alias pkgrun.Piece string|integer|integer[]
 
+---@internal
 ---@class pkgrun.Content
 ---@field path? string the source
 ---@field stamp? string how the source looked; a change is an error when it is read

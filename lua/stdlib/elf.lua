@@ -101,8 +101,8 @@ end
 
 ---The libraries that the loader would load for a file, in its order.
 ---@param name string
----@param options? table
----@return table[]
+---@param options? pkgrun.SearchOptions
+---@return pkgrun.Dependency[]
 function M.deps(name, options)
   return require("pkgrun.loader").deps(name, options)
 end

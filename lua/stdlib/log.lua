@@ -9,10 +9,12 @@ local M = {}
 local LEAST_VERBOSITY = { warn = 0, info = 1, debug = 2, command = 2 }
 
 ---0 with -q, 2 with -v.
+---@internal
 M.verbosity = 1
 
 ---@param level pkgrun.LogLevel
 ---@return boolean
+---@internal
 function M.is_shown(level)
   return M.verbosity >= LEAST_VERBOSITY[level]
 end
@@ -21,12 +23,14 @@ local listener ---@type fun(level: pkgrun.LogLevel, message: string)?
 
 ---For a worker, which passes every message to the process that prints.
 ---@param receiver fun(level: pkgrun.LogLevel, message: string)
+---@internal
 function M.redirect(receiver)
   listener = receiver
 end
 
 ---@param level pkgrun.LogLevel
 ---@param message string
+---@internal
 function M.write(level, message)
   if listener then
     listener(level, message)

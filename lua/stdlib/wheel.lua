@@ -55,7 +55,7 @@ function M.open(file, options)
 end
 
 ---Runs a project's own PEP 517 back end, and opens the wheel that it makes.
----@param options table
+---@param options pkgrun.WheelBuildOptions
 ---@return pkgrun.Wheel
 function M.build(options)
   return require("pkgrun.wheel.build").run(options)

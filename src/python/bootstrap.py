@@ -11,7 +11,7 @@ import pkgrun
 def compile_program() -> Path:
     if not shutil.which("make"):
         raise SystemExit("pkgrun: building from source needs make and a C compiler; the released wheel needs neither")
-    if subprocess.call(["make", "-s", f"-j{len(os.sched_getaffinity(0))}", "build/pkgrun"]):
+    if subprocess.call(["make", "-s", f"-j{len(os.sched_getaffinity(0))}"]):
         raise SystemExit(1)
     return Path("build/pkgrun")
 

@@ -22,7 +22,8 @@ function M.blocks(page)
   for start, language, text in page:gmatch "()\n```(%a*)\n(.-\n)```" do
     local before = page:sub(1, start)
     local line = select(2, before:gsub("\n", "")) + 1
-    blocks[#blocks + 1] = { language = language, text = text, line = line, file = before:match "`([%w_/]+%.%a+)`:\n\n$" }
+    local file = before:match "`([%w_/]+%.%a+)`:\n\n$"
+    blocks[#blocks + 1] = { language = language, text = text, line = line, file = file }
   end
   return blocks
 end

@@ -44,7 +44,7 @@ local function build_wheel(defines)
     failure.raise("there is no %s beside pyproject.toml; `pkgrun init` writes one", RECIPE)
   end
   local status, run = require("pkgrun.cli.run").run({ defines = defines }, { RECIPE })
-  if status ~= 0 then
+  if status ~= 0 or not run then
     return nil
   end
   local wheels = default_wheels(run)

@@ -71,7 +71,7 @@ end
 return {
   summary = "Check that wheels are whole, load as installed, and deserve their tags",
   usage = "pkgrun check [FLAGS] WHEEL...",
-  example = "pkgrun check --pypi --exclude 'libcuda.so*' dist/*.whl",
+  example = "pkgrun check --pypi --exclude 'libcuda.so*' wheelhouse/*.whl",
   flags = tables.append({}, library_flags.RULES, {
     { "--strict", help = "make warnings errors" },
     { "--pypi", help = "add the rules of PyPI" },

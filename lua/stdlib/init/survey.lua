@@ -9,7 +9,7 @@ local M = {}
 
 ---@class pkgrun.ProjectSurvey
 ---@field kind? "backend"|"cmake"|"make"|"pure" nil if there is nothing to package
----@field evidence string the file that tells
+---@field evidence? string the file that tells
 ---@field project? table the `[project]` table of its pyproject.toml
 ---@field name string
 ---@field version string
@@ -20,15 +20,15 @@ local M = {}
 local SOURCE_ROOTS = "{python,src,.}"
 local NOT_SHIPPED = tables.set { "bench", "benchmarks", "build", "doc", "docs", "examples", "test", "tests" }
 
----@param patterns string[]
+---@param pattern string
 ---@return string[]
-local function existing(patterns)
-  return tables.map(fs.glob { patterns, optional = true }, path.normalize)
+local function existing(pattern)
+  return tables.map(fs.glob { pattern, optional = true }, path.normalize)
 end
 
 ---@return string[]
 local function find_packages()
-  local directories = tables.map(existing { SOURCE_ROOTS .. "/*/__init__.py" }, path.dirname)
+  local directories = tables.map(existing(SOURCE_ROOTS .. "/*/__init__.py"), path.dirname)
   return tables.filter(directories, function(directory)
     return not NOT_SHIPPED[path.basename(directory)] and not tables.contains(directories, path.dirname(directory))
   end)
@@ -59,10 +59,10 @@ local function cmake_text(directory, seen)
   return table.concat(parts, "\n")
 end
 
----@param word? string
+---@param word any
 ---@return string? # the nearest valid name of a distribution
 local function as_name(word)
-  return word and word:gsub("[^%w._]+", "-"):match "%w.*%w"
+  return type(word) == "string" and word:gsub("[^%w._]+", "-"):match "%f[%w].*%f[^%w]" or nil
 end
 
 ---@param cmake string
@@ -85,28 +85,34 @@ local function own_backend(pyproject)
   return fs.exists "setup.py" and "setup.py" or nil
 end
 
+---@param name string
+---@return string?
+local function find_module(name)
+  return existing(("%s/%s.py"):format(SOURCE_ROOTS, name:gsub("[.-]", "_"):lower()))[1]
+end
+
 ---Surveys the current directory.
 ---@return pkgrun.ProjectSurvey
 function M.run()
   local pyproject = fs.exists "pyproject.toml" and toml.read "pyproject.toml" or {}
-  local backend, cmake = own_backend(pyproject), cmake_text(".", {})
-  local makefile = existing({ "{GNUmakefile,Makefile,makefile}" })[1]
+  local project = type(pyproject.project) == "table" and pyproject.project or nil
+  local backend, cmake, packages = own_backend(pyproject), cmake_text(".", {}), find_packages()
+  local makefile = existing("{GNUmakefile,Makefile,makefile}")[1]
   local cmake_name, cmake_version = cmake_project(cmake)
-  local survey = {
-    project = type(pyproject.project) == "table" and pyproject.project or nil,
-    packages = find_packages(),
+  local name = as_name(project and project["name"]) or as_name(#packages == 1 and path.basename(packages[1]))
+    or as_name(cmake_name) or as_name(path.basename(path.absolute ".")) or "project"
+  local module = not packages[1] and find_module(name) or nil
+  local python_code = packages[1] or module
+  return {
+    kind = backend and "backend" or cmake ~= "" and "cmake" or makefile and "make" or python_code and "pure" or nil,
+    evidence = backend or cmake ~= "" and "CMakeLists.txt" or makefile or python_code,
+    project = project,
+    name = name,
     version = cmake_version or "0.1.0",
+    packages = packages,
+    module = module,
     build_text = (cmake == "" and makefile and without_comments(makefile) or cmake):lower(),
   }
-  local only_package = #survey.packages == 1 and path.basename(survey.packages[1]) or nil
-  survey.name = as_name(survey.project and survey.project.name and tostring(survey.project.name))
-    or as_name(only_package) or as_name(cmake_name) or as_name(path.basename(path.absolute ".")) or "project"
-  survey.module = not survey.packages[1] and existing({ ("%s/%s.py"):format(SOURCE_ROOTS,
-    (survey.name:gsub("[.-]", "_"):lower())) })[1] or nil
-  local python_code = survey.packages[1] or survey.module
-  survey.evidence = backend or cmake ~= "" and "CMakeLists.txt" or makefile or python_code
-  survey.kind = backend and "backend" or cmake ~= "" and "cmake" or makefile and "make" or python_code and "pure" or nil
-  return survey
 end
 
 return M

@@ -1,6 +1,6 @@
 -- Reads the LuaCATS annotations of the library inside the executable, and picks those that recipes can reach.
 --
--- A comment block with the tag `@internal` is passed over.
+-- The tag `@internal` hides a function or a value, and the fields of a class.
 local build = require "pkgrun.native.build"
 local globals = require "pkgrun.recipe.globals"
 local tables = require "pkgrun.tables"
@@ -75,7 +75,9 @@ local function blocks(source)
     local said = line:match "^%-%-%-(.*)"
     local starts_type = said and (said:find "^@class " or said:find "^@alias ")
     if not said or starts_type and has_type then
-      list[#list + 1] = not tables.contains(comment, "@internal") and { comment = comment, code = line } or nil
+      local class = table.concat(comment, "\n"):match("@class " .. TYPE_NAME)
+      local is_internal = tables.contains(comment, "@internal")
+      list[#list + 1] = is_internal and { comment = { class }, code = "" } or { comment = comment, code = line }
       comment, has_type = {}, false
     end
     comment[#comment + 1], has_type = said, has_type or starts_type ~= nil

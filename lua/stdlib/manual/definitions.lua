@@ -74,9 +74,9 @@ end
 local function as_given(fields, also)
   return tables.map(fields, function(field)
     local key, rest = field:match "^(%S+) (.*)"
-    local is_optional = key:find "%?$" or key == "[integer]"
+    local absent = key == "[integer]" and "false|table|" or key:find "%?$" and "false|" or ""
     rest = rest:gsub("^string%[%]", "pkgrun.Strings")
-    return ("%s %s%s%s%s"):format(key, is_optional and "false|" or "", key == "[integer]" and "table|" or "", also or "", rest)
+    return ("%s %s%s%s"):format(key, absent, also or "", rest)
   end)
 end
 

@@ -57,7 +57,8 @@ end
 ---@return string
 local function describe_flag(flag)
   local value = flag.value and (" \\fI%s\\fR"):format(escape(flag.value)) or ""
-  return flag.help and (".TP\n\\fB%s\\fR%s\n%s\n"):format(escape(table.concat(flag, ", ")), value, escape(flag.help)) or ""
+  local spellings = escape(table.concat(flag, ", "))
+  return flag.help and (".TP\n\\fB%s\\fR%s\n%s\n"):format(spellings, value, escape(flag.help)) or ""
 end
 
 ---@param entry { name: string, command: pkgrun.CommandLine }

@@ -17,7 +17,7 @@ local M = {}
 ---@class pkgrun.InstallerOptions
 ---@field python? pkgrun.PythonSpec
 ---@field installer? "uv"|"pip" by default PKGRUN_INSTALLER, else uv if it is on PATH
----@field env? table<string, string|false>
+---@field env? table<string, string|number|false>
 
 ---@class pkgrun.InstallOptions: pkgrun.InstallerOptions
 ---@field [integer] string requirements, wheels or project directories
@@ -35,7 +35,7 @@ M.FIELDS = { python = "string|table", installer = NAMES, env = "table" }
 ---@class pkgrun.Installer
 ---@field python pkgrun.Python
 ---@field uv boolean
----@field env? table<string, string|false>
+---@field env? table<string, string|number|false>
 local Installer = {}
 Installer.__index = Installer
 

@@ -10,13 +10,13 @@ local wheel_fields = require "pkgrun.wheel.fields"
 
 ---@class pkgrun.WheelRule : pkgrun.WheelNewOptions
 ---@field open? string A wheel to start from, or a step whose result is one.
----@field build? string|table A project to start from, as `wheel.build` takes it.
+---@field build? string|pkgrun.WheelBuildOptions A project to start from, as `wheel.build` takes it.
 ---@field files? (string|pkgrun.WheelAddOptions)[]
 ---@field set? pkgrun.WheelFields
 ---@field patch? table[] Each has patterns, and the edits for them.
----@field repair? boolean|table On unless false.
+---@field repair? boolean|pkgrun.RepairOptions On unless false.
 ---@field strip? boolean|table The options of `w:strip`, after any patterns.
----@field check? table
+---@field check? pkgrun.CheckOptions
 ---@field level? integer The compression level.
 ---@field into? string By default "dist".
 

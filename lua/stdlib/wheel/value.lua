@@ -17,8 +17,8 @@ local write = require "pkgrun.wheel.write"
 
 local M = {}
 
----@class pkgrun.Wheel
----@field metadata pkgrun.Project To be read; `set` changes it.
+---@internal
+---@class pkgrun.WheelState
 ---@field policies? table What the last repair was told, which the check in `write` inherits.
 ---@field members table<string, pkgrun.Member> All but METADATA, WHEEL and RECORD.
 ---@field sorted? string[] Their names, until those change.
@@ -34,6 +34,9 @@ local M = {}
 ---@field archive? table The file that it was opened from.
 ---@field name_problems string[]
 ---@field record_problems string[]
+
+---@class pkgrun.Wheel : pkgrun.WheelState
+---@field metadata pkgrun.Project To be read; `set` changes it.
 local Wheel = {}
 
 ---@alias pkgrun.MemberPatterns string|{ [integer]: string, optional?: boolean }
@@ -60,7 +63,7 @@ local Wheel = {}
 
 ---@class pkgrun.WheelWriteOptions
 ---@field level? integer The compression level.
----@field check? table Options for the check, besides those that the repair left.
+---@field check? pkgrun.CheckOptions Options for the check, besides those that the repair left.
 
 local PUT_FIELDS = { executable = "boolean", replace = "boolean" }
 local ADD_FIELDS = tables.merge(selection.FIELDS, PUT_FIELDS, { frozen = "boolean" })
@@ -251,7 +254,7 @@ end
 ---
 ---    w:patch("engine/*.so", { rpath = "$ORIGIN" })
 ---@param patterns pkgrun.MemberPatterns
----@param edits table
+---@param edits pkgrun.ElfEdits
 function Wheel:patch(patterns, edits)
   local checked = schema.check("w:patch", edits, image.EDITS)
   binaries.patch(self, checked_patterns("w:patch", patterns), checked)
@@ -269,15 +272,15 @@ function Wheel:strip(patterns, options)
 end
 
 ---Makes the wheel self-contained, and tags it.
----@param options? table
+---@param options? pkgrun.RepairOptions
 ---@return table<string, string> grafts From old name to new.
 function Wheel:repair(options)
   return require("pkgrun.wheel.repair").run(self, options or {})
 end
 
 ---The report on dependencies and symbols.
----@param options? table
----@return table
+---@param options? pkgrun.AuditOptions
+---@return pkgrun.Audit
 function Wheel:audit(options)
   return require("pkgrun.wheel.audit").run(self, options or {})
 end

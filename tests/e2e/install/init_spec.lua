@@ -44,10 +44,11 @@ describe("pkgrun init", function()
   end)
 
   it("leaves the building to a project's own backend", function()
+    local prebuilt = box:path "pure/dist/demo-0.1.0-py3-none-any.whl"
     projects.write(box, "demo", projects.cmake, {
       ["pyproject.toml"] = '[build-system]\nrequires = []\nbuild-backend = "own"\nbackend-path = ["."]\n',
       ["own.py"] = "import os, shutil\ndef build_wheel(into, *_, **__):\n"
-        .. ("    return os.path.basename(shutil.copy(%q, into))\n"):format(box:path "pure/dist/demo-0.1.0-py3-none-any.whl"),
+        .. ("    return os.path.basename(shutil.copy(%q, into))\n"):format(prebuilt),
     })
     projects.write(box, "pure", PURE)
     assert.equal("demo-0.1.0-py3-none-any.whl", projects.package(box, "pure"))

@@ -16,7 +16,7 @@ describe("the tutorial", function()
         assert.equal("console", block.language)
         for _, shown in ipairs(manual.session(block.text)) do
           local output = box:ok { "bash", "-c", "exec 2>&1; " .. shown.command, env = env }
-          assert(manual.printed(output, shown.output), ("$ %s\n%s\nis not\n%s"):format(shown.command, output, shown.output))
+          assert(manual.printed(output, shown.output), ("$ %s\n%s"):format(shown.command, output))
           commands = commands + 1
         end
       end
