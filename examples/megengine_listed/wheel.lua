@@ -1,6 +1,7 @@
 -- MegEngine for several Pythons from one CMake tree, with a list of libraries in place of a repair. See README.md.
 local pythons = option("ALL_PYTHON", { "python3" }, "the interpreters, such as 38 310")
 local sdk = option("SDK_NAME", "cpu", "names the wheelhouse and the local version, such as cu111")
+local local_version = option("LOCAL_VERSION", nil, { help = "what setup.py adds to the version" })
 local cuda = not option("BUILD_WHL_CPU_ONLY", sdk == "cpu", "leave out CUDA")
 local cuda_root = option("CUDA_ROOT_DIR", "/usr/local/cuda", "the CUDA toolkit")
 local listed = option("CUDA_COPY_LIB_LIST", {}, { separator = ":", help = "libraries to ship, such as cuDNN's" })
@@ -46,10 +47,11 @@ for _, spec in ipairs(pythons) do
 
   wheels[#wheels + 1] = step("wheel-" .. py.abi_tag) {
     needs = { built },
-    inputs = {},
+    inputs = {}, -- setup.py reads only what the step above copied
     run = function()
       check_headers(fs.read(built.out .. "/compile_commands.json"), py.short_version)
-      local w = wheel.build { built.out .. "/python", python = py, env = { SDK_NAME = sdk } }
+      local variables = { SDK_NAME = sdk, LOCAL_VERSION = local_version }
+      local w = wheel.build { built.out .. "/python", python = py, env = variables }
       w:add { "*", from = built.out .. "/lib", into = lib }
       w:patch("megengine/core/_imperative_rt*.so", { rpath = "$ORIGIN/lib" })
       w:patch(lib .. "/libmegengine_export.so", { rpath = "$ORIGIN" })

@@ -23,7 +23,7 @@ for _, spec in ipairs(pythons) do
     needs = { built },
     inputs = { tree .. "/" .. project },
     run = function(ctx)
-      local w = wheel.build { tree .. "/" .. project, python = py }
+      local w = wheel.build { tree .. "/" .. project, python = py, env = { LOCAL_VERSION = env.get "LOCAL_VERSION" } }
       w:add { tree .. "/third_party/MegRay/third_party/ucx/lib/ucx/*.so", into = lib .. "/ucx" }
       w:strip("**", { level = "all", debug_into = output .. "/debug" })
       w:add { "libnvrtc-builtins.so", from = cuda_root .. "/lib64", into = lib }

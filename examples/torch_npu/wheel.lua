@@ -16,10 +16,10 @@ local cxx_flags = option("CXXFLAGS", {}, { separator = " ", help = "more flags f
 local link_flags = option("LDFLAGS", {}, { separator = " ", help = "more flags for linking" })
 local platform = option("AUDITWHEEL_PLAT", nil, { help = "repair the wheel for this manylinux tag" })
 
-local debug = build_type == "Debug"
+local debugging = build_type == "Debug"
 local revision = git.revision() or "Unknown"
 local version = fs.text "version.txt" .. (without_sha and "" or "+git" .. revision:sub(1, 7))
-local package = path.absolute "build/packages/torch_npu"
+local built = path.absolute "build/packages/torch_npu"
 local extension = "build/_C" .. py.ext_suffix
 
 ---As for an import, a torch in the checkout comes first. The stand-in project has one.
@@ -31,7 +31,6 @@ local submodules = step "submodules" { run = function() git.submodules() end }
 
 local generate = step "generate" {
   needs = { submodules },
-  outputs = { "torch_npu/version.py" },
   run = function()
     fs.write("torch_npu/version.py", ("__version__ = %q\ngit_version = %q\n"):format(version, revision))
     -- The generator imports torch, which would otherwise import the torch_npu that is being built.
@@ -62,13 +61,13 @@ local libraries = rule.cmake "libraries" {
     local torchair = not no_torchair and #fs.glob { "third_party/torchair/torchair/*", optional = true } > 0
     local tensorpipe = not no_rpc and fs.exists "third_party/Tensorpipe/tensorpipe"
     return {
-      CMAKE_INSTALL_PREFIX = package .. "/lib",
-      CMAKE_LIBRARY_OUTPUT_DIRECTORY = package .. "/lib",
-      CMAKE_ARCHIVE_OUTPUT_DIRECTORY = package .. "/lib",
-      TORCHNPU_INSTALL_LIBDIR = package .. "/lib",
+      CMAKE_INSTALL_PREFIX = built .. "/lib",
+      CMAKE_LIBRARY_OUTPUT_DIRECTORY = built .. "/lib",
+      CMAKE_ARCHIVE_OUTPUT_DIRECTORY = built .. "/lib",
+      TORCHNPU_INSTALL_LIBDIR = built .. "/lib",
       TORCH_VERSION = version,
       PYTORCH_INSTALL_DIR = find_torch(),
-      TORCHAIR_INSTALL_PREFIX = package .. "/dynamo/torchair",
+      TORCHAIR_INSTALL_PREFIX = built .. "/dynamo/torchair",
       TORCHAIR_TARGET_PYTHON = py.executable,
       -- The project asks whether these are defined, so one that is off is left out.
       BUILD_TORCHAIR = torchair or nil,
@@ -90,21 +89,21 @@ local bindings = step "extension" {
     local torch = find_torch()
     exec {
       cxx, "torch_npu/csrc/InitNpuBindings.cpp", "-o", extension, "-shared", "-fPIC", "-std=c++17", "-g",
-      debug and "-O0" or { "-O2", "-DNDEBUG" }, "-fstack-protector-all", cxx_flags, link_flags,
+      debugging and "-O0" or { "-O2", "-DNDEBUG" }, "-fstack-protector-all", cxx_flags, link_flags,
       "-Wno-sign-compare", "-Wno-deprecated-declarations", "-Wno-return-type",
       cxx[#cxx]:find "clang" ~= nil and { "-Wno-macro-redefined", "-Wno-return-std-move" },
       '-D__FILENAME__="InitNpuBindings.cpp"',
       "-D_GLIBCXX_USE_CXX11_ABI=" .. cxx11_abi, "-DGLIBCXX_USE_CXX11_ABI=" .. cxx11_abi,
       "-I.", "-Ipatch/include", "-Ithird_party/hccl/inc", "-Ithird_party/acl/inc", "-I" .. py.include,
       "-I" .. torch .. "/include", "-I" .. torch .. "/include/torch/csrc/api/include",
-      "-L" .. package .. "/lib", "-ltorch_npu", "-Lthird_party/acl/libs", "-lhccl",
+      "-L" .. built .. "/lib", "-ltorch_npu", "-Lthird_party/acl/libs", "-lhccl",
       "-L" .. torch .. "/lib", "-lc10", "-ltorch", "-ltorch_cpu", "-ltorch_python",
       "-Wl,-z,now,-Bsymbolic-functions,-rpath,$ORIGIN/lib",
     }
   end,
 }
 
-local generator_files = "**/*.{py,yaml,json,cpp,h}"
+local codegen_files = "**/*.{py,yaml,json,cpp,h}"
 
 local wheel_step = rule.wheel "wheel" {
   needs = { bindings },
@@ -150,8 +149,8 @@ local wheel_step = rule.wheel "wheel" {
       "third_party/op-plugin/op_plugin/{include,utils,ops/dvm}/*.h", "third_party/dvm/dvm/include/*.h",
       from = ".", into = "torch_npu/include", optional = true },
     { "patch/include/**/*.h", into = "torch_npu/include", optional = true },
-    { generator_files, from = "torchnpugen", into = "torchnpugen" },
-    { generator_files, "!__init__.py", from = "third_party/op-plugin/torchnpugen", into = "torchnpugen",
+    { codegen_files, from = "torchnpugen", into = "torchnpugen" },
+    { codegen_files, "!__init__.py", from = "third_party/op-plugin/torchnpugen", into = "torchnpugen",
       replace = true, optional = true },
   },
   -- PyTorch brings its own OpenMP, and a process should have only one.
@@ -165,7 +164,7 @@ local wheel_step = rule.wheel "wheel" {
       "lib{ascend_protobuf,ascend_ml,npu_profiler,atb}.so",
     },
   },
-  strip = not debug and { "torch_npu/**/*.so", debug_into = "build/dbg" },
+  strip = not debugging and { "torch_npu/**/*.so", debug_into = "build/dbg" },
   into = "dist",
 }
 

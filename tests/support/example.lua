@@ -12,6 +12,9 @@ M.arch = uname:read "l"
 function M.copy(box, name)
   box:ok { "cp", "-r", sandbox.root .. "/examples/" .. name .. "/.", "." }
   box:ok "rm -rf build dist .pkgrun"
+  if box:exists ".gitignore" then
+    box:ok "git init --quiet && git clean -fdXq && rm -rf .git"
+  end
 end
 
 -- Runs wheel.lua, which must succeed. Returns the report's steps by name, and the log.
@@ -22,21 +25,6 @@ function M.run(box, arguments)
     steps[step.name] = step
   end
   return steps, result.stderr
-end
-
--- Adds to `env` what lets an isolated build run with no network: uv, and the judges' setuptools zipped up again.
-function M.offline(box, env)
-  local shelf = box.outer .. "/offline"
-  if not box:exists(shelf) then
-    box:ok { "mkdir", shelf }
-    box:ok { "ln", "-s", sandbox.judge "uv", shelf }
-    box:ok { "sh", "-c", [[cd "$1"/lib/python3*/site-packages && info=$(echo setuptools-*.dist-info) &&
-      zip -qr0 "$2/${info%.dist-info}-py3-none-any.whl" setuptools _distutils_hack distutils-precedence.pth "$info"]],
-      "sh", sandbox.root .. "/build/venv", shelf }
-  end
-  env.PATH = shelf .. ":" .. os.getenv "PATH"
-  env.UV_FIND_LINKS, env.UV_CACHE_DIR, env.UV_OFFLINE, env.UV_NO_CONFIG = shelf, shelf .. "/cache", "1", "1"
-  return env
 end
 
 function M.ext_suffix(box, python)

@@ -1,6 +1,7 @@
 local example = require "support.example"
 local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
+local tables = require "pkgrun.tables"
 
 local contains = sandbox.contains
 
@@ -15,7 +16,7 @@ describe("examples/megengine_listed", function()
 
   local function environment(env)
     env.ALL_PYTHON = env.ALL_PYTHON or table.concat(interpreters, " ")
-    return example.offline(box, env)
+    return tables.merge(pythons.offline(box, { "setuptools" }), env)
   end
 
   -- A toolkit, and a cuDNN whose main library needs one beside it.

@@ -2,6 +2,7 @@ local example = require "support.example"
 local judge = require "support.wheel_judge"
 local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
+local tables = require "pkgrun.tables"
 
 local contains = sandbox.contains
 
@@ -17,7 +18,7 @@ describe("examples/megengine_repaired", function()
 
   local function build(env)
     env.CUDA_ROOT_DIR = box:path "../cuda"
-    return (example.run(box, { env = example.offline(box, env) }))
+    return (example.run(box, { env = tables.merge(pythons.offline(box, { "setuptools" }), env) }))
   end
 
   local function check(steps, python, package, module, output)
