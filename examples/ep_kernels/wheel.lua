@@ -6,7 +6,8 @@ local cuda_home = option("CUDA_HOME", "/usr/local/cuda", "the CUDA toolkit")
 local version = option("NVSHMEM_VER", "3.3.9", "version of NVSHMEM")
 local sha256 = option("NVSHMEM_SHA256", "", "digest of its archive; a run without it prints it")
 
-local platform = ({ x86_64 = "linux-x86_64", aarch64 = "linux-sbsa" })[host.arch] or error("no NVSHMEM for " .. host.arch)
+local platforms = { x86_64 = "linux-x86_64", aarch64 = "linux-sbsa" }
+local platform = platforms[host.arch] or error("NVIDIA has no NVSHMEM for " .. host.arch)
 local archive = ("%s/libnvshmem-%s-%s_cuda12-archive.tar.xz"):format(platform, platform, version)
 
 local origin = option("UPSTREAM", false, "build the real projects, not the stand-ins") and {
@@ -34,15 +35,10 @@ local nvshmem = rule.fetch "nvshmem" {
 
 local function kernels(repository, commit, variables)
   local name = path.basename(repository)
-  local source = rule.git("clone-" .. name) {
-    needs = origin.needs,
-    url = origin.github .. repository,
-    commit = commit,
-    into = workspace .. "/" .. name,
-  }
+  local url, into = origin.github .. repository, workspace .. "/" .. name
+  local source = rule.git("clone-" .. name) { needs = origin.needs, url = url, commit = commit, into = into }
   return step(name) {
     needs = { tools, nvshmem, source },
-    lock = "environment",
     run = function(ctx)
       variables.CUDA_HOME = cuda_home
       variables.PATH = path.dirname(tools.result.executable) .. ":" .. env.get "PATH"

@@ -42,6 +42,7 @@ local QUESTIONS = {
   end,
 }
 
+---@type fun(question: string, directory: string): any
 local traced = trace.probe("git", function(question, directory)
   return ("the git %s of %s"):format(question, directory == "." and "the base directory" or directory)
 end, function(question, directory)
@@ -111,8 +112,8 @@ local function submodule_paths(directory)
     return {}
   end
   trace.read(path.join(directory, ".gitmodules"))
-  local listed = query.try(directory, { "config", "-z", "--file", ".gitmodules", "--get-regexp", "^submodule\\..*\\.path$" })
-  return records(listed or "", "\n([^\0]+)")
+  local settings = query.run(directory, { "config", "-z", "--file", ".gitmodules", "--list" })
+  return records(settings, "submodule%.[^\n\0]*%.path\n([^\0]+)")
 end
 
 ---Checks out the submodules that are missing, and leaves the others as they are.

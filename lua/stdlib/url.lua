@@ -20,7 +20,8 @@ end
 ---@param url string
 ---@return string # the last part of its path, decoded; empty after a slash
 function M.file_name(url)
-  return M.decode(url:match "^[^?#]*"):match "[^/]*$"
+  -- Recipes make file URLs by joining, so a "#" there belongs to the path.
+  return M.decode(url:match "^file:.*" or url:match "^[^?#]*"):match "[^/]*$"
 end
 
 ---@param url string

@@ -48,7 +48,8 @@ return step "use" { needs = { c }, run = function() fs.copy { "**", from = c.res
   it("forgets a define that is no longer given, and changes generator", function()
     cmake(0, 'install = "stage", defines = { A = 1, B = false }, generator = "Ninja"')
     assert.equal("Release|1|OFF", box:read "stage/share/settings")
-    cmake(0, 'install = "stage", components = "data", build_type = "Debug"', { env = { CMAKE_GENERATOR = "Unix Makefiles" } })
+    cmake(0, 'install = "stage", components = "data", build_type = "Debug"',
+      { env = { CMAKE_GENERATOR = "Unix Makefiles" } })
     assert.equal("Debug||", box:read "stage/share/settings")
     assert.same({ "share/settings" }, box:files "stage")
     assert.is_true(box:exists "build/c/Makefile")

@@ -54,7 +54,8 @@ tar.close()]]):format(name, members) }
 add("v1/lib/libx.so.1"); add("v1/lib/libx.so", tarfile.SYMTYPE, "libx.so.1"); add("v1/lib/share/doc"); add("v1/a.a")
 add("v1/lib/top", tarfile.SYMTYPE, ".."); add("v1/lib/gone", tarfile.SYMTYPE, "nowhere")]])
     local www <close> = server.start(box, "files", "www")
-    local url, fields = www.url .. "/moved/sdk.tar.gz", 'into = "sdk", strip_components = 1, exclude = { "lib/share", "*.a" }'
+    local url = www.url .. "/moved/sdk.tar.gz"
+    local fields = 'into = "sdk", strip_components = 1, exclude = { "lib/share", "*.a" }'
     succeeds(fetch(url, digest:upper(), fields))
     assert.same({ "lib/gone", "lib/libx.so", "lib/libx.so.1", "lib/top" }, box:files "p/sdk")
     assert.equal("libx.so.1\n", box:ok "readlink p/sdk/lib/libx.so")

@@ -55,9 +55,11 @@ describe("git", function()
     commit("r", "é b", "1")
     git("r", "tag", "v1")
     local second = commit("r", "sub/c", "2")
-    local output = run(0, [[log.info("[%s|%d|%s]", git.describe "r", git.timestamp "r", table.concat(git.files "r", ","))
+    local output = run(0, [[
+      log.info("[%s|%d|%s]", git.describe "r", git.timestamp "r", table.concat(git.files "r", ","))
       return step "x" {}]])
-    sandbox.contains(output, ("[v1-1-g%s|%s|sub/c,é b]"):format(second:sub(1, 7), git("r", "log", "-1", "--format=%ct")))
+    local time = git("r", "log", "-1", "--format=%ct")
+    sandbox.contains(output, ("[v1-1-g%s|%s|sub/c,é b]"):format(second:sub(1, 7), time))
   end)
 
   it("clones at a pin, follows the pin, and needs the remote only for a commit that it lacks", function()

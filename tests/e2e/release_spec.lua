@@ -82,7 +82,8 @@ for link in links(site / "my-pkg"):
     env.PYTHONPATH = box.dir
     box:write { ["app.py"] = "import helper\ndef main(): print('app says', 42)\n", ["helper.py"] = "" }
     box:write("wheel.lua", [[
-local built = rule.wheel "wheel" { name = "app", version = "1", files = option("FILES", "*.py"), scripts = { app = "app:main" } }
+local built = rule.wheel "wheel" { name = "app", version = "1", files = option("FILES", "*.py"),
+  scripts = { app = "app:main" } }
 return rule.smoke "smoke" { wheel = built, import = "app", command = "app" }]])
     sandbox.contains(box:pkgrun({ "wheel.lua", env = env }).output, "app says 42")
     assert.is_nil(box:pkgrun({ "wheel.lua", "--json", env = env }).stdout:find '"ran"')

@@ -3,7 +3,8 @@ local sandbox = require "support.sandbox"
 
 local M = {}
 
-local CANDIDATES = '"${PYENV_ROOT:-$HOME/.pyenv}"/versions/3.*/bin/python3 /opt/python/cp3*/bin/python3 /usr/bin/python3'
+local CANDIDATES = '"${PYENV_ROOT:-$HOME/.pyenv}"/versions/3.*/bin/python3 /opt/python/cp3*/bin/python3'
+  .. ' /usr/bin/python3'
 local ASK = [[import os, sys, sysconfig
 if sys.version_info >= (3, 10) and os.path.exists(sysconfig.get_path("include") + "/Python.h"):
     print(sys.version_info[1])]]

@@ -27,7 +27,8 @@ function M.start(box, kind, directory, ...)
   local fifo = box:ok({ "mktemp", "-u", box.outer .. "/server-XXXXXX" }):gsub("\n", "")
   local log = fifo .. ".log"
   box:ok { "mkdir", "-p", directory }
-  local program = { sandbox.judge "python", sandbox.root .. "/tests/support/server.py", kind, box:path(directory), fifo, ... }
+  local script = sandbox.root .. "/tests/support/server.py"
+  local program = { sandbox.judge "python", script, kind, box:path(directory), fifo, ... }
   local answer = box:ok { "sh", "-c", START .. 'timeout 60 cat "$port"', "sh", fifo, log, program }
   local port, pid = answer:match "^(%d+) (%d+)"
   assert(port, box:read(log))

@@ -126,8 +126,8 @@ function M.run(options, directory, prefix)
   tables.append(arguments, options.flags)
   drop_stale_cache(tree, arguments)
   -- The prefix is given every time, so it cannot go stale. A project need not use all of the Python variables.
-  local always = { define("CMAKE_INSTALL_PREFIX", path.absolute(prefix)), options.python ~= nil and "--no-warn-unused-cli" }
-  exec { tree.cmake, always, arguments, env = tree.env }
+  local quiet = options.python ~= nil and "--no-warn-unused-cli"
+  exec { tree.cmake, quiet, define("CMAKE_INSTALL_PREFIX", path.absolute(prefix)), arguments, env = tree.env }
   return tree
 end
 

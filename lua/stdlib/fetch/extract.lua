@@ -90,7 +90,8 @@ end
 local function link_stays_inside(root, name)
   local target, real = file.readlink(path.join(root, name)), file.realpath(path.join(root, name))
   local written = path.normalize(path.join(path.dirname(name), target))
-  return not (written:find "^/" or (written .. "/"):find "^%.%./") and (not real or path.is_within(real, file.realpath(root)))
+  local climbs = path.is_absolute(written) or text.starts(written .. "/", "../")
+  return not climbs and (not real or path.is_within(real, file.realpath(root)))
 end
 
 ---@class pkgrun.Extracted

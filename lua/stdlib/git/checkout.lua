@@ -5,6 +5,8 @@ local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local query = require "pkgrun.git.query"
 local scratch = require "pkgrun.scratch"
+local secrets = require "pkgrun.secrets"
+local urls = require "pkgrun.url"
 
 local M = {}
 
@@ -100,6 +102,7 @@ function M.run(options)
   if not options.commit:find "^[%w_][^%s:^~]*$" then
     failure.raise('"%s" is not a commit hash or a tag', options.commit)
   end
+  secrets.add(urls.password(options.url) or "")
   -- git runs in the clone, where a relative path would lead elsewhere.
   local url = file.stat(options.url) and path.absolute(options.url) or options.url
   if file.stat(path.join(options.into, ".git")) then

@@ -72,7 +72,8 @@ end
 ---@param edits_only? boolean
 ---@return boolean
 function M.is_dirty(directory, edits_only)
-  local status = M.run(directory, { "status", "--porcelain=v2", "--untracked-files=no", "--ignore-submodules=untracked" })
+  local tracked_only = { "--untracked-files=no", "--ignore-submodules=untracked" }
+  local status = M.run(directory, { "status", "--porcelain=v2", tracked_only })
   return (edits_only and status:gsub("1 %.M SC%.%.[^\n]*\n?", "") or status) ~= ""
 end
 

@@ -32,7 +32,8 @@ end, search.all)
 ---@return pkgrun.Python
 function M.one(spec, options)
   local optional = schema.check("python.find", options, { optional = "boolean" }).optional
-  local name = schema.value('a Python, such as "3.10",', type(spec) == "table" and spec.executable or spec or "", "string")
+  spec = type(spec) == "table" and spec.executable or spec
+  local name = schema.value('a Python, such as "3.10",', spec or "", "string")
   local python, problem = lookup(name)
   note(python, name)
   if not python and not optional then

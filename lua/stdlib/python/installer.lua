@@ -57,7 +57,8 @@ end
 function Installer:run(uv_words, pip_words, arguments)
   local executable = self.python.executable
   local start = self.uv and { "uv", uv_words, "--python", executable } or { executable, "-m", "pip", pip_words }
-  exec { start, log.verbosity ~= 1 and (log.verbosity > 1 and "--verbose" or "--quiet"), arguments, env = self.env }
+  -- Never --quiet: uv would then drop a failing backend's own message.
+  exec { start, log.verbosity > 1 and "--verbose", arguments, env = self.env }
 end
 
 ---Makes a virtual environment, unless it is there already for the same Python.
@@ -100,8 +101,8 @@ function Installer:install(options)
     })
   end
   if options.reinstall then
-    -- In one call with the dependencies, this would reinstall them all too.
-    install("--force-reinstall", "--no-deps")
+    -- In one call with the dependencies, this would reinstall them all too. uv's cache would keep every build.
+    install("--force-reinstall", "--no-deps", "--no-cache-dir")
   end
   if not (options.reinstall and options.deps == false) then
     install(options.deps == false and "--no-deps")
@@ -113,14 +114,15 @@ end
 ---@param into string
 ---@param options { isolated?: boolean, config?: table<string, string|string[]> }
 function Installer:build(project, into, options)
-  local arguments = { self.uv and "--out-dir" or "--wheel-dir", into, options.isolated == false and "--no-build-isolation" }
+  local arguments = { options.isolated == false and "--no-build-isolation" }
   for key, values in tables.sorted(options.config or {}) do
     for _, value in ipairs(schema.value("config: " .. key, values, "strings")) do
       arguments[#arguments + 1] = ("--config-settings=%s=%s"):format(key, value)
     end
   end
-  -- An older pip would run a lone setup.py directly, with whatever the Python has installed.
-  self:run({ "build", "--wheel" }, { "wheel", "--no-deps", "--use-pep517" }, { arguments, path.absolute(project) })
+  -- Without --use-pep517, an older pip runs a lone setup.py directly, with whatever the Python has installed.
+  local pip = { "wheel", "--no-deps", "--use-pep517", "--wheel-dir", into }
+  self:run({ "build", "--wheel", "--out-dir", into }, pip, { arguments, path.absolute(project) })
 end
 
 return M

@@ -55,15 +55,16 @@ end
 ---@return string[]
 local function homes()
   local home = variable "HOME" or "/"
+  local data = variable "XDG_DATA_HOME" or path.join(home, ".local/share")
   return {
     "/opt/python",
     path.join(variable "PYENV_ROOT" or path.join(home, ".pyenv"), "versions"),
-    variable "UV_PYTHON_INSTALL_DIR" or path.join(variable "XDG_DATA_HOME" or path.join(home, ".local/share"), "uv/python"),
+    variable "UV_PYTHON_INSTALL_DIR" or path.join(data, "uv/python"),
   }
 end
 
 ---Programs that go by a name such as "python3.12": those on PATH, then other installations, the latest first.
----@param minor string a pattern
+---@param minor string empty for any
 ---@return string[]
 local function candidates(minor)
   local found = {}
@@ -74,15 +75,16 @@ local function candidates(minor)
     end)
     tables.append(found, tables.filter(programs, function(name)
       -- A pyenv shim fails unless its version is selected, and the real program is found anyway.
-      return name:find "/py[pt][yh]o?n?3%.%d+t?$" and not name:find "/shims/[^/]*$"
+      return name:find "3%.%d+t?$" and not name:find "/shims/[^/]*$"
     end))
   end
-  local name = "py*3." .. minor .. "*"
-  for directory in (variable "PATH" or ""):gmatch "[^:]+" do
-    add(directory, name)
-  end
-  for _, directory in ipairs(homes()) do
-    add(directory, "*/bin/" .. name)
+  for _, name in ipairs { "python3." .. minor .. "*", "pypy3." .. minor .. "*" } do
+    for directory in (variable "PATH" or ""):gmatch "[^:]+" do
+      add(directory, name)
+    end
+    for _, directory in ipairs(homes()) do
+      add(directory, "*/bin/" .. name)
+    end
   end
   return found
 end

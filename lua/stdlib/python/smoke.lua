@@ -1,7 +1,6 @@
 -- Tries a wheel as a user would: installed in a clean environment, away from the build tree.
 local exec = require "pkgrun.exec"
 local failure = require "pkgrun.failure"
-local find = require "pkgrun.python.find"
 local fs = require "pkgrun.fs"
 local installer = require "pkgrun.python.installer"
 local path = require "pkgrun.path"
@@ -48,12 +47,29 @@ end
 ---@param python string
 ---@return string[][]
 local function commands(options, python)
-  local list = tables.map(options.import or {}, function(module)
+  local list = tables.map(options.import --[[@as string[]?]] or {}, function(module)
     return { python, "-I", "-c", IMPORT, module }
   end)
   list[#list + 1] = options.code and { python, "-I", "-c", options.code }
   list[#list + 1] = options.command
   return list
+end
+
+---@param wheels string[]
+---@param options pkgrun.SmokeOptions
+---@return pkgrun.Installer
+local function install(wheels, options)
+  local base = installer.choose {
+    python = options.python or python_for(wheels[1]),
+    installer = options.installer,
+    env = tables.merge({ PYTHONPATH = false }, options.env),
+  }
+  local venv = base:venv(scratch.directory "venv")
+  if options.packages and options.packages[1] then
+    venv:install(options.packages)
+  end
+  venv:install(tables.merge(wheels, { deps = options.deps, reinstall = true }))
+  return venv
 end
 
 ---@param options pkgrun.SmokeOptions
@@ -69,12 +85,7 @@ function M.run(options)
     end
   end
   trace.read(wheels)
-  local room = scratch.directory "smoke"
-  local python = find.one(options.python or python_for(wheels[1]))
-  local base = installer.choose { python = python, installer = options.installer, env = tables.merge({ PYTHONPATH = false }, options.env) }
-  local venv = base:venv(path.join(room, "venv"))
-  venv:install(tables.append({ deps = options.deps }, tables.map(wheels, path.absolute), options.packages))
-
+  local venv = install(wheels, options)
   local prefix = venv.python.prefix
   local search_path = path.join(prefix, "bin") .. ":" .. (os.getenv "PATH" or "")
   local environment = tables.merge(UNSET, { VIRTUAL_ENV = prefix, PATH = search_path }, options.env)

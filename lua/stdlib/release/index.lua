@@ -38,7 +38,7 @@ local function html(words)
 end
 
 ---@param label string
----@param attributes table<string, string>
+---@param attributes table<string, string?>
 ---@return string
 local function link(label, attributes)
   local parts = {}

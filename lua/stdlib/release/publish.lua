@@ -113,7 +113,8 @@ local function missing_from(files, index_url, credentials)
     elseif there == content.sha256({ item })[1] then
       log.info("%s is already published", name)
     else
-      failure.raise("%s already has %s, with other contents; nothing was uploaded. Give this build a new version", page, name)
+      failure.raise("%s already has %s, with other contents; nothing was uploaded. Give this build a new version",
+        page, name)
     end
   end
   return missing
@@ -137,7 +138,8 @@ function M.run(options)
   local tool = choose_tool(options.tool)
   local address = options.url or env.get(tool.url)
   if url.password(address or "") or url.password(options.index_url or "") then
-    failure.raise("a URL for publishing must not hold a password; set %s and %s", tool.username, tool.passwords[#tool.passwords])
+    failure.raise("a URL for publishing must not hold a password; set %s and %s", tool.username,
+      tool.passwords[#tool.passwords])
   end
   local files = selection.files(options.files --[[@as pkgrun.Selection]])
   if not address then

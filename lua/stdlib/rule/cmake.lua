@@ -55,8 +55,10 @@ local FIELDS = {
 local function default_jobs()
   for _, name in ipairs { "MAX_JOBS", "CMAKE_BUILD_PARALLEL_LEVEL" } do
     local value = env.get(name)
-    if value then
-      return value:match "^[1-9]%d*$" or failure.raise('%s must be a number of jobs, not "%s"', name, value) --[[@as string]]
+    if value and not value:find "^[1-9]%d*$" then
+      failure.raise('%s must be a number of jobs, not "%s"', name, value)
+    elseif value then
+      return value
     end
   end
   return host.cpus
@@ -117,7 +119,7 @@ end
 ---@param ctx pkgrun.Context
 ---@return string # where the products are
 local function run(options, ctx)
-  local directory = options.build or "build/" .. ctx.name:gsub("[^%w._-]", "_")
+  local directory = options.build or ("build/" .. ctx.name:gsub("[^%w._-]", "_"))
   local prefix = type(options.install) == "string" and options.install or ctx.out --[[@as string]]
   local jobs = options.jobs or default_jobs()
   local tree = configure.run(options, directory, prefix)
@@ -125,7 +127,8 @@ local function run(options, ctx)
     guard_against_rebuilding(tree, options)
   end
   local targets = options.targets and { "--target", options.targets } or false
-  exec { tree.cmake, "--build", tree.directory, "--config", tree.build_type, "--parallel", jobs, targets, env = tree.env }
+  local flags = { "--config", tree.build_type, "--parallel", jobs }
+  exec { tree.cmake, "--build", tree.directory, flags, targets, env = tree.env }
   if options.install ~= false then
     for _, component in ipairs(options.components or { false }) do
       install(tree, component or nil)
@@ -142,7 +145,9 @@ end
 return rule.define {
   fields = FIELDS,
   step = function(fields)
-    return { lock = fields.build and "cmake " .. (type(fields.build) == "string" and path.normalize(fields.build) or "") }
+    -- A directory that a function gives is not known yet, so all such steps take turns.
+    local directory = type(fields.build) == "string" and path.absolute(fields.build) or ""
+    return { lock = fields.build and "cmake " .. directory }
   end,
   run = run,
 }

@@ -21,7 +21,8 @@ describe("wheel.build", function()
 
   -- Builds "a project", which must be left as it was, and returns the installed wheel's bin directory.
   local function build(fields, env)
-    box:write("wheel.lua", ('return rule.wheel "w" { build = { "a project", %s }, inputs = "a project" }'):format(fields))
+    local recipe = 'return rule.wheel "w" { build = { "a project", %s }, inputs = "a project" }'
+    box:write("wheel.lua", recipe:format(fields))
     local before = box:ok "find a*project"
     local result = box:pkgrun { "wheel.lua", env = env }
     assert.equal(0, result.status, result.output)
@@ -78,7 +79,7 @@ install(TARGETS fast DESTINATION .)]],
     box:write("wheel.lua", 'return rule.wheel "w" { build = { ".", isolated = false } }')
     sandbox.contains(box:pkgrun({ "wheel.lua", env = env }).output, "neither a pyproject.toml nor a setup.py")
     box:write("setup.py", 'raise SystemExit("no CUDA" + " here")')
-    local result = box:pkgrun { "wheel.lua", env = env }
+    local result = box:pkgrun { "wheel.lua", "-q", env = env }
     assert.equal(1, result.status)
     sandbox.contains(result.output, "no CUDA here")
     assert.is_false(box:exists "dist")
