@@ -112,6 +112,17 @@ void bind_push_digest(lua_State *L, const Digest *digest) {
     lua_pushlstring(L, hex, sizeof hex);
 }
 
+Digest bind_parse_digest(lua_State *L, const char *hex) {
+    Digest digest = {0};
+    size_t length = strspn(hex, "0123456789abcdef");
+    if (length != 2 * sizeof digest.bytes || hex[length] != '\0')
+        luaL_error(L, "not a SHA-256 digest: %s", hex);
+    for (size_t i = 0; i < length; i++)
+        digest.bytes[i / 2] |=
+            (unsigned char)((hex[i] <= '9' ? hex[i] - '0' : hex[i] - 'a' + 10) << (i % 2 ? 0 : 4));
+    return digest;
+}
+
 typedef struct {
     lua_State *L;
     int function;

@@ -42,6 +42,8 @@ void bind_set_boolean(lua_State *L, const char *key, bool value);
 
 // Pushes 64 lower-case hex digits.
 void bind_push_digest(lua_State *L, const Digest *digest);
+// The reverse. Raises if `hex` is anything else.
+Digest bind_parse_digest(lua_State *L, const char *hex);
 // Pushes "SIZE:MTIME:CTIME:INODE".
 void bind_push_stamp(lua_State *L, const FileStamp *stamp);
 

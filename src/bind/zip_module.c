@@ -20,6 +20,14 @@ static void release_writing(void *block) {
         content_free(&writing->members[i].content);
 }
 
+static void load_digest(lua_State *L, int table, Member *member) {
+    const char *expected = member->raw ? bind_text_field(L, table, "packed_sha256") : NULL;
+    bool known = member->raw || bind_boolean_field(L, table, "sha256");
+    member->digest_use = expected ? DIGEST_VERIFY : known ? DIGEST_SKIP : DIGEST_COMPUTE;
+    if (expected)
+        member->digest = bind_parse_digest(L, expected);
+}
+
 static void load_members(lua_State *L, int list, Member *members, size_t first, size_t end) {
     for (size_t i = first; i < end; i++) {
         Member *member = &members[i];
@@ -30,7 +38,7 @@ static void load_members(lua_State *L, int list, Member *members, size_t first, 
         luaL_argcheck(L, member->name, list, "a member has no name");
         member->executable = bind_boolean_field(L, table, "executable");
         member->raw = bind_boolean_field(L, table, "raw");
-        member->wants_digest = !member->raw && !bind_boolean_field(L, table, "sha256");
+        load_digest(L, table, member);
         member->size = (uint64_t)bind_integer_field(L, table, "size", 0);
         member->crc = (uint32_t)bind_integer_field(L, table, "crc", 0);
         if (lua_getfield(L, table, "content") != LUA_TNIL)
@@ -42,13 +50,15 @@ static void load_members(lua_State *L, int list, Member *members, size_t first, 
 static void store_results(lua_State *L, int list, const Member *members, size_t first, size_t end) {
     for (size_t i = first; i < end; i++) {
         lua_rawgeti(L, list, (lua_Integer)i + 1);
-        if (members[i].wants_digest) {
+        if (members[i].digest_use == DIGEST_COMPUTE) {
             bind_push_digest(L, &members[i].digest);
             lua_setfield(L, -2, "sha256");
         }
-        bind_set_integer(L, "crc", members[i].crc);
-        bind_set_integer(L, "offset", (lua_Integer)members[i].offset);
-        bind_set_integer(L, "compressed_size", (lua_Integer)members[i].compressed_size);
+        if (bind_boolean_field(L, lua_gettop(L), "key")) {
+            bind_set_integer(L, "crc", members[i].crc);
+            bind_set_integer(L, "offset", (lua_Integer)members[i].offset);
+            bind_set_integer(L, "compressed_size", (lua_Integer)members[i].compressed_size);
+        }
         lua_pop(L, 1);
     }
 }

@@ -52,15 +52,15 @@ static bool read_part(Workbench *bench, const Part *part, unsigned char *bytes, 
 }
 
 static bool run_part(Part *part, unsigned char *output, Workbench *bench, PartHasher hasher, Error *error) {
+    const Member *member = part->member;
+    unsigned char *bytes = member->raw ? output : bench->input;
+    if (!read_part(bench, part, bytes, error) ||
+        (member->digest_use != DIGEST_SKIP && !hasher.hash(hasher.context, part, bytes, error)))
+        return false;
     part->output = output;
-    if (part->member->raw) {
-        part->output_size = part->length;
-        return read_part(bench, part, output, error);
-    }
-    if (!read_part(bench, part, bench->input, error))
-        return false;
-    if (part->member->wants_digest && !hasher.hash(hasher.context, part, bench->input))
-        return false;
+    part->output_size = part->length;
+    if (member->raw)
+        return true;
     part->crc = libdeflate_crc32(0, bench->input, part->length);
     return chunk_deflate(&bench->deflater, bench->input, part->length, part_is_last(part), output,
                          &part->output_size, error);

@@ -37,16 +37,16 @@ typedef struct {
     Content source; // the last file read, kept open because copied members share one
 } Workbench;
 
-// Called with each part's bytes before they are compressed, if the member wants a digest.
+// Called with each part's bytes as they were read, unless the member's digest is skipped.
 typedef struct {
-    bool (*hash)(void *context, const Part *part, const void *bytes);
+    bool (*hash)(void *context, const Part *part, const void *bytes, Error *error);
     void *context;
 } PartHasher;
 
 bool part_is_last(const Part *part);
 // Moves the next share of a backlog that is not empty into the job.
 void job_plan(Job *job, Backlog *backlog);
-// Reads and compresses the parts. If the hasher returns false, so does this, without a message.
+// Reads, hashes and compresses the parts.
 bool job_run(Job *job, Workbench *bench, PartHasher hasher, Error *error);
 void workbench_free(Workbench *bench);
 

@@ -92,7 +92,9 @@ describe("member reuse", function()
     write("a.zip", members())
     local bytes = box:read "a.zip"
     box:write("a.zip", bytes:sub(1, 999) .. string.char(bytes:byte(1000) ~ 1) .. bytes:sub(1001))
-    assert.same({ "edited", "text" }, write("a.zip", members()))
+    assert.same({}, write("b.zip", members()))
+    assert.same({ "plain", "edited", "text" }, write("a.zip", members()))
+    os.remove "b.zip"
     box:write("a.zip", bytes:sub(1, 1000))
     assert.same({}, write("a.zip", members()))
     os.remove "a.zip"

@@ -1,36 +1,27 @@
 -- RECORD, the CSV file that lists each member of a wheel with its digest and size.
 
+local content = require "pkgrun.content"
 local failure = require "pkgrun.failure"
 local text = require "pkgrun.text"
 
 local M = {}
 
 local MAX_LINES = 2000000
-local ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
 
 -- pkgrun computes SHA-256 only. A member listed under one of these is held to its size and its CRC.
 local STRONGER = { sha384 = true, sha512 = true, sha3_256 = true, sha3_384 = true, sha3_512 = true, blake2b = true,
   blake2s = true }
 
--- Three hex digits are two base64 digits, so one gsub converts a digest.
-local BASE64_OF_HEX = setmetatable({}, {
-  __index = function(known, hex)
-    local bits = tonumber(hex, 16)
-    known[hex] = string.char(ALPHABET:byte((bits >> 6) + 1), ALPHABET:byte((bits & 63) + 1))
-    return known[hex]
-  end,
-})
-
 ---@param sha256 string In hex.
 ---@return string
 local function hash_field(sha256)
-  return "sha256=" .. (sha256 .. "00"):gsub("...", BASE64_OF_HEX):sub(1, 43)
+  return "sha256=" .. content.digest_base64(sha256)
 end
 
 ---@param name string
 ---@return string
 local function quote(name)
-  return name:find '[,"]' and '"' .. name:gsub('"', '""') .. '"' or name
+  return not name:find '^[^,"]*$' and '"' .. name:gsub('"', '""') .. '"' or name
 end
 
 ---@param members pkgrun.Member[]

@@ -1,8 +1,8 @@
 -- Remembers the members that a recipe has compressed, so that the next archive can copy them.
 --
--- Beside each archive written, the recipe's state has an index: for each member a key that stands for its
+-- For each archive written, the recipe's state has an index: for each member a key that stands for its
 -- source, edits and level, where its compressed bytes lie, and their digest. Those bytes are hashed again
--- before they are copied, so nothing else about the archive needs to be trusted.
+-- while they are copied, so nothing else about the archive needs to be trusted.
 local archive = require "pkgrun.zip.archive"
 local build = require "pkgrun.native.build"
 local content = require "pkgrun.content"
@@ -29,10 +29,17 @@ local RECORD = "<c64c64c64I4i8i8" -- key, sha256, packed_sha256, crc, offset, co
 ---@field sha256 string
 ---@field packed_sha256 string
 ---@field crc integer
+---@field raw true
 
 ---@return string
 local function index_directory()
   return trace.state_dir() .. "/members"
+end
+
+---@param path string an archive's, absolute
+---@return string
+local function index_of(path)
+  return index_directory() .. "/" .. content.sha256_text(path)
 end
 
 ---@param source pkgrun.Content
@@ -116,16 +123,17 @@ local function read_index(index, offers)
     local key, sha256, packed_sha256, crc, offset, compressed_size, next_position = RECORD:unpack(body, position)
     if offers[key] == false then
       local packed = content.range(donor, offset, compressed_size)
-      offers[key] = { content = packed, sha256 = sha256, packed_sha256 = packed_sha256, crc = crc }
+      offers[key] = { content = packed, sha256 = sha256, packed_sha256 = packed_sha256, crc = crc, raw = true }
     end
     position = next_position
   end
 end
 
----@param members pkgrun.PlannedMember[]
----@return table<string, pkgrun.Donation|false>
-local function find_donations(members)
-  local offers = {}
+---The members, with a copy from an earlier archive in place of each that has one.
+---@param members pkgrun.PlannedMember[] identified
+---@return pkgrun.PlannedMember[]? # nil if there is nothing to copy
+function M.substitute(members)
+  local offers, found = {}, false
   for _, member in ipairs(members) do
     if member.key then
       offers[member.key] = false
@@ -134,30 +142,26 @@ local function find_donations(members)
   for _, index in ipairs(next(offers) and file.find(index_directory(), "*") or {}) do
     read_index(index.path, offers)
   end
-  local keys, packed = {}, {}
-  for key, offer in next, offers do
-    if offer then
-      keys[#keys + 1], packed[#keys + 1] = key, offer.content
-    end
-  end
-  for i, sha256 in ipairs(content.sha256(packed)) do
-    offers[keys[i]] = sha256 == offers[keys[i]].packed_sha256 and offers[keys[i]]
-  end
-  return offers
-end
-
----The members, with a copy from an earlier archive in place of each that has one intact.
----@param members pkgrun.PlannedMember[] identified
----@return pkgrun.PlannedMember[]? # nil if there is nothing to copy
-function M.substitute(members)
-  local readable, donations = failure.try(find_donations, members)
-  local found = false
-  local substituted = readable and tables.map(members, function(member)
-    local donation = donations[member.key]
-    found = found or donation
-    return donation and tables.merge(member, donation, { raw = true }) or member
+  local substituted = tables.map(members, function(member)
+    local offer = offers[member.key]
+    found = found or offer
+    return offer and tables.merge(member, offer) or member
   end)
   return found and substituted or nil
+end
+
+---Forgets the archives that these members were to be copied from, after copying has failed.
+---@param members pkgrun.PlannedMember[] from `substitute`
+function M.distrust(members)
+  local donors = {}
+  for _, member in ipairs(members) do
+    if member.packed_sha256 then
+      donors[member.content.path] = true
+    end
+  end
+  for donor in next, donors do
+    os.remove(index_of(donor))
+  end
 end
 
 ---@param path string
@@ -176,7 +180,7 @@ local function write_index(path, members)
   local body = HEADER:pack(MAKER, path, written.size) .. table.concat(tables.map(members, function(m)
     return RECORD:pack(m.key, m.sha256, m.packed_sha256, m.crc, m.offset, m.compressed_size)
   end))
-  file.write(index_directory() .. "/" .. content.sha256_text(path), content.sha256_text(body) .. body)
+  file.write(index_of(path), content.sha256_text(body) .. body)
 end
 
 ---Indexes an archive that has just been written.

@@ -12,7 +12,7 @@ M.MAX_NAME_LENGTH = 4096
 ---@param name string
 ---@return string?
 function M.fault_of(name)
-  if name:find "[\0-\31\127\\]" then
+  if not name:find "^[^\0-\31\127\\]*$" then
     return name:find "\\" and "has a backslash in its name; names are separated by /"
       or "has a control character in its name"
   elseif name:find "^/" or name:find "^%a:/" then

@@ -34,12 +34,12 @@ M.MAX_LEVEL = native.MAX_LEVEL
 ---@field size integer unpacked
 ---@field content? pkgrun.Content
 ---@field raw? boolean the content is deflated already, and `crc` and `sha256` are given
----@field crc? integer
+---@field crc? integer set by writing, if it has a key
 ---@field sha256? string computed unless given
----@field offset? integer set by writing
----@field compressed_size? integer set by writing
+---@field offset? integer set by writing, if it has a key
+---@field compressed_size? integer set by writing, if it has a key
 ---@field key? string see reuse.lua
----@field packed_sha256? string of the compressed bytes
+---@field packed_sha256? string of the compressed bytes; verified if the member is raw
 ---@field late? fun(sha256_by_name: table<string, string>): string
 
 ---@return integer seconds
@@ -121,6 +121,23 @@ local function write_planned(path, planned, settings)
   native.write(path, planned, options, progress.start("writing " .. paths.basename(path)))
 end
 
+---An earlier archive may prove damaged, or another step may replace it meanwhile. Then all is compressed anew.
+---@param path string
+---@param planned pkgrun.PlannedMember[]
+---@param settings table as for write_planned
+---@return pkgrun.PlannedMember[] written
+local function write_reusing(path, planned, settings)
+  local substituted = reuse.substitute(planned)
+  if substituted then
+    if failure.try(write_planned, path, substituted, settings) then
+      return substituted
+    end
+    reuse.distrust(substituted)
+  end
+  write_planned(path, planned, settings)
+  return planned
+end
+
 ---Writes the members, in order but for the late ones, and replaces `path` by rename.
 ---@param path string
 ---@param members pkgrun.ZipMember[]
@@ -135,12 +152,7 @@ function M.write(path, members, options)
   local planned = plan(members, settings.level)
   rules.check_members(path, planned)
   reuse.identify(planned, settings.level)
-  -- A step that runs beside this one may replace an archive while it is being copied from. Then start again.
-  local written = reuse.substitute(planned)
-  if not (written and failure.try(write_planned, path, written, settings)) then
-    written = planned
-    write_planned(path, planned, settings)
-  end
+  local written = write_reusing(path, planned, settings)
   trace.wrote { path }
   reuse.remember(path, written)
 end

@@ -36,12 +36,13 @@ def cells_against(row: Row, ours: Outcome, theirs: Outcome) -> list[str]:
     seconds = theirs.cost.seconds * row.their_repeats
     ratio, excess = seconds / ours.cost.seconds, ours.wheel.stat().st_size / theirs.wheel.stat().st_size - 1
     floor = f"{row.floor}{'' if ratio >= row.floor else ', MISSED'}" if row.floor else ""
-    return [f"{seconds:.1f} s", megabytes(theirs.cost.peak_bytes), f"{ratio:.1f}", floor, f"{excess:+.2%}"]
+    times = [f"{seconds:.1f} s", f"{theirs.cost.cpu_seconds * row.their_repeats:.1f} s"]
+    return [*times, megabytes(theirs.cost.peak_bytes), f"{ratio:.1f}", floor, f"{excess:+.2%}"]
 
 
 def comparison(bench: Bench, names: list[str], options: argparse.Namespace) -> Iterator[list[str]]:
     heading = ["Work", "pkgrun", "CPU", "Limit", "Peak memory", "Wheel"]
-    yield heading + (["Others", "Their peak", "Times as fast", "Floor", "Size"] if options.their_runs else [])
+    yield heading + (["Others", "CPU", "Peak memory", "Times as fast", "Floor", "Size"] if options.their_runs else [])
     references: dict[Work, Outcome] = {}
     ours_by_name: dict[str, float] = {}
     bars = []

@@ -63,9 +63,8 @@ def levels(bench: Bench, directory: Path, _runs: int) -> Iterator[list[str]]:
     yield ["Packing own", "Time", "Size", "Peak memory"]
     tree, archive = bench.inputs.tree("own"), directory / "own.zip"
     for level in (0, 1, 6, 9, 12):
-        (directory / "pack.lua").write_text(
-            f'return step "zip" {{ run = function() zip.pack("own.zip", {{ "**", from = [[{tree}]], level = {level} }}) end }}'
-        )
+        call = f'zip.pack("own.zip", {{ "**", from = [[{tree}]], level = {level} }})'
+        (directory / "pack.lua").write_text(f'return step "zip" {{ run = function() {call} end }}')
         cost = timed([bench.pkgrun, "pack.lua"], directory)
         run(["unzip", "-tq", archive])
         yield [f"level {level}", f"{cost.seconds:.2f} s", megabytes(archive.stat().st_size), megabytes(cost.peak_bytes)]
