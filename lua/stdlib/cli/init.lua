@@ -30,6 +30,11 @@ local function recipe()
       .. " run this in the top directory of a project", path.absolute ".")
   end
   log.info("found %s, so the recipe uses %s", survey.evidence, HOW[survey.kind])
+  for _, package in ipairs { "nanobind", "pybind11" } do
+    if survey.kind == "cmake" and survey.build_text:find("find_package%s*%(%s*" .. package) then
+      log.info("CMake will look for %s; if your system lacks it, `pip install %s` first", package, package)
+    end
+  end
   return require("pkgrun.init.recipe").render(survey)
 end
 

@@ -60,6 +60,11 @@ describe("pkgrun init", function()
     assert.equal("my_d_mo-0.1.0-py3-none-any.whl", projects.package(box, "my [démo]"))
   end)
 
+  it("says what a pybind11 project needs", function()
+    box:write(projects.pybind11)
+    sandbox.contains(box:pkgrun({ "init" }).stderr, "`pip install pybind11`")
+  end)
+
   it("overwrites nothing, and writes what is missing", function()
     box:write { ["wheel.lua"] = "mine", [".luarc.json"] = "{}" }
     local result = box:pkgrun { "init" }
