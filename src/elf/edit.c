@@ -127,6 +127,10 @@ static bool write_interpreter(Editor *editor, Error *error) {
 
 static bool follow_section(GElf_Sym *symbol, void *context) {
     const ElfPlan *plan = context;
+    // On some machines _DYNAMIC names no section.
+    if (symbol->st_shndx == SHN_ABS && GELF_ST_TYPE(symbol->st_info) == STT_OBJECT &&
+        symbol->st_value == plan->file->dynamic_at.address)
+        symbol->st_value = elf_plan_segment(context, PT_DYNAMIC)->p_vaddr;
     if (symbol->st_shndx == SHN_UNDEF ||
         symbol->st_shndx >= elf_min(plan->file->section_count, SHN_LORESERVE))
         return true;
