@@ -47,6 +47,13 @@ static bool check_string(const ElfFile *file, uint64_t offset, Error *error) {
            fail(error, "the file is damaged: a name lies outside the dynamic string table");
 }
 
+static bool check_name(const ElfFile *file, uint64_t offset, Error *error) {
+    return check_string(file, offset, error) &&
+           (strnlen(file->strings.data + offset, ELF_MAX_NAME_LENGTH + 1) <= ELF_MAX_NAME_LENGTH ||
+            fail(error, "the name of a library or a version is past the limit of %d bytes",
+                 ELF_MAX_NAME_LENGTH));
+}
+
 static bool read_entries(ElfFile *file, const GElf_Phdr *segment, Error *error) {
     if (!elf_locate(file, segment->p_vaddr, segment->p_filesz, &file->dynamic_at, "the dynamic table", error))
         return false;
@@ -73,10 +80,12 @@ static bool read_strings(ElfFile *file, Error *error) {
             !elf_load_bytes(file, file->strings_at.offset, size, &file->strings, what, error))
             return false;
     }
-    for (size_t i = 0; i < file->entry_count; i++)
-        if (elf_tag_has_text(file->entries[i].d_tag) &&
-            !check_string(file, file->entries[i].d_un.d_val, error))
+    for (const GElf_Dyn *entry = file->entries; entry < file->entries + file->entry_count; entry++) {
+        bool is_path = entry->d_tag == DT_RPATH || entry->d_tag == DT_RUNPATH;
+        if (elf_tag_has_text(entry->d_tag) &&
+            !(is_path ? check_string : check_name)(file, entry->d_un.d_val, error))
             return false;
+    }
     return true;
 }
 
@@ -103,7 +112,7 @@ static bool read_library_needs(ElfFile *file, uint32_t library, uint64_t address
             .flags = (uint16_t)ELF_FIELD(file->format, bytes, GElf_Vernaux, vna_flags),
             .index = (uint16_t)ELF_FIELD(file->format, bytes, GElf_Vernaux, vna_other),
         };
-        if (!check_string(file, need.library, error) || !check_string(file, need.name, error))
+        if (!check_name(file, need.library, error) || !check_name(file, need.name, error))
             return false;
         if (!array_reserve(&file->needs, capacity, file->need_count + 1, sizeof need))
             return fail_memory(error);
@@ -139,7 +148,7 @@ static bool read_definition_names(ElfFile *file, ElfVersionDefinition definition
         if (!read_version_record(file, address, bytes, sizeof bytes, error))
             return false;
         definition.name = (uint32_t)ELF_FIELD(file->format, bytes, GElf_Verdaux, vda_name);
-        if (!check_string(file, definition.name, error))
+        if (!check_name(file, definition.name, error))
             return false;
         if (!array_reserve(&file->definitions, capacity, file->definition_count + 1, sizeof definition))
             return fail_memory(error);

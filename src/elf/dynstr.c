@@ -106,7 +106,7 @@ static void rebuild(const ElfFile *file, ElfTables *tables, Table *table, ElfStr
         mark_live(table, tables->needs[i].name.offset);
     }
     release_old_strings(file, table);
-    qsort((void *)homeless, count, sizeof *homeless, longest_first);
+    qsort((void *)homeless, count, sizeof(ElfString *), longest_first);
     for (size_t i = 0; i < count; i++) {
         bool is_repeat = i > 0 && strcmp(homeless[i]->text, homeless[i - 1]->text) == 0;
         homeless[i]->offset = is_repeat ? homeless[i - 1]->offset : place(table, homeless[i]->text);
@@ -116,7 +116,7 @@ static void rebuild(const ElfFile *file, ElfTables *tables, Table *table, ElfStr
 bool elf_edit_strings(const ElfFile *file, ElfTables *tables, Error *error) {
     Table table = {&tables->strings, calloc(file->strings.size / 8 + 1, 1), file->strings.size};
     ElfString **homeless =
-        (ElfString **)calloc(tables->entry_count + tables->need_count + 1, sizeof *homeless);
+        (ElfString **)calloc(tables->entry_count + tables->need_count + 1, sizeof(ElfString *));
     buffer_append(table.text, file->strings.data, file->strings.size);
     bool ok = table.live && homeless && !table.text->failed;
     if (ok)

@@ -129,19 +129,24 @@ static uint32_t add_name(Stripper *stripper, const char *name) {
     return offset;
 }
 
-// Some linkers keep the symbols' names in the same table as the sections'. Then it can only grow.
-static bool are_names_shared(const Stripper *stripper) {
+// The old table of section names stays if it holds the symbols' names too, or is smaller than a new one.
+static bool should_keep_names(const Stripper *stripper) {
     const ElfFile *file = stripper->file;
-    for (size_t i = 1; i < file->section_count; i++)
-        if (!stripper->is_dropped[i] && file->sections[i].sh_link == file->names_index)
+    uint64_t size = 0;
+    for (size_t i = 1; i < file->section_count; i++) {
+        if (stripper->is_dropped[i])
+            continue;
+        size += strlen(elf_section_name(file, i)) + 1;
+        if (file->sections[i].sh_link == file->names_index || size > file->section_names.size)
             return true;
+    }
     return false;
 }
 
 static void renumber_headers(Stripper *stripper) {
     const ElfFile *file = stripper->file;
     ElfPlan *plan = &stripper->plan;
-    bool keeps_names = are_names_shared(stripper);
+    bool keeps_names = should_keep_names(stripper);
     buffer_append(&stripper->names, keeps_names ? file->section_names.data : "",
                   keeps_names ? file->section_names.size : 1);
     plan->section_count = 1;

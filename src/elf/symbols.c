@@ -1,6 +1,8 @@
 // Reading the dynamic symbols, whose number the dynamic table does not state.
 #include "elf/file.h"
 
+#include <string.h>
+
 static bool read_number(const ElfFile *file, uint64_t address, size_t size, uint64_t *number, Error *error) {
     ElfPlace place;
     char bytes[8];
@@ -79,6 +81,19 @@ static bool load_table(const ElfFile *file, int64_t tag, Elf_Type type, uint64_t
            elf_load_records(file, type, place->offset, count, records, what, error);
 }
 
+// Symbols can share one name, so a small file could otherwise stand for any amount of text.
+static bool check_names(const ElfFile *file, size_t count, Error *error) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (file->symbols[i].st_name >= file->strings.size)
+            return fail(error, "the file is damaged: a symbol's name lies outside the dynamic string table");
+        total += strlen(file->strings.data + file->symbols[i].st_name);
+        if (total > ELF_MAX_TABLE_SIZE)
+            return fail(error, "the names of its symbols are past the limit of 1 GiB");
+    }
+    return true;
+}
+
 bool elf_read_symbols(ElfFile *file, Error *error) {
     uint64_t address = elf_entry_value(file, DT_SYMTAB);
     uint64_t count = 0;
@@ -87,9 +102,8 @@ bool elf_read_symbols(ElfFile *file, Error *error) {
     if (!count_symbols(file, address, &count, error) ||
         !load_table(file, DT_SYMTAB, ELF_T_SYM, count, &file->symbols_at, &file->symbols, error))
         return false;
-    for (size_t i = 0; i < count; i++)
-        if (file->symbols[i].st_name >= file->strings.size)
-            return fail(error, "the file is damaged: a symbol's name lies outside the dynamic string table");
+    if (!check_names(file, (size_t)count, error))
+        return false;
     file->symbol_count = (size_t)count;
     return !elf_entry_value(file, DT_VERSYM) ||
            load_table(file, DT_VERSYM, ELF_T_HALF, count, &file->symbol_versions_at, &file->symbol_versions,

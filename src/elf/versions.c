@@ -13,13 +13,16 @@ bool elf_names_contain(ElfNames names, const char *name) {
     return false;
 }
 
-// The library that now has to provide a library's versions, or NULL if it was removed.
-static const char *successor(const ElfFile *file, const ElfEdit *edit, const char *library) {
+static const char *new_name(const ElfEdit *edit, const char *library) {
     for (size_t i = 0; i + 1 < edit->renamed.count; i += 2)
         if (strcmp(edit->renamed.items[i], library) == 0)
             return edit->renamed.items[i + 1];
-    bool is_removed = elf_needs_library(file, library) && !elf_names_contain(edit->needed, library);
-    return is_removed ? NULL : library;
+    return library;
+}
+
+// Versions of a library that the file never listed as needed are left alone.
+static bool is_removed(const ElfFile *file, const ElfEdit *edit, const char *library) {
+    return elf_needs_library(file, library) && !elf_names_contain(edit->needed, new_name(edit, library));
 }
 
 static bool starts_library(const ElfTables *tables, size_t index) {
@@ -49,13 +52,13 @@ bool elf_edit_versions(const ElfFile *file, const ElfEdit *edit, ElfTables *tabl
         return fail_memory(error);
     for (size_t i = 0; i < file->need_count; i++) {
         const ElfVersionNeed *need = &file->needs[i];
-        const char *library = successor(file, edit, file->strings.data + need->library);
-        if (!library) {
+        const char *library = file->strings.data + need->library;
+        if (is_removed(file, edit, library)) {
             is_dropped[need->index & VERSION_INDEX_MASK] = true;
             continue;
         }
         ElfString name = {file->strings.data + need->name, need->name};
-        tables->needs[tables->need_count] = (ElfNeed){{library, need->library}, name, need};
+        tables->needs[tables->need_count] = (ElfNeed){{new_name(edit, library), need->library}, name, need};
         tables->need_library_count += starts_library(tables, tables->need_count++);
     }
     return edit_symbol_versions(file, edit, is_dropped, tables, error);

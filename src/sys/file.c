@@ -171,6 +171,15 @@ static bool name_temporary(Draft *draft, Error *error) {
 }
 
 // A file with no name vanishes with its process, so even SIGKILL leaves nothing. NFS has no such files.
+// A replacement keeps the old file's owner where the system allows that. Where it does not, it must not be
+// set-user-ID under another one.
+static mode_t keep_owner(const Draft *draft, mode_t mode) {
+    struct stat old;
+    bool is_kept = lstat(draft->path, &old) == 0 && S_ISREG(old.st_mode) &&
+                   fchown(draft->fd, old.st_uid, old.st_gid) == 0;
+    return is_kept ? mode : mode & ~(mode_t)(S_ISUID | S_ISGID);
+}
+
 static bool create_draft(Draft *draft, mode_t mode, Error *error) {
     char directory[PATH_MAX];
     directory_of(draft->path, directory);
@@ -180,7 +189,8 @@ static bool create_draft(Draft *draft, mode_t mode, Error *error) {
         draft->fd = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
     if (draft->fd < 0 && !name_temporary(draft, error))
         return false;
-    return fchmod(draft->fd, mode) == 0 || fail_errno(error, "cannot write %s", draft->path);
+    return fchmod(draft->fd, keep_owner(draft, mode)) == 0 ||
+           fail_errno(error, "cannot write %s", draft->path);
 }
 
 bool draft_open(Draft *draft, const char *path, mode_t mode, Error *error) {

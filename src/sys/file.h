@@ -36,7 +36,8 @@ typedef struct {
     char *temporary;
 } Draft;
 
-// Creates the parent directories too. `mode` is exact: the umask does not apply.
+// Creates the parent directories too. `mode` is exact: the umask does not apply. A file that is
+// replaced keeps its owner if the system allows; only then do the set-ID bits count.
 bool draft_open(Draft *draft, const char *path, mode_t mode, Error *error);
 // Renames the draft into place and releases it, or discards it and fails.
 bool draft_commit(Draft *draft, Error *error);

@@ -265,6 +265,17 @@ describe("an ELF edit", function()
     assert.same({}, judge.entries(box, "hard", "RUNPATH"))
   end)
 
+  it("keeps the owner of a set-user-ID program", function()
+    if box:ok "id -u" ~= "0\n" then
+      return pending "only root can give a file away"
+    end
+    box:cc("program", PROGRAM)
+    box:ok "chown 1234:4321 program && chmod 4755 program"
+    edit("--set-rpath", LONG, "program")
+    edit("--remove-rpath", "program", "--output", "copy")
+    assert.equal("1234 4321 4755\n0 0 755\n", box:ok "stat -c '%u %g %a' program copy")
+  end)
+
   it("leaves the original, and nothing else, when the disk fills", function()
     box:cc("a.so", LIBRARY)
     local before = box:read "a.so"

@@ -69,7 +69,8 @@ describe("pkgrun strip", function()
     sandbox.contains(box:ok { "gdb", "-nx", "-batch", "-iex", "set debug-file-directory " .. box:path "debug", "-ex",
       "info line hidden_helper", "program" }, "Line 2 of")
     box:cc("anonymous", PROGRAM, "-g", "-Wl,--build-id=none")
-    sandbox.contains(box:pkgrun { "strip", "--debug-into", "debug", "--build-id-tree", "anonymous" }.stderr, "no build id")
+    local result = box:pkgrun { "strip", "--debug-into", "debug", "--build-id-tree", "anonymous" }
+    sandbox.contains(result.stderr, "no build id")
     assert.truthy(judge.sections(box, "anonymous")[".debug_info"])
   end)
 

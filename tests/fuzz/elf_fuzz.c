@@ -32,7 +32,8 @@ static bool remove_libraries(ElfFile *file, Pieces *result, Error *error) {
 
 static bool split_debug(ElfFile *file, Pieces *result, Error *error) {
     Pieces debug = {0};
-    bool ok = elf_strip(file, &(ElfStrip){.keep_symbols = true, .debug_name = "x.debug"}, result, &debug, error);
+    bool ok =
+        elf_strip(file, &(ElfStrip){.keep_symbols = true, .debug_name = "x.debug"}, result, &debug, error);
     pieces_free(&debug);
     return ok;
 }

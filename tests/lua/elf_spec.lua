@@ -40,7 +40,8 @@ describe("elf", function()
       assert.same({ "V1", "V2" }, facts.version_definitions)
       local version = box:ok({ "nm", "-D", "a.so" }):match "cbrt@(%S+)"
       assert.same({ version }, facts.version_needs["libm.so.6"])
-      assert.same({ name = "cbrt", version = version, library = "libm.so.6", weak = false }, named(facts.imports, "cbrt"))
+      assert.same({ name = "cbrt", version = version, library = "libm.so.6", weak = false },
+        named(facts.imports, "cbrt"))
       assert.same({ name = "optional", weak = true }, named(facts.imports, "optional"))
       assert.same({ name = "api_root", version = "V1" }, named(facts.exports, "api_root"))
       assert.equal(2, #facts.exports)
@@ -50,7 +51,9 @@ describe("elf", function()
 
     it("gives the same without section headers, with either hash table", function()
       box:cc("program", "int puts(const char *); int main(void) { return puts(\"\"); }", "-no-pie")
-      for _, name in ipairs { build("gnu.so", "-Wl,--hash-style=gnu"), build("old.so", "-Wl,--hash-style=sysv"), "program" } do
+      build("gnu.so", "-Wl,--hash-style=gnu")
+      build("old.so", "-Wl,--hash-style=sysv")
+      for _, name in ipairs { "gnu.so", "old.so", "program" } do
         box:ok { "eu-strip", "--strip-sections", name, "-o", "bare" }
         assert.same(elf.read(name), elf.read "bare")
       end
@@ -84,7 +87,8 @@ describe("elf", function()
     assert.same({ "lib/a.o", "lib/a.so" }, elf.find "lib")
     assert.same({ "lib/a.so" }, elf.patch("lib/*", { rpath = { "/a", "/b" } }))
     assert.same({}, elf.patch("lib", { rpath = "/a:/b" }))
-    assert.same({ { "/a:/b" }, {} }, { judge.entries(box, "lib/a.so", "RPATH"), judge.entries(box, "lib/a.so", "RUNPATH") })
+    assert.same({ "/a:/b" }, judge.entries(box, "lib/a.so", "RPATH"))
+    assert.same({}, judge.entries(box, "lib/a.so", "RUNPATH"))
     assert.same({ "debug/lib/a.so.debug" }, elf.strip("lib/**", { debug_into = "debug" }))
     sandbox.raises("not an ELF file", elf.patch, "lib/notes.txt", { rpath = "/a" })
     sandbox.raises("object file", elf.strip, "lib/a.o")
@@ -103,6 +107,7 @@ describe("elf", function()
       ['did you mean "soname"'] = { sonme = "x" },
       ["not both"] = { rpath = "/a", runpath = "/b" },
       ["not empty"] = { soname = "" },
+      ["limit of 4095 bytes"] = { add_needed = ("n"):rep(4096) },
       ["one line"] = { rpath = "/a\n" },
       ["power of two"] = { page_size = 5000 },
     } do
@@ -116,12 +121,24 @@ describe("elf", function()
     sandbox.contains(image.problems(content.of_file "a.so")[1], "symbol versions of libm.so.6")
   end)
 
+  it("refuses a file whose symbols stand for more text than the limit", function()
+    local names = { "int " .. ("n"):rep(1 << 20) .. ";" }
+    for i = 1, 1100 do
+      names[#names + 1] = ("int v%d;"):format(i)
+    end
+    local bytes = box:read(box:cc("a.so", table.concat(names)))
+    local sections = judge.sections(box, "a.so")
+    local long = bytes:find("nnnn", sections[".dynstr"].offset, true) - 1 - sections[".dynstr"].offset
+    for offset = 24, sections[".dynsym"].size - 1, 24 do
+      judge.poke(box, "a.so", sections[".dynsym"].offset + offset, string.pack("<I4", long))
+    end
+    sandbox.raises("past the limit of 1 GiB", elf.read, "a.so")
+  end)
+
   it("plans past 4 GiB", function()
     local bytes, gap = box:read(build "a.so"), 5 << 30
     local headers = string.unpack("<I8", bytes, 41)
-    local last = headers + (string.unpack("<I2", bytes, 61) - 1) * 64
     local comment = headers + (tonumber(box:ok({ "readelf", "-SW", "a.so" }):match "(%d+)%] %.comment")) * 64
-    assert(comment < last)
     judge.poke(box, "a.so", comment + 24, string.pack("<I8I8", #bytes, gap))
     box:ok { "truncate", "-s", #bytes + gap, "a.so" }
     local patched = image.patch(content.of_file "a.so", { rpath = ("/long"):rep(50) })

@@ -15,7 +15,8 @@ end
 -- By name: { type, address, offset, size }.
 function M.sections(box, name)
   local sections = {}
-  for section, kind, address, offset, size in box:ok({ "readelf", "-SW", name }):gmatch "%] (%S+) +(%S+) +(%x+) (%x+) (%x+)" do
+  local row = "%] (%S+) +(%S+) +(%x+) (%x+) (%x+)"
+  for section, kind, address, offset, size in box:ok({ "readelf", "-SW", name }):gmatch(row) do
     sections[section] = {
       type = kind,
       address = tonumber(address, 16),

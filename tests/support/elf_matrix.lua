@@ -111,7 +111,8 @@ end
 local function link(box, toolchain, linker, kind)
   box:ok(("mkdir -p %s && ln -sf \"$(command -v %s)\" %s/ld"):format(linker, linker_program(toolchain, linker), linker))
   box:ok { toolchain.cc, "-B" .. linker, "-fno-lto", KIND_FLAGS[kind], toolchain.flags or false,
-    "-Wl,--build-id=0xbeefcafe0011223344556677", "subject.o", kind ~= "library" and "main.o", "libdep.so.1", "-o", "original" }
+    "-Wl,--build-id=0xbeefcafe0011223344556677", "subject.o", kind ~= "library" and "main.o", "libdep.so.1",
+    "-o", "original" }
 end
 
 -- Each of these returns nil, or what went wrong.

@@ -56,19 +56,19 @@ end
 ---@param name string
 ---@return integer
 local function os_abi_number(name)
-  local wanted = name:lower():gsub("-", " ")
-  local names = {}
-  for number, known in tables.sorted(OS_ABIS) do
-    if known:lower():gsub("-", " ") == wanted or number == 0 and wanted == "sysv" then
-      return number
-    end
-    names[#names + 1] = known
+  local numbers = { sysv = 0 }
+  for number, known in pairs(OS_ABIS) do
+    numbers[known:lower():gsub(" ", "-")] = number
   end
-  return failure.usage('unknown OS ABI "%s"; choose from %s', text.printable(name), table.concat(names, ", "))
+  local number = numbers[name:lower():gsub(" ", "-")]
+  if not number then
+    failure.usage('unknown OS ABI "%s"; choose from %s', text.printable(name), table.concat(tables.keys(numbers), ", "))
+  end
+  return number
 end
 
 ---@param word string
----@return integer
+---@return integer?
 local function page_size(word)
   return math.tointeger(tonumber(word)) or failure.usage('--page-size takes a number, not "%s"', text.printable(word))
 end

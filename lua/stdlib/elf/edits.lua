@@ -53,6 +53,7 @@ M.FIELDS = {
 
 local SEARCH_PATH_FIELDS = { "rpath", "runpath", "add_rpath", "remove_rpath", "shrink_rpath", "rpath_kind" }
 local LARGEST_PAGE = 1 << 30
+local LONGEST_NAME = 4095
 local MOST_LIBRARIES = 4096
 
 ---@param field string
@@ -61,6 +62,8 @@ local function check_names(field, names)
   for _, name in ipairs(names) do
     if name == "" or name:find "[\0\r\n]" then
       failure.raise('%s must be one line and not empty, but is "%s"', field, text.printable(name))
+    elseif #name > LONGEST_NAME then
+      failure.raise("%s is longer than the limit of %d bytes", field, LONGEST_NAME)
     end
   end
 end

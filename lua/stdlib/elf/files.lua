@@ -20,6 +20,7 @@ local M = {}
 ---@field content pkgrun.Content
 ---@field mode integer
 
+local PERMISSIONS = tonumber("777", 8)
 local DEBUG_MODE = tonumber("644", 8)
 
 ---Names that lead to the same file count once.
@@ -55,7 +56,8 @@ local function replacement(source, result, output)
     failure.raise("cannot write %s: it is not a regular file", name)
   end
   local target = file.readlink(name) and file.realpath(name) or name
-  return { path = target, content = result, mode = file.stat(source.path).mode }
+  local mode = file.stat(source.path).mode
+  return { path = target, content = result, mode = output and mode & PERMISSIONS or mode }
 end
 
 ---@param writes pkgrun.ElfWrite[]
@@ -106,7 +108,8 @@ function M.strip(names, options)
     local debug_name = options.debug_into and path.basename(target) .. ".debug"
     local stripped, debug = image.strip(source, { level = options.level, debug_name = debug_name })
     if debug then
-      debug_writes[#debug_writes + 1] = { path = debug_path(source, target, options), content = debug, mode = DEBUG_MODE }
+      local debug_file = debug_path(source, target, options)
+      debug_writes[#debug_writes + 1] = { path = debug_file, content = debug, mode = DEBUG_MODE }
     end
     writes[#writes + 1] = replacement(source, stripped, options.output)
   end
