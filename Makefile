@@ -24,7 +24,8 @@ PACKAGE_LIBS = $(call once,PACKAGE_LIBS,$(PKG_CONFIG) --libs $(PACKAGES))
 
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPKGRUN_VERSION='"$(VERSION)"' -iquote src $(PACKAGE_CFLAGS)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -pthread -MMD -MP
-LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread
+# With lazy binding, every forked worker would look the same symbols up again.
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) -Wl,-z,now $(LDFLAGS) -pthread
 LIBS = $(PACKAGE_LIBS) -lm $(LDLIBS)
 
 SOURCES := $(sort $(wildcard src/*/*.c))

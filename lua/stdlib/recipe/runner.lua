@@ -13,6 +13,7 @@ local worker = require "pkgrun.recipe.worker"
 local M = {}
 
 local REDRAW_SECONDS = 0.1
+local WHOLE_CYCLE = 40 -- as the size of a step of the collector: 2^40 bytes
 
 ---@class pkgrun.RunSettings
 ---@field jobs integer
@@ -268,6 +269,8 @@ function M.run(recipe, targets, settings, display)
     run.outcomes[step.name] = { step = step, status = "skipped" }
   end
   facts.toolchain() -- once, for all workers
+  -- Each collection is done in one go: a worker that inherited half of one would copy the heap to finish it.
+  collectgarbage("incremental", 0, 0, WHOLE_CYCLE)
   run.schedule = graph:schedule(targets, settings.jobs, settings.keep_going)
   run.workers = native.open(math.min(settings.jobs, #run.order))
   run:start_ready()
