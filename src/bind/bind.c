@@ -30,6 +30,14 @@ void *bind_guard(lua_State *L, size_t size, void (*release)(void *block)) {
     return guard->block;
 }
 
+static void release_buffer(void *buffer) {
+    buffer_free(buffer);
+}
+
+Buffer *bind_buffer(lua_State *L) {
+    return bind_guard(L, sizeof(Buffer), release_buffer);
+}
+
 void bind_class(lua_State *L, const char *name, const luaL_Reg *methods) {
     luaL_newmetatable(L, name);
     luaL_setfuncs(L, methods, 0);

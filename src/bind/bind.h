@@ -19,6 +19,9 @@ void bind_open_all(lua_State *L);
 // accept all zeros, and may be NULL. The slot is to-be-closed: leave it on the stack.
 void *bind_guard(lua_State *L, size_t size, void (*release)(void *block));
 
+// Pushes an empty buffer under a guard.
+Buffer *bind_buffer(lua_State *L);
+
 // Registers the metatable of a kind of userdata. `methods` may include metamethods.
 void bind_class(lua_State *L, const char *name, const luaL_Reg *methods);
 

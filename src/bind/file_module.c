@@ -59,14 +59,10 @@ static int stat_link(lua_State *L) {
     return stat_with(L, lstat);
 }
 
-static void release_buffer(void *buffer) {
-    buffer_free(buffer);
-}
-
 // read(path) -> string
 static int read_all(lua_State *L) {
     const char *path = bind_check_text(L, 1);
-    Buffer *contents = bind_guard(L, sizeof *contents, release_buffer);
+    Buffer *contents = bind_buffer(L);
     Error error;
     if (!file_read_all(path, contents, &error))
         bind_raise(L, &error);

@@ -9,14 +9,10 @@ static int release_process(lua_State *L) {
     return 0;
 }
 
-static void release_buffer(void *buffer) {
-    buffer_free(buffer);
-}
-
 static void set_capture(lua_State *L, int result, const char *key, FILE *capture) {
     if (!capture)
         return;
-    Buffer *text = bind_guard(L, sizeof *text, release_buffer);
+    Buffer *text = bind_buffer(L);
     Error error;
     if (!process_read_capture(capture, text, &error))
         bind_raise(L, &error);

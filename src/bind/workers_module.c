@@ -79,22 +79,26 @@ static int wait_for_news(lua_State *L) {
     return 1;
 }
 
-// workers:answer(slot)
+// workers:answer(slot, bytes)
 static int answer(lua_State *L) {
     Workers *workers = luaL_checkudata(L, 1, WORKERS);
-    workers_answer(workers, check_slot(L, workers));
+    size_t size;
+    const char *bytes = luaL_checklstring(L, 3, &size);
+    workers_answer(workers, check_slot(L, workers), bytes, size);
     return 0;
 }
 
-// workers:send(bytes, wait), in a worker
+// workers:send(bytes) -> the answer, in a worker
 static int send_message(lua_State *L) {
     Workers *workers = luaL_checkudata(L, 1, WORKERS);
     size_t size;
     const char *bytes = luaL_checklstring(L, 2, &size);
+    Buffer *reply = bind_buffer(L);
     Error error;
-    if (!worker_send(workers, bytes, size, lua_toboolean(L, 3), &error))
+    if (!worker_send(workers, bytes, size, reply, &error))
         bind_raise(L, &error);
-    return 0;
+    lua_pushlstring(L, reply->data, reply->size);
+    return 1;
 }
 
 static int collect(lua_State *L) {

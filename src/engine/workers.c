@@ -84,6 +84,8 @@ static void become_worker(Workers *workers, pid_t parent, Wiring wiring, int fds
 bool workers_fork(Workers *workers, size_t slot, Wiring wiring, bool *in_worker, Error *error) {
     Worker *worker = &workers->slots[slot];
     int theirs[STREAM_COUNT] = {-1, -1, -1};
+    if (worker->pid && !worker->has_ended && kill(worker->pid, SIGKILL) == 0)
+        waitpid(worker->pid, NULL, 0);
     release(worker);
     for (size_t stream = 0; stream < STREAM_COUNT; stream++)
         worker->fds[stream] = -1;
@@ -179,9 +181,11 @@ bool workers_wait(Workers *workers, double seconds, Error *error) {
     return true;
 }
 
-void workers_answer(const Workers *workers, size_t slot) {
-    // This fails only if the worker has died, which the next wait reports.
-    (void)send(workers->slots[slot].fds[STREAM_CHANNEL], "", 1, MSG_NOSIGNAL);
+void workers_answer(const Workers *workers, size_t slot, const void *bytes, size_t size) {
+    struct iovec parts[] = {{&size, sizeof size}, {(void *)bytes, size}};
+    struct msghdr message = {.msg_iov = parts, .msg_iovlen = COUNT_OF(parts)};
+    // Only the worker's death, which the next wait reports, or a signal that ends it too, cuts this short.
+    (void)sendmsg(workers->slots[slot].fds[STREAM_CHANNEL], &message, MSG_NOSIGNAL);
 }
 
 void workers_close(Workers *workers) {
@@ -195,12 +199,24 @@ void workers_close(Workers *workers) {
     *workers = (Workers){0};
 }
 
-bool worker_send(const Workers *workers, const void *bytes, size_t size, bool wait, Error *error) {
-    char answer;
+static bool receive_all(int fd, void *bytes, size_t size, Error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = read(fd, (char *)bytes + done, size - done);
+        if (count <= 0)
+            return fail(error, "pkgrun has ended");
+        done += (size_t)count;
+    }
+    return true;
+}
+
+bool worker_send(const Workers *workers, const void *bytes, size_t size, Buffer *answer, Error *error) {
     (void)fflush(NULL);
-    if (!file_write_all(workers->channel, "the channel to pkgrun", bytes, size, error))
+    size_t length;
+    if (!file_write_all(workers->channel, "the channel to pkgrun", bytes, size, error) ||
+        !receive_all(workers->channel, &length, sizeof length, error))
         return false;
-    return !wait || read(workers->channel, &answer, 1) == 1 || fail(error, "pkgrun has ended");
+    void *room = buffer_extend(answer, length);
+    return room ? receive_all(workers->channel, room, length, error) : fail_memory(error);
 }
 
 // Present only under LeakSanitizer.

@@ -37,19 +37,19 @@ typedef struct {
 
 // Also calls signals_interrupt_run().
 bool workers_open(Workers *workers, size_t count, Error *error);
-// Forks into a free slot, and returns in both processes.
+// Forks into a slot, and returns in both processes. A worker that waits there for an answer is killed.
 bool workers_fork(Workers *workers, size_t slot, Wiring wiring, bool *in_worker, Error *error);
 // Waits for output, a message, a worker's end or a signal, at most `seconds`, and fills `received`. A worker
 // has ended when its process has, though a daemon that it started may keep its pipes open. The call after
 // the one that reports an end frees the slot, as does a fork into it.
 bool workers_wait(Workers *workers, double seconds, Error *error);
 // Lets a worker go on after a message.
-void workers_answer(const Workers *workers, size_t slot);
+void workers_answer(const Workers *workers, size_t slot, const void *bytes, size_t size);
 // Accepts all zeros.
 void workers_close(Workers *workers);
 
-// In a worker: sends bytes to the parent, and waits for its answer if asked to.
-bool worker_send(const Workers *workers, const void *bytes, size_t size, bool wait, Error *error);
+// In a worker: sends bytes to the parent, and waits for its answer.
+bool worker_send(const Workers *workers, const void *bytes, size_t size, Buffer *answer, Error *error);
 _Noreturn void worker_exit(int status);
 
 #endif

@@ -19,10 +19,17 @@ return step "list" {
   run = { "touch", "done" },
 }
 """
-MANY_STEPS = f"""
+MANY_COMMANDS = f"""
 local all = {{}}
 for i = 1, {STEPS} do
   all[i] = step("s" .. i) {{ inputs = {{}}, outputs = {{ "out/" .. i }}, run = {{ "touch", "out/" .. i }} }}
+end
+return all
+"""
+MANY_FUNCTIONS = f"""
+local all = {{}}
+for i = 1, {STEPS} do
+  all[i] = step("s" .. i) {{ run = function() fs.write("out/" .. i, "") end }}
 end
 return all
 """
@@ -69,7 +76,6 @@ def nothing_to_do(pkgrun, directory):
 
 
 def trivial_steps(pkgrun, directory):
-    (directory / "steps.lua").write_text(MANY_STEPS)
     (directory / "Makefile").write_text(MAKEFILE)
 
     def prepare():
@@ -80,7 +86,9 @@ def trivial_steps(pkgrun, directory):
     def verify():
         assert len(list((directory / "out").iterdir())) == STEPS, "a step did not run"
 
-    compare(f"{STEPS} trivial steps", [pkgrun, "steps.lua"], ["make", "-j1"], directory, prepare, verify)
+    for kind, recipe in (("commands", MANY_COMMANDS), ("functions", MANY_FUNCTIONS)):
+        (directory / "steps.lua").write_text(recipe)
+        compare(f"{STEPS} trivial {kind}", [pkgrun, "steps.lua"], ["make", "-j1"], directory, prepare, verify)
 
 
 if __name__ == "__main__":

@@ -1,18 +1,16 @@
--- One run of a recipe: takes steps from the scheduler, skips the fresh ones and listens to the workers of the rest.
+-- One run of a recipe: takes steps from the scheduler, skips the fresh ones and hands the rest to workers.
 local clock = require("pkgrun.native.host").clock
+local crew = require "pkgrun.recipe.crew"
 local facts = require "pkgrun.recipe.facts"
 local failure = require "pkgrun.failure"
 local native = require "pkgrun.native.workers"
 local outputs = require "pkgrun.recipe.outputs"
 local plain = require "pkgrun.plain"
-local secrets = require "pkgrun.secrets"
 local state = require "pkgrun.recipe.state"
 local tables = require "pkgrun.tables"
-local worker = require "pkgrun.recipe.worker"
 
 local M = {}
 
-local REDRAW_SECONDS = 0.1
 local WHOLE_CYCLE = 40 -- as the size of a step of the collector: 2^40 bytes
 
 ---@class pkgrun.RunSettings
@@ -30,8 +28,6 @@ local WHOLE_CYCLE = 40 -- as the size of a step of the collector: 2^40 bytes
 ---@field seconds? number
 ---@field slot? integer
 ---@field interrupted? boolean
----@field unread? string the start of a message from its worker
----@field ending? pkgrun.Ending what its worker reported
 ---@field tail? string[] the last lines of its output, if it failed
 
 ---@class pkgrun.Run
@@ -44,11 +40,11 @@ local WHOLE_CYCLE = 40 -- as the size of a step of the collector: 2^40 bytes
 ---@field order pkgrun.Step[]
 ---@field outcomes table<string, pkgrun.StepOutcome>
 ---@field made_by table<string, pkgrun.Step> the outputs of the steps that have finished
----@field workers table
+---@field finished pkgrun.StepOutcome[] in the order in which they did
 ---@field started number
 ---@field interrupted? boolean
 ---@field package schedule pkgrun.Schedule
----@field package running table<integer, pkgrun.StepOutcome> by slot
+---@field package crew pkgrun.Crew
 ---@field package keepers table<string, pkgrun.Step> by the name of their out directory
 ---@field package out_root string
 ---@field package needed table<pkgrun.Step, table<string, true>> at first only the direct needs, which are cheap to find
@@ -106,7 +102,7 @@ function Run:finish(outcome, status, ending)
   end
   self:claim_outputs(outcome)
   outcome.seconds = self.schedule:finish(outcome.step.index, outcome.status ~= "failed", clock())
-  self.running[outcome.slot] = nil
+  self.finished[#self.finished + 1] = outcome
   self.display:finished(outcome)
 end
 
@@ -160,10 +156,7 @@ function Run:begin(outcome)
   end
   self.state.cache:sync()
   self.display:started(outcome)
-  if self.workers:fork(outcome.slot, self.display:wiring(step)) then
-    worker.main(self, step)
-  end
-  self.running[outcome.slot] = outcome
+  self.crew:start(outcome)
 end
 
 function Run:start_ready()
@@ -178,63 +171,6 @@ function Run:start_ready()
     local ok, problem = failure.try(self.begin, self, outcome)
     if not ok then
       self:finish(outcome, "failed", { failure = problem })
-    end
-  end
-end
-
----@param outcome pkgrun.StepOutcome
----@param bytes string
-function Run:receive(outcome, bytes)
-  local unread = (outcome.unread or "") .. bytes
-  outcome.unread = unread
-  -- A worker sends one message at a time, and waits.
-  if #unread < 4 or #unread < 4 + ("I4"):unpack(unread) then
-    return
-  end
-  local message = plain.decode((("s4"):unpack(unread))) ---@type pkgrun.Message
-  outcome.unread = nil
-  if message.kind == "ending" then
-    outcome.ending = message.ending
-    return
-  elseif message.kind == "secret" then
-    secrets.add(message.text)
-  else
-    self.display:message(outcome, message)
-  end
-  self.workers:answer(outcome.slot)
-end
-
----@param outcome pkgrun.StepOutcome
----@param news { status?: integer, signal?: string }
-function Run:worker_ended(outcome, news)
-  local ending = news.status == 0 and outcome.ending
-  outcome.interrupted = native.is_interrupted() and (not ending or ending.failure ~= nil)
-  if not ending then
-    local how = news.signal and "was killed: " .. news.signal or ("exited with status %d"):format(news.status)
-    ending = { failure = { message = "its process " .. how } }
-  end
-  self.state.cache:sync()
-  self:finish(outcome, ending.failure and "failed" or "ran", ending)
-end
-
-function Run:listen()
-  local all_news = self.workers:wait(REDRAW_SECONDS)
-  if native.is_interrupted() and not self.interrupted then
-    self.interrupted = true
-    self.display:interrupted()
-  end
-  for _, news in ipairs(all_news) do
-    local outcome = self.running[news.slot]
-    for _, stream in ipairs { "stdout", "stderr" } do
-      if news[stream] then
-        self.display:output(outcome, stream, news[stream])
-      end
-    end
-    if news.channel then
-      self:receive(outcome, news.channel)
-    end
-    if news.status or news.signal then
-      self:worker_ended(outcome, news)
     end
   end
 end
@@ -259,7 +195,7 @@ function M.run(recipe, targets, settings, display)
   local graph = recipe.graph
   local run = setmetatable({ graph = graph, state = recipe.state, settings = settings, display = display }, Run)
   run.targets, run.order, run.started = targets, graph:order(targets), clock()
-  run.outcomes, run.made_by, run.running, run.keepers, run.needed = {}, {}, {}, {}, {}
+  run.outcomes, run.made_by, run.finished, run.keepers, run.needed = {}, {}, {}, {}, {}
   run.named = tables.set(settings.named or {})
   run.out_root = run.state:name(run.state.dir) .. "/out/"
   for _, step in ipairs(graph.steps) do
@@ -272,13 +208,14 @@ function M.run(recipe, targets, settings, display)
   -- Each collection is done in one go: a worker that inherited half of one would copy the heap to finish it.
   collectgarbage("incremental", 0, 0, WHOLE_CYCLE)
   run.schedule = graph:schedule(targets, settings.jobs, settings.keep_going)
-  run.workers = native.open(math.min(settings.jobs, #run.order))
+  run.crew = crew.new(run, math.min(settings.jobs, #run.order))
   run:start_ready()
-  while next(run.running) do
+  while run.crew.busy > 0 do
     display:redraw()
-    run:listen()
+    run.crew:listen()
     run:start_ready()
   end
+  run.crew:dismiss()
   run.state.cache:sync()
   run.interrupted = native.is_interrupted()
   run:explain_skipped()

@@ -1,4 +1,4 @@
--- The life of a forked worker: it runs one step, saves its record and tells the parent how it went.
+-- The life of a forked worker: it runs a step, saves its record and tells the parent how it went.
 local exec = require "pkgrun.exec"
 local facts = require "pkgrun.recipe.facts"
 local failure = require "pkgrun.failure"
@@ -30,22 +30,18 @@ local M = {}
 ---@field outputs? pkgrun.Outputs
 ---@field failure? { message: string, where?: string, from_command?: boolean }
 
----@param run pkgrun.Run
----@param message pkgrun.Message
-local function send(run, message)
-  run.workers:send(("s4"):pack(plain.encode(message)), message.kind ~= "ending")
-end
+---@alias pkgrun.Sender fun(message: pkgrun.Message): string gives the parent's answer
 
----@param run pkgrun.Run
-local function report_to_parent(run)
+---@param send pkgrun.Sender
+local function report_to_parent(send)
   log.redirect(function(level, text)
-    send(run, { kind = "log", level = level, text = text })
+    send { kind = "log", level = level, text = text }
   end)
   function secrets.listener(text)
-    send(run, { kind = "secret", text = text })
+    send { kind = "secret", text = text }
   end
   progress.sink = progress.sink and function(meter)
-    send(run, { kind = "progress", meter = meter })
+    send { kind = "progress", meter = meter }
   end
 end
 
@@ -162,23 +158,50 @@ local function run_step(run, step)
   return { result = result, digest = digest, outputs = made }
 end
 
+---Catches up with the steps that have finished since this process last heard.
 ---@param run pkgrun.Run
----@param step pkgrun.Step
-local function work(run, step)
-  report_to_parent(run)
-  local ok, ending = failure.try(run_step, run, step)
-  if not ok then
-    ending = { failure = { message = ending.message, where = ending.where, from_command = ending.from_command } }
+---@param answer string
+---@return pkgrun.Step? next nil if there is no more to do
+local function take_next(run, answer)
+  local assignment = answer ~= "" and plain.decode(answer) or nil
+  for _, finished in ipairs(assignment and assignment.finished or {}) do
+    local outcome = run.outcomes[finished.name]
+    outcome.digest, outcome.outputs = finished.digest, finished.outputs
+    run:claim_outputs(outcome)
   end
-  run.state.cache:sync()
-  send(run, { kind = "ending", ending = ending })
+  return assignment and run.graph.steps[assignment.step]
+end
+
+---@param run pkgrun.Run
+---@param step pkgrun.Step?
+---@param send pkgrun.Sender
+local function work(run, step, send)
+  report_to_parent(send)
+  while step do
+    local ok, ending = failure.try(run_step, run, step)
+    if not ok then
+      ending = { failure = { message = ending.message, where = ending.where, from_command = ending.from_command } }
+    end
+    run.state.cache:sync()
+    step = take_next(run, send { kind = "ending", ending = ending })
+  end
+end
+
+---Whether a step leaves its worker as it found it, and so may share one with others of its kind.
+---@param step pkgrun.Step
+---@return boolean
+function M.is_reusable(step)
+  return type(step.run) == "table" and not step.console
 end
 
 ---Never returns: whatever goes wrong, a worker must not go on into its parent's loop.
 ---@param run pkgrun.Run
+---@param channel table the native workers, as this process inherited them
 ---@param step pkgrun.Step
-function M.main(run, step)
-  local ok, problem = failure.try(work, run, step)
+function M.main(run, channel, step)
+  local ok, problem = failure.try(work, run, step, function(message)
+    return channel:send(("s4"):pack(plain.encode(message)))
+  end)
   if not ok then
     pcall(io.stderr.write, io.stderr, problem.message, "\n")
   end
