@@ -1,11 +1,16 @@
 -- pkgrun check and pkgrun show, on wheels that other tools made.
+local projects = require "support.project"
 local sandbox = require "support.sandbox"
 local contains = sandbox.contains
 
 local MANYLINUX = { platform = "manylinux_2_28_x86_64" }
 
+if projects.skipped() then
+  return
+end
+
 describe("pkgrun check", function()
-  local project, box = require("support.project").each()
+  local project, box = projects.each()
 
   local function check(status, wheel, ...)
     local result = box:pkgrun { "check", wheel, { ... } }
@@ -20,7 +25,8 @@ describe("pkgrun check", function()
     contains(report,
       "error: demo/ext.so needs libanswer.so.1, which is neither in the wheel nor a part of manylinux_2_28")
     contains(report, "error: demo/ext.so needs libdeflate.so.0")
-    contains(check(0, wheel, "--exclude", "libanswer*", "--provided-by", "libdeflate*=x/lib"), "ok, 1 warning")
+    contains(check(0, wheel, "--exclude", "libanswer*", "--provided-by", "libdeflate*=x/lib"),
+      "warning: demo/ext.so needs libdeflate.so.0, but no rpath leads to x/lib")
     contains(check(0, project:pack()), "warning: demo/ext.so has the rpath")
     local repaired = project:repair(wheel)
     assert.equal(repaired .. ": ok\n", check(0, repaired, "--strict", "--pypi"))
@@ -49,6 +55,41 @@ describe("pkgrun check", function()
     contains(check(1, project:pack(MANYLINUX)), "error: demo/inner.so needs libcore.so")
   end)
 
+  it("fails a linker script that the loader meets before the library", function()
+    project:library("tree/demo/lib/libown.so", "")
+    box:write("tree/demo/libown.so", "INPUT(lib/libown.so)\n")
+    for rpath, status in pairs { ["$ORIGIN:$ORIGIN/lib"] = 1, ["$ORIGIN/lib:$ORIGIN"] = 0 } do
+      project:extension("tree/demo/ext.so", "", "1", "tree/demo/lib/libown.so", "-Wl,-rpath," .. rpath)
+      local wheel = project:pack(MANYLINUX)
+      project:unpack(wheel)
+      assert.equal(status == 0, project:value() == 1)
+      contains(check(status, wheel), status == 1 and "leads to demo/libown.so, which is not a library" or "ok")
+    end
+  end)
+
+  it("fails a program that only the build machine's loader can start", function()
+    local loader = "/nix/store/glibc/lib/ld-linux-x86-64.so.2"
+    box:cc("tree/demo/tool", "int main(void) { return 0; }", "-Wl,-dynamic-linker," .. loader)
+    local wheel = project:pack { platform = "manylinux_2_34_x86_64" }
+    contains(check(1, wheel), "demo/tool is started by " .. loader)
+    check(0, wheel, "--exclude", loader)
+    check(0, project:pack())
+  end)
+
+  it("only warns of a program whose rpath names one Python's site-packages", function()
+    project:library("tree/demo/libown.so", "")
+    for directory, status in pairs { demo = 0, other = 1 } do
+      box:cc("tree/demo-1.0.data/scripts/tool", "int main(void) { return 0; }", "-Wl,--no-as-needed",
+        "tree/demo/libown.so", "-Wl,-rpath,$ORIGIN/../lib/python3.11/site-packages/" .. directory)
+      contains(check(status, project:pack { platform = "manylinux_2_34_x86_64" }), "tool needs libown.so")
+    end
+  end)
+
+  it("fails an extension module with the suffix of another architecture", function()
+    project:extension("tree/demo/ext.cpython-312-aarch64-linux-gnu.so", "", "0")
+    contains(check(1, project:pack { python = "cp312-cp312" }), 'with "x86_64" in place of "aarch64"')
+  end)
+
   it("fails a symbol version that the bundled library lacks", function()
     box:write { ["v1.map"] = "V1 { *; };", ["v2.map"] = "V2 { *; };" }
     project:library("sys/libv.so", "int v(void) { return 1; }", "-Wl,--version-script=v2.map")
@@ -68,12 +109,12 @@ describe("pkgrun check", function()
   end)
 
   it("fails a tag for another architecture, libc or glibc", function()
-    project:extension("tree/demo/ext.so", "", "arc4random()")
+    project:extension("tree/demo/ext.so", "", "gettid()")
     for platform, message in pairs {
       manylinux_2_17_aarch64 = "is built for x86_64, but the wheel is tagged manylinux_2_17_aarch64",
       musllinux_1_2_x86_64 = "is built for glibc, but the wheel is tagged musllinux_1_2_x86_64",
       any = "is built for x86_64, but the wheel is tagged any",
-      manylinux2014_x86_64 = "needs GLIBC_2.36 (arc4random) from libc.so.6, which manylinux_2_17_x86_64 does not have",
+      manylinux2014_x86_64 = "needs GLIBC_2.30 (gettid) from libc.so.6, which manylinux_2_17_x86_64 does not have",
     } do
       contains(check(1, project:pack { platform = platform }), message)
     end
@@ -160,19 +201,19 @@ with zipfile.ZipFile(sys.argv[1]) as source, zipfile.ZipFile(sys.stdout.buffer, 
 end)
 
 describe("pkgrun show", function()
-  local project, box = require("support.project").each()
+  local project, box = projects.each()
 
   it("draws where each library comes from, and names what stands before the next older tag", function()
     project:library("gone/libgone.so", "")
-    project:library("tree/demo/lib/libown.so", "#include <stdlib.h>\nint own(void) { return arc4random(); }",
+    project:library("tree/demo/lib/libown.so", "int gettid(void); int own(void) { return gettid(); }",
       "gone/libgone.so")
     project:answer(nil, "tree/demo/lib/libown.so")
     local report = box:pkgrun({ "show", project:pack() }).stdout
-    contains(report, "tag as it is:   linux_x86_64\nafter a repair: manylinux_2_36_x86_64, with 1 graft of")
+    contains(report, "tag as it is:   linux_x86_64\nafter a repair: manylinux_2_31_x86_64, with 1 graft of")
     assert.matches("├── libanswer.so.1: to graft from %S+/sys/libanswer.so.1, [%d.]+ kB\n", report)
     assert.matches("├── libown.so: in demo/lib/, [%d.]+ kB, on no rpath\n│   ├── libgone.so: NOT FOUND", report)
     contains(report,
-      "Between this wheel and manylinux_2_35_x86_64:\n  demo/lib/libown.so needs GLIBC_2.36 (arc4random)")
+      "Between this wheel and manylinux_2_28_x86_64:\n  demo/lib/libown.so needs GLIBC_2.30 (gettid)")
   end)
 
   it("prints every field of auditwheel's JSON with the same value, before and after a repair", function()

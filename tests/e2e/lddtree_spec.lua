@@ -1,8 +1,13 @@
 -- Finding libraries, with the real loader as the judge.
+local projects = require "support.project"
 local sandbox = require "support.sandbox"
 
+if projects.skipped() then
+  return
+end
+
 describe("pkgrun lddtree", function()
-  local project, box = require("support.project").each()
+  local project, box = projects.each()
 
   local function rpath(directories)
     return "-Wl,--disable-new-dtags,-rpath," .. directories

@@ -1,9 +1,14 @@
 -- The policy for each library in a repair: exclude, provided_by, include, keep_name, forbid, dedupe and frozen members.
+local projects = require "support.project"
 local sandbox = require "support.sandbox"
 local contains = sandbox.contains
 
+if projects.skipped() then
+  return
+end
+
 describe("a repair's policy", function()
-  local project, box = require("support.project").each()
+  local project, box = projects.each()
 
   it("exclude leaves a library and what it needs alone, by name or by path", function()
     project:library("sys/libdeep.so", "")
@@ -103,6 +108,13 @@ describe("a repair's policy", function()
     assert.is_false(box:exists "site/demo.libs")
     box:ok "cp sys/libcuda.so.1 site/demo"
     assert.equal(142, project:value "demo.kernels")
+    assert.equal(42, project:value())
+  end)
+
+  it("a frozen member's libraries go where into says, if its rpath leads there", function()
+    project:answer(nil, "-Wl,-rpath,$ORIGIN:$ORIGIN/../vendor")
+    project:repair(project:pack(), { "--frozen", "demo/ext.so", "--into", "vendor" })
+    assert.same({ "libanswer.so.1" }, box:files "site/vendor")
     assert.equal(42, project:value())
   end)
 

@@ -1,4 +1,5 @@
 -- w:repair, w:audit and the check in w:write, as a recipe uses them, and when such a step reruns.
+local projects = require "support.project"
 local sandbox = require "support.sandbox"
 local contains = sandbox.contains
 
@@ -13,8 +14,12 @@ return step "wheel" {
 }
 ]]
 
+if projects.skipped() then
+  return
+end
+
 describe("a recipe's repair", function()
-  local project, box = require("support.project").each()
+  local project, box = projects.each()
 
   local function run(body, options)
     options = options or {}
@@ -49,11 +54,11 @@ describe("a recipe's repair", function()
 
   it("is checked again by write, which sees what was added after it", function()
     project:answer()
-    project:library("late/libnew.so", "#include <stdlib.h>\nint get(void) { return arc4random(); }")
+    project:library("late/libnew.so", "int gettid(void); int get(void) { return gettid(); }")
     project:library("late/libold.so", "", "sys/libanswer.so.1")
     local result = run 'w:repair { platform = "manylinux_2_28" }; w:add { "late/*.so", into = "demo" }'
     assert.equal(1, result.status)
-    contains(result.stderr, "demo/libnew.so needs GLIBC_2.36 (arc4random)")
+    contains(result.stderr, "demo/libnew.so needs GLIBC_2.30 (gettid)")
     contains(result.stderr, "demo/libold.so needs libanswer.so.1, but no rpath leads to demo.libs/libanswer-")
     assert.same({}, box:files "dist")
   end)
@@ -66,6 +71,36 @@ describe("a recipe's repair", function()
     project:unpack("dist/" .. box:files("dist")[1])
     assert.equal(1, #box:files "site/demo.libs")
     assert.equal(42, project:value "demo.two")
+  end)
+
+  it("has an SBOM that follows a new name, and grafts that move or go", function()
+    project:library("sys/libspare.so", "")
+    project:answer()
+    assert.equal("ran", status [[
+      w:repair { include = "sys/libspare.so" }
+      w:set { name = "demo-cuda", local_version = "cu13" }
+      w:remove "demo.libs/libspare.so"
+      w:move("demo.libs/*", "demo")
+      w:patch("demo/ext.so", { rpath = "$ORIGIN" })]])
+    local function described(wheel, info)
+      project:unpack(wheel)
+      return project:query(box:read("site/" .. info .. ".dist-info/sboms/pkgrun.cdx.json"),
+        "j['metadata']['component']['purl'], *j['dependencies'][0]['dependsOn']")
+    end
+    local wheel, graft = "dist/" .. box:files("dist")[1], " demo/" .. project:graft_name "sys/libanswer.so.1"
+    assert.equal("pkg:pypi/demo-cuda@1.0%2Bcu13" .. graft, described(wheel, "demo_cuda-1.0+cu13"))
+    assert.equal(42, project:value())
+    local edited = box:pkgrun({ "edit", wheel, "--version", "2", "-w", "edited" }).stdout:match "[^\n]+"
+    assert.equal("pkg:pypi/demo-cuda@2" .. graft, described(edited, "demo_cuda-2"))
+  end)
+
+  it("is undone by a move, which write notices and a second repair mends", function()
+    project:answer()
+    local moved = 'w:repair(); w:move("demo/ext.so", "demo/sub")'
+    contains(status(moved), "demo/sub/ext.so needs libanswer-")
+    assert.equal("ran", status(moved .. "; w:repair()"))
+    project:unpack("dist/" .. box:files("dist")[1])
+    assert.equal(42, project:value "demo.sub.ext")
   end)
 
   it("hands its policies on to the check", function()

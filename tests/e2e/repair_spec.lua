@@ -1,9 +1,14 @@
 -- pkgrun repair: grafts, rpaths and tags.
+local projects = require "support.project"
 local sandbox = require "support.sandbox"
 local contains = sandbox.contains
 
+if projects.skipped() then
+  return
+end
+
 describe("pkgrun repair", function()
-  local project, box = require("support.project").each()
+  local project, box = projects.each()
 
   it("gives auditwheel's file name, grafts and dynamic entries, and the wheel imports", function()
     project:library("sys/libinner.so.2.5", "int inner(void) { return 40; }", "-Wl,-soname,libinner.so.2")
@@ -98,7 +103,7 @@ describe("pkgrun repair", function()
     project:extension("tree/demo/ext.so", "", "1",
       "-Wl,-rpath,/home/ci/build/lib:$ORIGIN/../nvidia/lib:lib:$ORIGIN/../../x")
     project:extension("tree/demo/plain.so", "", "2", "-Wl,-rpath,${ORIGIN}/lib")
-    project:repair(project:pack())
+    contains(select(2, project:repair(project:pack())), "removed from rpaths: /home/ci/build/lib, lib, $ORIGIN/../../x")
     assert.equal("$ORIGIN/../nvidia/lib", project:dynamic("site/demo/ext.so").RUNPATH)
     assert(box:read "tree/demo/plain.so" == box:read "site/demo/plain.so")
   end)
@@ -115,16 +120,23 @@ describe("pkgrun repair", function()
   end)
 
   it("names the member, the symbol and the version that are too new", function()
-    project:extension("tree/demo/ext.so", "", "arc4random()")
+    project:extension("tree/demo/ext.so", "", "gettid()")
     local report = project:refused(project:pack(), { "--plat", "manylinux_2_28" })
-    contains(report, "demo/ext.so needs GLIBC_2.36 (arc4random) from libc.so.6")
-    contains(report, "it fits manylinux_2_36_x86_64")
+    contains(report, "demo/ext.so needs GLIBC_2.30 (gettid) from libc.so.6")
+    contains(report, "it fits manylinux_2_31_x86_64")
+  end)
+
+  it("keeps the tags of both C libraries on a static program", function()
+    box:cc("tree/demo/tool", "int main(void) { return 0; }", "-static")
+    local wheel = project:pack { python = "py3-none", platform = "musllinux_1_1_x86_64" }
+    assert.matches("%.manylinux_2_5_x86_64.musllinux_1_1_x86_64.whl$",
+      (project:repair(wheel, { "--plat", "manylinux1" })))
   end)
 
   it("counts a graft's symbols, and replaces a tag that they make untrue", function()
-    project:library("sys/libnew.so", "#include <stdlib.h>\nint get(void) { return arc4random(); }")
+    project:library("sys/libnew.so", "int gettid(void); int get(void) { return gettid(); }")
     project:extension("tree/demo/ext.so", "", "0", "sys/libnew.so", project:rpath "sys")
-    assert.matches("%-manylinux_2_36_x86_64.whl$",
+    assert.matches("%-manylinux_2_31_x86_64.whl$",
       (project:repair(project:pack { platform = "manylinux_2_17_x86_64" })))
   end)
 
@@ -138,16 +150,20 @@ describe("pkgrun repair", function()
     assert.same({ project:graft_name "sys/libexpat.so.1" }, box:files "site/demo.libs")
   end)
 
-  it("refuses blacklisted symbols, PyFPE and a newer instruction set, all in one report", function()
+  it("refuses blacklisted symbols, PyFPE, narrow Unicode and a newer instruction set, all in one report", function()
     project:library("sys/libz.so.1", "int zcalloc;")
     project:extension("tree/demo/zlib.so", "extern int zcalloc;", "zcalloc", "sys/libz.so.1")
     project:extension("tree/demo/fpe.so", "extern int PyFPE_counter;", "PyFPE_counter")
+    project:extension("tree/demo/narrow.so", "int PyUnicodeUCS2_GetMax(void);", "PyUnicodeUCS2_GetMax()")
     project:extension("tree/demo/fast.so", "", "0", "-Wl,-z,x86-64-v3")
     local report = project:refused(project:pack())
     contains(report, "demo/zlib.so uses zcalloc from libz.so.1")
     contains(report, "demo/fpe.so uses PyFPE_counter")
+    contains(report, "demo/narrow.so uses PyUnicodeUCS2_GetMax, which only a Python with narrow Unicode has")
+    local shown = box:pkgrun({ "show", "--json", project:pack() }).stdout
+    assert.equal("True True True", project:query(shown, "j['pyfpe'], j['ucs2'], j['unsupported_isa']"))
     contains(report, "demo/fast.so needs an x86-64-v3 processor")
-    box:ok "rm tree/demo/zlib.so tree/demo/fpe.so"
+    box:ok "rm tree/demo/zlib.so tree/demo/fpe.so tree/demo/narrow.so"
     project:repair(project:pack(), { "--disable-isa-ext-check" })
   end)
 

@@ -27,6 +27,15 @@ function M.each()
   return setmetatable({ box = box }, Project), box
 end
 
+-- The tests name x86_64's tags and glibc's versions. Elsewhere this marks the file as skipped.
+function M.skipped()
+  local is_supported = os.execute 'test "$(uname -m)" = x86_64 && getconf GNU_LIBC_VERSION >/dev/null 2>&1'
+  if not is_supported then
+    require("busted").pending "needs x86_64 with glibc"
+  end
+  return not is_supported
+end
+
 function Project:python()
   if not python then
     local script = "import sys, sysconfig; print(sysconfig.get_path('include'), 'cp%d%d' % sys.version_info[:2])"

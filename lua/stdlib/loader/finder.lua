@@ -178,7 +178,8 @@ function Finder:stages(name, link, libc)
   if name:find("/", 1, true) then
     local places = process.expand(name, binary.origin, arch)
     tables.append(places, process.expand(name, binary.other_origin or binary.origin, arch))
-    return { function() return self:on_disk(places) end }
+    -- The build tree may have moved since the link, and then only the last part of the path is of use.
+    return tables.append({ function() return self:on_disk(places) end }, self:stages(path.basename(name), link, libc))
   end
   local function inside(directories)
     return tables.map(directories, function(directory)

@@ -64,7 +64,7 @@ local function inspect_binaries(w, binaries, library_rules)
   for _, claim in ipairs(platforms.claims(w:tags().platform)) do
     local native = inventory.split(binaries, claim.arch, claim.libc)
     tables.append(found, platforms.contradictions(claim, binaries, claim.libc))
-    tables.append(found, loading.inspect(native, claim.policy, library_rules))
+    tables.append(found, loading.inspect(w, native, claim.policy, library_rules))
     tables.append(found, claim.policy and verdict.obstacles(native, claim.policy, library_rules) or {})
   end
   tables.append(found, pythons.inspect(w:tags(), binaries))

@@ -91,6 +91,14 @@ function M.module_of(binary)
   return binary.origin .. "/" .. path.basename(binary.label):match "^[^.]*"
 end
 
+---Whether two files are different builds, as far as that shows without reading them.
+---@param a pkgrun.Bundled|pkgrun.LibraryFile
+---@param b pkgrun.Bundled|pkgrun.LibraryFile
+---@return boolean
+function M.differ(a, b)
+  return a.facts.build_id ~= b.facts.build_id or not a.facts.build_id and a.size ~= b.size
+end
+
 ---Splits the binaries into those that run on a platform and those that do not.
 ---@param binaries pkgrun.Bundled[]
 ---@param arch string?
@@ -165,7 +173,7 @@ function M.platform(w, binaries, asked)
   local arch, libc = asked.arch, asked.libc
   for _, tag in ipairs(w:tags().platform) do
     local parts = policy.parse(tag) or {}
-    arch, libc = arch or parts.arch, libc or parts.libc
+    arch, libc = arch or policy.binary_arch(parts.arch), libc or parts.libc
   end
   local order = M.load_order(binaries)
   arch = arch or order[1].facts.arch

@@ -3,6 +3,7 @@
 -- Places are paths in an imaginary virtual environment, so that rpaths resolve by ordinary path arithmetic.
 local path = require "pkgrun.path"
 local process = require "pkgrun.loader.process"
+local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 
 local M = {}
@@ -77,22 +78,46 @@ function M.own_directories(binary)
   return places
 end
 
----The member that the loader finds for a request in the installed wheel.
----@param by_place table<string, pkgrun.Bundled>
+---Whether a binary's rpath reaches a directory by way of lib/python3.N/site-packages, as it does in some installations.
+---@param binary pkgrun.Binary
+---@param directory string
+---@return boolean
+function M.reaches_by_convention(binary, directory)
+  for _, place in ipairs(M.own_directories(binary)) do
+    if place:gsub("^" .. PREFIX .. "/lib%d*/python[%d.]+t?/site%-packages", SITE) == directory then
+      return true
+    end
+  end
+  return false
+end
+
+---The installed places that the loader tries for a request, in its order.
 ---@param name string
 ---@param link pkgrun.Link
 ---@param libc pkgrun.LibcName
----@return pkgrun.Bundled?
-function M.find(by_place, name, link, libc)
+---@return string[]
+function M.candidates(name, link, libc)
   if name:find("/", 1, true) then
-    return by_place[path.normalize(process.expand(name, link.binary.origin)[1])]
+    return { path.normalize(process.expand(name, link.binary.origin)[1]) }
   end
-  for _, directories in ipairs { process.rpath_directories(link, libc) } do
-    for _, directory in ipairs(directories) do
-      local member = M.is_installed(directory) and by_place[path.normalize(directory .. "/" .. name)]
-      if member then
-        return member
-      end
+  local places = {}
+  for _, directory in ipairs(tables.append(process.rpath_directories(link, libc))) do
+    places[#places + 1] = M.is_installed(directory) and path.normalize(directory .. "/" .. name) or nil
+  end
+  return places
+end
+
+---What lies at the first of those places that is taken.
+---@generic T
+---@param by_place table<string, T>
+---@param name string
+---@param link pkgrun.Link
+---@param libc pkgrun.LibcName
+---@return T?
+function M.find(by_place, name, link, libc)
+  for _, place in ipairs(M.candidates(name, link, libc)) do
+    if by_place[place] then
+      return by_place[place]
     end
   end
   return nil

@@ -35,6 +35,8 @@ for _, row in ipairs(data.BLACKLIST) do
   end
 end
 
+local SAME_ARCH = { i386 = "i686", i586 = "i686", armv6l = "armv7l", armv8l = "armv7l" }
+
 -- musl is one library, and answers to all these names itself.
 local PARTS_OF_MUSL = tables.set { "c", "pthread", "rt", "m", "dl", "util", "xnet" }
 
@@ -212,6 +214,13 @@ function M.parse(tag)
     return { arch = tag:match "^linux_(.+)" }
   end
   return nil
+end
+
+---The architecture of a tag, as its binaries spell it.
+---@param arch string?
+---@return string?
+function M.binary_arch(arch)
+  return SAME_ARCH[arch] or arch
 end
 
 ---The policy that a whole tag stands for, if any.

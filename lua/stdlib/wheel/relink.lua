@@ -1,4 +1,5 @@
 -- Plans a repair: where each graft goes, and the edits that let every binary find its needs by its own rpath.
+local inventory = require "pkgrun.wheel.inventory"
 local layout = require "pkgrun.wheel.layout"
 local path = require "pkgrun.path"
 local problems = require "pkgrun.wheel.problems"
@@ -16,6 +17,7 @@ local M = {}
 ---@field moved_to? string the new name of a program that has to leave .data/scripts
 ---@field rpath? string[] absent for a frozen member
 ---@field extended? boolean whether the rpath gained entries
+---@field dropped? string[] the entries that a member's rpath lost
 
 ---@class pkgrun.Relinking
 ---@field graph pkgrun.LibraryGraph
@@ -136,6 +138,33 @@ local function useful_entries(placement, wanted)
 end
 
 ---@param plan pkgrun.Relinking
+---@param binary pkgrun.Bundled
+---@param need pkgrun.Need
+local function complain_of_distance(plan, binary, need)
+  local message = ("needs %s, but only one of the two is installed in site-packages"):format(need.name)
+  local advice = "no rpath is sure to lead from one to the other: put both in a package"
+  local may_follow = need.kind == "graft" and not layout.in_site(binary.origin)
+  complain(plan, binary, need, message, advice .. (may_follow and ', or graft into (--into) ".data/data/lib"' or ""))
+end
+
+---One rpath serves all of a binary's needs, so the directory for one may hold a namesake of another.
+---@param plan pkgrun.Relinking
+---@param placement pkgrun.Placement
+local function refuse_shadows(plan, placement)
+  local binary = placement.binary
+  local facts = { rpath = table.concat(placement.rpath, ":"), arch = binary.facts.arch }
+  local link = { binary = { facts = facts, origin = placement.directory }, depth = 1 }
+  for _, need in ipairs(resolve.needs(binary)) do
+    local target = need.kind == "member" and need.target
+    local first = target and layout.find(plan.graph.by_place, path.basename(target.label), link, "glibc")
+    if first and inventory.differ(first, target) then
+      local message = ("needs %s, but would find %s first"):format(target.label, first.label)
+      complain(plan, binary, need, message, "give the two libraries different names, or a directory each")
+    end
+  end
+end
+
+---@param plan pkgrun.Relinking
 ---@param placement pkgrun.Placement
 local function route(plan, placement)
   local binary, wanted, destinations = placement.binary, {}, {}
@@ -156,11 +185,14 @@ local function route(plan, placement)
     if entry and not reached[to.directory] then
       entries[#entries + 1], reached[to.directory], placement.extended = entry, true, true
     elseif not reached[to.directory] and to.need then
-      local message = ("needs %s, but only one of the two is installed in site-packages"):format(to.need.name)
-      complain(plan, binary, to.need, message, "no rpath is sure to lead from one to the other: put both in a package")
+      complain_of_distance(plan, binary, to.need)
     end
   end
   placement.rpath = entries
+  placement.dropped = tables.filter(binary.member and process.entries(binary.facts) or {}, function(entry)
+    return entry ~= "" and not tables.contains(entries, entry)
+  end)
+  refuse_shadows(plan, placement)
 end
 
 ---No rpath leads from the scripts directory to site-packages, so a program there that needs one moves.
@@ -231,6 +263,7 @@ function M.edits(placement, graft_names)
   end
   for _, need in ipairs(resolve.needs(binary)) do
     local name = need.target and (graft_names[need.target] or path.basename(need.target.label))
+      or need.by_base_name and path.basename(need.name)
     replaced[need.name] = name ~= need.name and name or nil
     removed[#removed + 1] = need.kind == "python" and need.name or nil
   end

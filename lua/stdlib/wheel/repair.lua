@@ -10,6 +10,7 @@ local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
 local policy = require "pkgrun.wheel.policy"
 local problems = require "pkgrun.wheel.problems"
+local process = require "pkgrun.loader.process"
 local relink = require "pkgrun.wheel.relink"
 local resolve = require "pkgrun.wheel.resolve"
 local rules = require "pkgrun.wheel.rules"
@@ -58,6 +59,21 @@ local function checked_directory(field, given)
   return directory
 end
 
+---Static programs, and libraries that call no C library, can have both a manylinux and a musllinux tag.
+---@param graph pkgrun.LibraryGraph
+---@param tag string
+---@return boolean
+local function is_true(graph, tag)
+  local target = policy.of_tag(tag)
+  if not target or target.arch ~= graph.policy.arch then
+    return false
+  end
+  local other_libc = tables.filter(graph.binaries, function(binary)
+    return (binary.libc or process.libc_of(binary.facts) or target.libc) ~= target.libc
+  end)
+  return #other_libc == 0 and verdict.fits(graph.binaries, target, graph.rules)
+end
+
 ---The tags that the wheel will have, or else the reasons why it can have none.
 ---@param w pkgrun.Wheel
 ---@param found pkgrun.Survey
@@ -76,9 +92,7 @@ local function choose_tags(w, found, options)
     tables.append(tags, oldest:tags())
   end
   for _, tag in ipairs(w:tags().platform) do
-    local had = policy.of_tag(tag)
-    local same_platform = had and had.libc == graph.policy.libc and had.arch == graph.policy.arch
-    tags[#tags + 1] = had and same_platform and verdict.fits(graph.binaries, had, graph.rules) and tag or nil
+    tags[#tags + 1] = is_true(graph, tag) and tag or nil
   end
   if found.asked and oldest.minor > found.asked.minor then
     for _, obstacle in ipairs(obstacles) do
@@ -137,7 +151,7 @@ local function move_script(w, placement)
   local name = placement.binary.member --[[@as string]]
   w:rename(name, placement.moved_to)
   w:put(name, LAUNCHER:format(json.encode(placement.moved_to)), { executable = true })
-  log.info(("moved %s to %s, and put a launcher in its place"):format(name, placement.moved_to))
+  log.info("moved %s to %s, and put a launcher in its place", name, placement.moved_to)
 end
 
 ---@param w pkgrun.Wheel
@@ -160,19 +174,26 @@ local function apply(w, plan, file_names, copies)
       w:patch(pattern.escape(name), edits)
     end
     if name and edits and edits.remove_needed then
-      log.info(("%s no longer needs %s: the interpreter has its symbols"):format(name, edits.remove_needed[1]))
+      log.info("%s no longer needs %s: the interpreter has its symbols", name, edits.remove_needed[1])
     end
   end
   return added
 end
 
+---@param plan pkgrun.Relinking
 ---@param added pkgrun.Copy[]
----@param library_rules pkgrun.LibraryRules
-local function announce(added, library_rules)
+local function announce(plan, added)
+  local dropped = {}
+  for _, placement in ipairs(plan.placements) do
+    tables.append(dropped, placement.dropped)
+  end
+  if #dropped > 0 then
+    log.info("removed from rpaths: %s", text.printable(problems.some(tables.unique(dropped))))
+  end
   for _, copy in ipairs(added) do
     local graft = copy.graft
-    log.info(("grafted %s (%s) as %s"):format(graft.realpath, text.size(graft.size), copy.member))
-    local near_miss = not graft.included and rules.near_miss(library_rules, graft.label)
+    log.info("grafted %s (%s) as %s", graft.realpath, text.size(graft.size), copy.member)
+    local near_miss = not graft.included and rules.near_miss(plan.graph.rules, graft.label)
     if near_miss then
       log.warn(near_miss)
     end
@@ -192,7 +213,8 @@ local function conclude(w, graph, file_names)
   for _, binary in ipairs(graph.binaries) do
     for _, need in ipairs(resolve.needs(binary)) do
       renamed[need.name] = renamed[need.name] or file_names[need.target]
-      local by_path = need.kind == "excluded" and not rules.matches(graph.rules.exclude, need.name)
+      local by_path = need.kind == "excluded" and not need.by_base_name
+        and not rules.matches(graph.rules.exclude, need.name)
       excluded[#excluded + 1] = by_path and pattern.escape(need.name) or nil
     end
   end
@@ -206,7 +228,7 @@ end
 function M.run(w, options)
   options = schema.check("repair", options or {}, M.FIELDS) --[[@as pkgrun.RepairOptions]]
   local project = w:file_name():match "^[^-]+"
-  local into = checked_directory("into", options.into or (project .. ".libs"))
+  local into = checked_directory("into", options.into or (project .. ".libs")):gsub("^%.data%f[/]", w:data_dir())
   for _, directory in tables.sorted(options.provided_by or {}) do
     checked_directory("provided_by", directory)
   end
@@ -223,10 +245,10 @@ function M.run(w, options)
   local file_names, copies = name_grafts(w, plan)
   for name, kept in tables.sorted(found.stand_ins) do
     w:remove(pattern.escape(name))
-    log.info(("removed %s, a copy of %s"):format(name, kept.label))
+    log.info("removed %s, a copy of %s", name, kept.label)
   end
   local added = apply(w, plan, file_names, copies)
-  announce(added, graph.rules)
+  announce(plan, added)
   if #added > 0 and options.sbom ~= false then
     sbom.add(w, added, graph.finder.root)
   end

@@ -19,6 +19,7 @@ local M = {}
 ---@field target? pkgrun.Bundled of a member or a graft
 ---@field reachable? boolean whether the loader finds the member as the wheel is now
 ---@field directory? string of a provided library, below site-packages
+---@field by_base_name? boolean a path of the build machine, of which the user's system will only know the last part
 
 ---@class pkgrun.Graft : pkgrun.Bundled
 ---@field own_name? string set if it may not get a hashed name
@@ -39,7 +40,7 @@ local M = {}
 
 ---@param name string
 ---@return boolean
-function M.is_libpython(name)
+local function is_libpython(name)
   return path.basename(name):find "^libpython%d[%d.]*%l*%.so" ~= nil
 end
 
@@ -56,17 +57,31 @@ local function graft_of(graph, file)
   return graft
 end
 
+---Of several members with one name, those that are the build which the requester finds on this machine.
+---@param graph pkgrun.LibraryGraph
+---@param name string
+---@param link pkgrun.Link
+---@return pkgrun.Bundled[]
+local function namesakes(graph, name, link)
+  local all = graph.by_name[path.basename(name)] or {}
+  local linked = #all > 1 and graph.finder:find(name, link, graph.policy.libc)
+  local same = tables.filter(linked and all or {}, function(member)
+    return not inventory.differ(member, linked --[[@as pkgrun.LibraryFile]])
+  end)
+  return same[1] and same or all
+end
+
 ---The member that answers to a name. Of several, it is the one with that file name, nearest to the requester.
 ---@param graph pkgrun.LibraryGraph
 ---@param name string
----@param requester pkgrun.Binary
+---@param link pkgrun.Link
 ---@return pkgrun.Bundled?
-local function held(graph, name, requester)
-  local best, least = nil, math.huge
-  for _, member in ipairs(graph.by_name[path.basename(name)] or {}) do
+local function held(graph, name, link)
+  local requester, best, least = link.binary, nil, math.huge
+  for _, member in ipairs(namesakes(graph, name, link)) do
     local route = layout.is_installed(requester.origin) and layout.route(requester.origin, member.origin)
     local _, steps = (route or member.place):gsub("/", "")
-    local distance = steps + (path.basename(member.place) == name and 0 or 1000)
+    local distance = steps + (path.basename(member.place) == path.basename(name) and 0 or 1000)
     if distance < least then
       best, least = member, distance
     end
@@ -91,25 +106,36 @@ function M.declared(target, library_rules, name)
   return nil
 end
 
+---A library without a soname is needed by the path that the linker was given, but declared by its name.
+---@param graph pkgrun.LibraryGraph
+---@param name string
+---@return pkgrun.Need?
+local function declared_by_base_name(graph, name)
+  local need = name:find("/", 1, true) and M.declared(graph.policy, graph.rules, path.basename(name))
+  return need and tables.merge(need, { name = name, by_base_name = true }) or nil
+end
+
 ---@param graph pkgrun.LibraryGraph
 ---@param name string
 ---@param link pkgrun.Link
 ---@param loaded? pkgrun.Bundled
 ---@return pkgrun.Need
 local function classify(graph, name, link, loaded)
-  local libc = graph.policy.libc
+  local libc, requester = graph.policy.libc, link.binary --[[@as pkgrun.Bundled]]
   local member = layout.find(graph.by_place, name, link, libc) or loaded and loaded.member and loaded
   if member then
     return { name = name, kind = "member", target = member, reachable = true }
   end
-  local declared = M.declared(graph.policy, graph.rules, name)
+  local declared = M.declared(graph.policy, graph.rules, name) or declared_by_base_name(graph, name)
   if declared then
     return declared
   end
-  member = held(graph, name, link.binary)
+  -- The wheel's libpython is for its programs: a module is imported by an interpreter that is there already.
+  local is_python = is_libpython(name)
+  member = not (is_python and requester.role == "extension") and held(graph, name, link) or nil
   if member then
     return { name = name, kind = "member", target = member }
-  elseif M.is_libpython(name) then
+  elseif is_python then
     return { name = name, kind = "python" }
   elseif loaded then
     return { name = name, kind = "graft", target = loaded }

@@ -9,6 +9,8 @@ local wheel_name = require "pkgrun.wheel.name"
 
 local M = {}
 
+local MEMBER = ".dist-info/sboms/pkgrun.cdx.json"
+
 ---@param part string
 ---@return string
 local function percent_encoded(part)
@@ -30,7 +32,6 @@ end
 local function component(copy, owner)
   return {
     type = "library",
-    ["bom-ref"] = copy.member,
     name = owner and owner.name or copy.graft.facts.soname or path.basename(copy.graft.realpath),
     version = owner and owner.version or nil,
     purl = owner and purl(owner) or nil,
@@ -39,21 +40,9 @@ local function component(copy, owner)
   }
 end
 
----Writes the document, keeping the entries of an earlier repair whose grafts are still there.
 ---@param w pkgrun.Wheel
----@param added pkgrun.Copy[]
----@param root string the sysroot, or ""
-function M.add(w, added, root)
-  local name, by_member = w:dist_info() .. "/sboms/pkgrun.cdx.json", {}
-  for _, earlier in ipairs(w:stat(name) and json.decode(w:read(name)).components or {}) do
-    by_member[earlier["bom-ref"]] = w:stat(earlier["bom-ref"]) and earlier or nil
-  end
-  local files = tables.map(added, function(copy)
-    return copy.graft.realpath
-  end)
-  for index, owner in ipairs(owners.find(files, root)) do
-    by_member[added[index].member] = component(added[index], owner)
-  end
+---@param by_member table<string, table> the component for each graft
+local function put(w, by_member)
   local members = tables.keys(by_member)
   local project, version = wheel_name.normalise(w.metadata.name), assert(w.metadata.version)
   local wheel = purl { type = "pypi", name = project, version = version }
@@ -66,11 +55,55 @@ function M.add(w, added, root)
       tools = { { name = "pkgrun" } },
     },
     components = tables.map(members, function(member)
-      return by_member[member]
+      return tables.merge(by_member[member], { ["bom-ref"] = member })
     end),
     dependencies = { { ref = wheel, dependsOn = members } },
   }
-  w:put(name, json.encode(document, { indent = 2 }) .. "\n", { replace = true })
+  local bytes = json.encode(document, { indent = 2 }) .. "\n"
+  if not w:stat(MEMBER) or w:read(MEMBER) ~= bytes then
+    w:put(MEMBER, bytes, { replace = true })
+  end
+end
+
+---The components of the document that is there, by the member that each one is now. One that was moved is known by
+---its file name.
+---@param w pkgrun.Wheel
+---@return table<string, table>
+local function recorded(w)
+  local by_member, by_file = {}, {}
+  for _, name in ipairs(w:elves()) do
+    by_file[path.basename(name)] = name
+  end
+  local document = w:stat(MEMBER) and json.decode(w:read(MEMBER), MEMBER)
+  local components = type(document) == "table" and document.components
+  for _, earlier in ipairs(type(components) == "table" and components or {}) do
+    local name = type(earlier) == "table" and tostring(earlier["bom-ref"]) or ""
+    name = w:stat(name) and name or by_file[path.basename(name)]
+    if name then
+      by_member[name] = earlier
+    end
+  end
+  return by_member
+end
+
+---Writes the document, keeping the entries of an earlier repair whose grafts are still there.
+---@param w pkgrun.Wheel
+---@param added pkgrun.Copy[]
+---@param root string the sysroot, or ""
+function M.add(w, added, root)
+  local by_member = recorded(w)
+  for index, owner in ipairs(owners.find(tables.pluck(tables.pluck(added, "graft"), "realpath"), root)) do
+    by_member[added[index].member] = component(added[index], owner)
+  end
+  put(w, by_member)
+end
+
+---Makes the document, if there is one, follow the wheel's name and version and the grafts that were moved or removed.
+---@param w pkgrun.Wheel
+function M.refresh(w)
+  if w:stat(MEMBER) then
+    put(w, recorded(w))
+  end
 end
 
 return M

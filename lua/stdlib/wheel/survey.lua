@@ -59,7 +59,8 @@ end
 local function refuse_other_platform(binaries, arch, libc)
   local first = inventory.load_order(binaries)[1]
   local is = first.facts.arch .. (first.libc and " with " .. first.libc or "")
-  failure.raise("the wheel has no binary for %s with %s: %s is for %s", arch, libc, first.label, is)
+  failure.raise("the wheel has no binary for %s with %s: %s is for %s; give that as the platform (--plat), as in %s_%s",
+    arch, libc, first.label, is, first.libc == "musl" and "musllinux_1_2" or "manylinux_2_28", first.facts.arch)
 end
 
 ---@param w pkgrun.Wheel

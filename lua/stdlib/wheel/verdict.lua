@@ -39,7 +39,7 @@ end
 ---@param library string
 ---@param version string
 ---@return string[]
-function M.symbols_of(facts, library, version)
+local function symbols_of(facts, library, version)
   local names = {}
   for _, symbol in ipairs(facts.imports) do
     if symbol.version == version and symbol.library == library then
@@ -53,7 +53,7 @@ end
 ---@param version string
 ---@param symbols string[]
 ---@return string
-function M.describe_version(version, symbols)
+local function describe_version(version, symbols)
   return #symbols > 0 and ("%s (%s)"):format(version, problems.some(symbols)) or version
 end
 
@@ -66,8 +66,8 @@ local function versions(binary, target, object)
     for _, version in ipairs(policy.is_loader(library) and {} or needed) do
       -- The wheel's own copy counts only where the system has none, which a process might have loaded first.
       if not (target:allows(version) or bundled and target:lacks_family(version)) then
-        local symbols = M.symbols_of(binary.facts, library, version)
-        local what = M.describe_version(version, symbols)
+        local symbols = symbols_of(binary.facts, library, version)
+        local what = describe_version(version, symbols)
         object {
           kind = "version",
           library = library,
@@ -189,7 +189,7 @@ function M.missing_versions(binary, need)
   local found, defined = {}, need.target.facts.version_definitions
   for _, version in ipairs(binary.facts.version_needs[need.name] or {}) do
     if not tables.contains(defined, version) then
-      local symbols = M.symbols_of(binary.facts, need.name, version)
+      local symbols = symbols_of(binary.facts, need.name, version)
       local provider = need.target.member or need.target.realpath
       found[#found + 1] = problems.of(binary, {
         kind = "bundled-version",
@@ -197,7 +197,7 @@ function M.missing_versions(binary, need)
         version = version,
         symbols = symbols,
         warning = #defined == 0 or nil, -- glibc too only warns about a library that has no versions at all
-        message = ("needs %s, which %s does not define"):format(M.describe_version(version, symbols), provider),
+        message = ("needs %s, which %s does not define"):format(describe_version(version, symbols), provider),
         advice = "ship the build of the library that it was linked against",
       })
     end

@@ -10,6 +10,7 @@ local name = require "pkgrun.wheel.name"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
 local record = require "pkgrun.wheel.record"
+local sbom = require "pkgrun.wheel.sbom"
 local tables = require "pkgrun.tables"
 local tags = require "pkgrun.wheel.tags"
 local text = require "pkgrun.text"
@@ -99,6 +100,7 @@ function M.run(w, directory, options)
   trace.will_write(tables.append({ file }, tables.keys(debug_files)))
   check_layout(w)
   local max_size = require("pkgrun.wheel.check").enforce(w, options.check or {})
+  sbom.refresh(w)
 
   local listed, record_name = in_archive_order(w), members.expand(w, ".dist-info/RECORD")
   local function format_record(sha256_by_name)

@@ -1,8 +1,13 @@
 -- Repairing wheels for other processors and for musl. The repaired program then runs under the real loader.
+local projects = require "support.project"
 local sandbox = require "support.sandbox"
 
+if projects.skipped() then
+  return
+end
+
 describe("a repair for another platform", function()
-  local project, box = require("support.project").each()
+  local project, box = projects.each()
 
   -- A program that exits with 42 if it finds two levels of libraries. This machine's own build of one lies in the way.
   local function build(compiler, directory)

@@ -11,9 +11,6 @@ local M = {}
 ---@field libc? pkgrun.LibcName
 ---@field policy? pkgrun.Policy
 
--- Tags that spell an architecture otherwise than its binaries do.
-local SAME_ARCH = { i386 = "i686", i586 = "i686", armv6l = "armv7l", armv8l = "armv7l" }
-
 ---What the tags promise. Of those for one architecture and libc, the oldest implies the others.
 ---@param tags string[]
 ---@return pkgrun.Claim[]
@@ -21,7 +18,7 @@ function M.claims(tags)
   local claims, position = {}, {}
   for _, tag in ipairs(tags) do
     local parts = policy.parse(tag) or {}
-    local claim = { tag = tag, arch = SAME_ARCH[parts.arch] or parts.arch, libc = parts.libc, minor = parts.minor }
+    local claim = { tag = tag, arch = policy.binary_arch(parts.arch), libc = parts.libc, minor = parts.minor }
     -- A tag older than its architecture's first policy can promise no more than that one.
     claim.policy = policy.of_tag(tag) or claim.libc and claim.arch and policy.all(claim.libc, claim.arch)[1] or nil
     local key = claim.libc and claim.libc .. (claim.arch or "") or tag

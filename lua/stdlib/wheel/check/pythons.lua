@@ -1,6 +1,7 @@
 -- Whether the Pythons that a wheel's tags admit can import its extension modules.
 local inventory = require "pkgrun.wheel.inventory"
 local problems = require "pkgrun.wheel.problems"
+local process = require "pkgrun.loader.process"
 local tables = require "pkgrun.tables"
 local wheel_tags = require "pkgrun.wheel.tags"
 
@@ -56,6 +57,25 @@ local function excluded_tag(tags, builds)
   return nil
 end
 
+---A cross build often gets the suffix of the Python that ran it, which the target's Python never looks for.
+---@param builds pkgrun.Bundled[]
+---@return pkgrun.Problem?
+local function misnamed(builds)
+  local named, expected
+  for _, build in ipairs(builds) do
+    named = build.label:match "%.cpython%-%w+%-([%w_]+)%-linux%-%w+%.so$"
+    expected = (process.TRIPLETS[build.facts.arch] or ""):match "^[^-]+"
+    if not named or not expected or named == expected or named == build.facts.arch then
+      return nil
+    end
+  end
+  return problems.of(builds[#builds], {
+    kind = "python",
+    message = ("is built for %s, so the Pythons that can load it do not look for that name"):format(expected),
+    advice = ('rename it, with "%s" in place of "%s"'):format(expected, named),
+  })
+end
+
 ---@param tags { python: string[], abi: string[] }
 ---@param binaries pkgrun.Bundled[]
 ---@return pkgrun.Problem[]
@@ -70,6 +90,7 @@ function M.inspect(tags, binaries)
       message = ("is built for %s, but the wheel is tagged %s"):format(abi_of(builds[1]), tag),
       advice = "build the module for the wheel's Python, or tag the wheel for the module's",
     }, { binary = builds[1], depth = 1 })
+    found[#found + 1] = misnamed(builds)
   end
   return found
 end

@@ -1,0 +1,85 @@
+-- Repairs of wheels and build trees that are laid out in unusual ways.
+local projects = require "support.project"
+local sandbox = require "support.sandbox"
+local contains = sandbox.contains
+
+if projects.skipped() then
+  return
+end
+
+describe("a repair", function()
+  local project, box = projects.each()
+
+  it("grafts libraries that need each other, past a linker script of the same name", function()
+    project:library("sys/libeven.so", "")
+    project:library("sys/libodd.so", "int even(int); int odd(int n) { return n && even(n - 1); }", "sys/libeven.so")
+    project:library("sys/libeven.so", "int odd(int); int even(int n) { return !n || odd(n - 1); }", "sys/libodd.so")
+    box:write("dev/libodd.so", "INPUT(libodd.so.1)\n")
+    project:extension("tree/demo/sub/ext.so", "int even(int);", "even(10)", "sys/libeven.so")
+    project:repair(project:pack(), { "--search", "dev", "--search", "sys" })
+    assert.equal(2, #box:files "site/demo.libs")
+    assert.equal(1, project:value "demo.sub.ext")
+  end)
+
+  it("leaves a wheel that auditwheel repaired as it is", function()
+    project:answer()
+    box:ok { sandbox.judge "auditwheel", "repair", project:pack(), "-w", "theirs",
+      env = { PATH = sandbox.judge "" .. ":" .. os.getenv "PATH" } }
+    local theirs = box:files("theirs")[1]
+    assert.equal("wheelhouse/" .. theirs, (project:repair("theirs/" .. theirs, { "--strict" })))
+    box:ok "unzip -q theirs/*.whl -d expected && diff -r -x RECORD -x WHEEL expected site"
+  end)
+
+  describe("of a wheel with two libraries of one name", function()
+    before_each(function()
+      project:library("sys/a/libsame.so", "int same(void) { return 1; }")
+      project:library("sys/b/libsame.so", "int same(void) { return 2; }")
+      box:ok "mkdir -p tree/demo; cp -r sys/a sys/b tree/demo"
+    end)
+
+    it("gives each module the one that it was linked with, and warns that a process can have only one", function()
+      project:extension("tree/demo/one.so", "int same(void);", "same()", "sys/a/libsame.so", project:rpath "sys/a")
+      project:extension("tree/demo/two.so", "int same(void);", "same()", "sys/b/libsame.so", project:rpath "sys/b")
+      contains(select(2, project:repair(project:pack())),
+        "demo/two.so needs demo/b/libsame.so, but gets demo/a/libsame.so if demo/one.so is imported first")
+      assert.equal(2, project:value "demo.two")
+      assert.equal(1, project:value("demo.two", "import demo.one"))
+    end)
+
+    it("refuses an rpath on which the wrong one would come first", function()
+      project:library("tree/demo/a/libother.so", "")
+      project:extension("tree/demo/ext.so", "int same(void);", "same()", "tree/demo/a/libother.so", "sys/b/libsame.so",
+        project:rpath "sys/b")
+      contains(project:refused(project:pack()), "needs demo/b/libsame.so, but would find demo/a/libsame.so first")
+    end)
+  end)
+
+  it("excludes or finds by its name a library that is needed by its path", function()
+    box:cc("sys/old/libraw.so", "int raw(void) { return 6; }")
+    project:extension("tree/demo/ext.so", "int raw(void);", "raw()", box:path "sys/old/libraw.so")
+    local wheel = project:pack()
+    project:repair(wheel, { "--exclude", "libraw.so*" })
+    assert.same({ "libraw.so", "libc.so.6" }, project:dynamic("site/demo/ext.so").NEEDED)
+    box:ok "mv sys/old sys/new"
+    project:repair(wheel, { "--search", "sys/new" })
+    assert.equal(6, project:value())
+  end)
+
+  it("does not link a module to the libpython that the wheel holds for its programs", function()
+    project:library("tree/demo/lib/libpython3.13.so.1.0", "")
+    project:extension("tree/demo/ext.so", "", "3", "tree/demo/lib/libpython3.13.so.1.0")
+    project:repair(project:pack())
+    assert.same({ NEEDED = { "libc.so.6" } }, project:dynamic "site/demo/ext.so")
+  end)
+
+  it("grafts beside a program in .data/data, when it is told to", function()
+    project:library("sys/libanswer.so.1", "int answer(void) { return 42; }")
+    box:cc("tree/demo-1.0.data/data/bin/tool", "int answer(void); int main(void) { return answer(); }",
+      "sys/libanswer.so.1", project:rpath "sys")
+    local wheel = project:pack()
+    contains(project:refused(wheel), '(--into) ".data/data/lib"')
+    local bin = box:install((project:repair(wheel, { "--into", ".data/data/lib" })))
+    box:ok "rm -r sys"
+    assert.equal(42, box:run({ bin .. "/tool" }).status)
+  end)
+end)
