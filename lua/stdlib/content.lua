@@ -56,8 +56,4 @@ end
 ---@type fun(text: string): string
 M.sha256_text = native.sha256_text
 
----A digest in URL-safe base64, without padding.
----@type fun(hex: string): string
-M.digest_base64 = native.digest_base64
-
 return M

@@ -3,6 +3,7 @@ local content = require "pkgrun.content"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
+local pattern = require "pkgrun.pattern"
 local removal = require "pkgrun.removal"
 local schema = require "pkgrun.schema"
 local selection = require "pkgrun.selection"
@@ -36,18 +37,14 @@ end
 ---@param name string
 ---@return string[]
 function M.lines(name)
-  local bytes = M.read(check_path("fs.lines", name))
-  if not utf8.len(bytes) or bytes:find("\0", 1, true) then
-    failure.raise("%s is not UTF-8 text; save it as UTF-8", name)
-  end
-  return text.lines(bytes)
+  return text.lines(text.decode(M.read(check_path("fs.lines", name)), name))
 end
 
 ---A UTF-8 text with LF endings and no white space around it, such as the version in a version.txt.
 ---@param name string
 ---@return string
 function M.text(name)
-  return text.trim(table.concat(M.lines(check_path("fs.text", name)), "\n"))
+  return text.trim(text.decode(M.read(check_path("fs.text", name)), name))
 end
 
 ---Makes the parent directories too. An existing file keeps its mode, and a symlink its target.
@@ -117,6 +114,12 @@ local function plan_transfer(call, spec)
     end
     sources[match.name] = match.path
   end
+  for _, match in ipairs(files) do
+    local other = sources[match.path]
+    if other and other ~= match.path then
+      failure.raise('%s: %s would overwrite %s, which is selected too; leave one out with "!"', call, other, match.path)
+    end
+  end
   trace.read(tables.pluck(files, "path"))
   trace.will_write(tables.pluck(files, "name"))
   return files
@@ -148,6 +151,7 @@ end
 function M.move(spec)
   local files = plan_transfer("fs.move", spec)
   local old, new = tables.pluck(files, "path"), tables.pluck(files, "name")
+  removal.refuse_symlinked(old, "move")
   trace.will_write(old)
   for _, match in ipairs(files) do
     file.mkdir(path.dirname(match.name))
@@ -165,7 +169,8 @@ end
 ---@param spec string|string[]
 ---@return string[] # what was removed
 function M.remove(spec)
-  local patterns = schema.check("fs.remove", spec, { ["..."] = "strings" })
+  local patterns = schema.value("fs.remove: the path", spec, "strings")
+  pattern.check(patterns)
   local paths = removal.expand(patterns)
   trace.will_write(paths)
   removal.remove(paths)
@@ -236,6 +241,10 @@ function M.replace(name, old, new, options)
   end
   M.write(name, replaced)
   return count
+end
+
+for _, name in ipairs { "glob", "copy", "move", "remove" } do
+  M[name] = schema.without_spare_arguments("fs." .. name, M[name])
 end
 
 return failure.public(M)

@@ -3,6 +3,7 @@ local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
 local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
 
 local M = {}
 
@@ -76,6 +77,16 @@ local function union(lists)
   end)
 end
 
+---Whoever writes `ctx.out .. "/*.so"` cannot know that the checkout will be in "jobs/build [3]".
+---@param patterns string[]
+---@return string[]
+local function with_literal_base(patterns)
+  local base = file.cwd() .. "/"
+  return tables.map(patterns, function(given)
+    return text.starts(given, base) and pattern.escape(base) .. given:sub(#base + 1) or given
+  end)
+end
+
 ---@param patterns string[]
 ---@param options? pkgrun.GlobOptions
 ---@return pkgrun.Match[] matches sorted by path
@@ -83,6 +94,7 @@ end
 function M.find(patterns, options)
   options = options or {}
   local adding, removing = pattern.partition(patterns)
+  adding, removing = with_literal_base(adding), with_literal_base(removing)
   local lists, unmatched = {}, {}
   for _, added in ipairs(adding) do
     -- Each name in `{a,b}.so` is asked for outright. With a wildcard, as in `*.{h,hpp}`, one match will do.

@@ -15,7 +15,7 @@ M.null = native.null
 ---@param fields? table
 ---@return table
 function M.object(fields)
-  return setmetatable(fields or {}, native.Object)
+  return setmetatable(schema.value("json.object: the argument", fields or {}, "table"), native.Object)
 end
 
 ---Keys are sorted, so the same data gives the same text.
@@ -30,7 +30,8 @@ end
 ---@param name? string what messages call the text
 ---@return any
 function M.decode(source, name)
-  return native.decode(text.clean(schema.value("json.decode: the text", source, "string")), name or "JSON")
+  name = schema.value("json.decode: the name", name or "JSON", "string")
+  return native.decode(text.decode(schema.value("json.decode: the text", source, "string"), name), name)
 end
 
 ---@param path string

@@ -69,6 +69,20 @@ function M.is_literal(pattern)
   return not (mask:find "[*?]" or mask:find "%[[^/]+%]" or mask:find "%b{}" or mask:find "^!")
 end
 
+---Refuses two slips that would select too little without a word.
+---@param patterns string[]
+function M.check(patterns)
+  for _, pattern in ipairs(patterns) do
+    local mask = masked(pattern)
+    if mask:find "[^/{,!]%*%*" or mask:find "%*%*[^/},]" then
+      failure.raise('in "%s", ** must be a whole name, as in "src/**/*.py"', pattern)
+    end
+  end
+  if patterns[1] and not M.partition(patterns)[1] then
+    failure.raise('"%s" only removes matches; put a pattern that finds some, such as "**", beside it', patterns[1])
+  end
+end
+
 ---The path that a literal pattern names.
 ---@param pattern string
 ---@return string

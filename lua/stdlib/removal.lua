@@ -51,6 +51,20 @@ local function behind_symlink(match)
   return false
 end
 
+---Refuses paths that seem to lie below the base directory, but that a symlink on the way puts outside it.
+---@param paths string[]
+---@param verb string what would be done to them
+function M.refuse_symlinked(paths, verb)
+  local base = file.cwd()
+  for _, parent in ipairs(tables.unique(tables.map(paths, path.dirname))) do
+    local real = not path.is_absolute(parent) and path.is_within(parent, base) and file.realpath(parent)
+    if real and not path.is_within(real, base) then
+      failure.raise("will not %s what is in %s: a symlink leads from there to %s; if that is meant, name it so", verb,
+        parent, real)
+    end
+  end
+end
+
 ---The paths to remove for these patterns: whole directories, unless a `!` may spare something inside.
 ---@param patterns string[]
 ---@return string[]
@@ -66,9 +80,11 @@ function M.expand(patterns)
   if #sparing > 0 then
     matches = glob.find(patterns)
   end
-  return tables.pluck(tables.filter(matches, function(match)
+  local paths = tables.pluck(tables.filter(matches, function(match)
     return not behind_symlink(match)
   end), "path")
+  M.refuse_symlinked(paths, "remove")
+  return paths
 end
 
 ---Removes all of the paths or, if one is protected, none.

@@ -193,6 +193,10 @@ function M.check(label, source, fields)
   if source == nil or list and type(source) == "string" then
     source = { source }
   end
+  if math.type(source) == "integer" then
+    failure.raise("%s: expected a table, not %d; if that is the count from gsub, put the gsub in parentheses", label,
+      source)
+  end
   M.value(label .. ": the argument", source, "table")
   for _, key in ipairs(tables.keys(source)) do
     if not (fields[key] or list and math.type(key) == "integer") then
@@ -213,6 +217,24 @@ function M.check(label, source, fields)
     end
   end
   return checked
+end
+
+---Lua drops spare arguments, so `w:add("a", { into = "b" })` would quietly do something else. This refuses them.
+---@generic F: function
+---@param label string
+---@param fn F
+---@return F
+function M.without_spare_arguments(label, fn)
+  local first_spare = debug.getinfo(fn, "u").nparams + 1
+  return function(...)
+    local spare = select("#", ...) >= first_spare and select(first_spare, ...)
+    -- A number is let through, since gsub returns one after its text.
+    if spare and type(spare) ~= "number" then
+      failure.raise('%s has one argument too many, %s: several patterns, and their fields, go in one table, as in '
+        .. '{ "a", "b", optional = true }', label, show(spare))
+    end
+    return fn(...)
+  end
 end
 
 return M

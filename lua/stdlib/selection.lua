@@ -2,9 +2,11 @@
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local glob = require "pkgrun.glob"
+local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
 local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
 local trace = require "pkgrun.trace"
 
 local M = {}
@@ -42,6 +44,7 @@ end)
 function M.matches(spec)
   local patterns = table.move(spec, 1, #spec, 1, {})
   local options = { from = spec.from, directories = spec.directories }
+  pattern.check(patterns)
   local matches, unmatched = glob.find(patterns, options)
   note_glob(tables.pluck(matches, "path"), patterns, options)
   if not spec.optional and (#unmatched > 0 or #matches == 0) then
@@ -63,15 +66,47 @@ local function check_readable(match)
   end
 end
 
+---In a .gitignore `*.pyc` holds at any depth. Here it does not, and the files would be shipped unnoticed.
+---@param spec pkgrun.Selection
+---@param matches pkgrun.Match[]
+local function warn_of_idle_removals(spec, matches)
+  local adding, removing = pattern.partition(spec --[=[@as string[]]=])
+  local key = spec.from and "name" or "path"
+  for _, removed in ipairs(removing) do
+    local is_anchored = not text.starts(removed, "**")
+    local missed = is_anchored and pattern.filter("**/" .. removed, tables.pluck(matches, key))[1]
+    if missed and not pattern.filter(removed, tables.pluck(glob.find(adding, { from = spec.from }), key))[1] then
+      log.warn('"!%s" leaves nothing out, since it is compared with the whole of %s; did you mean "!**/%s"?', removed,
+        missed, removed)
+    end
+  end
+end
+
+---@param spec pkgrun.Selection
+---@param matches pkgrun.Match[]
+local function check_single(spec, matches)
+  for _, wanted in ipairs(spec) do
+    local info = pattern.is_literal(wanted) and file.stat(path.join(spec.from or "", pattern.unescape(wanted)))
+    if info and info.kind == "directory" then
+      failure.raise('as names one file, but %s is a directory; write { "**", from = "%s", into = "%s" }', info.path,
+        info.path, spec.as)
+    end
+  end
+  if #matches > 1 then
+    failure.raise('as = "%s" names one file, but %d match, such as %s and %s; narrow the pattern, or use into',
+      spec.as, #matches, matches[1].path, matches[2].path)
+  end
+end
+
 ---The matches, each with the `name` of its copy.
 ---@param spec pkgrun.Selection checked against FIELDS
 ---@return pkgrun.Match[]
 function M.files(spec)
   local matches = M.matches(spec)
-  if spec.as and #matches > 1 then
-    failure.raise('as = "%s" names one file, but %d match, such as %s and %s; narrow the pattern, or use into',
-      spec.as, #matches, matches[1].path, matches[2].path)
+  if spec.as then
+    check_single(spec, matches)
   end
+  warn_of_idle_removals(spec, matches)
   local into = spec.into and path.normalize(spec.into)
   local prefix = into and into ~= "." and (into == "/" and into or into .. "/") or ""
   for _, match in ipairs(matches) do

@@ -3,6 +3,8 @@ local failure = require "pkgrun.failure"
 
 local M = {}
 
+local BYTE_ORDER_MARK = "\u{FEFF}"
+
 ---Splits at a plain separator, keeping empty parts.
 ---@param text string
 ---@param separator string
@@ -45,7 +47,9 @@ end
 ---@param text string
 ---@return string
 function M.clean(text)
-  return (text:gsub("^\239\187\191", ""):gsub("\r\n", "\n"))
+  text = M.starts(text, BYTE_ORDER_MARK) and text:sub(#BYTE_ORDER_MARK + 1) or text
+  -- gsub is slow over megabytes, even when it finds nothing.
+  return text:find("\r\n", 1, true) and (text:gsub("\r\n", "\n")) or text
 end
 
 ---The clean form of bytes that must be UTF-8 text.
@@ -53,7 +57,8 @@ end
 ---@param label string names them in the message
 ---@return string
 function M.decode(bytes, label)
-  local _, invalid = utf8.len(bytes)
+  -- UTF-16 without a byte-order mark passes for UTF-8, but for its NULs.
+  local invalid = select(2, utf8.len(bytes)) or bytes:find("\0", 1, true)
   if invalid then
     local _, line_breaks = bytes:sub(1, invalid):gsub("\n", "")
     failure.raise("%s is not UTF-8 text (line %d); save it as UTF-8", label, line_breaks + 1)

@@ -2,7 +2,6 @@
 #include "bind/bind.h"
 
 #include <inttypes.h>
-#include <openssl/evp.h>
 #include <stdlib.h>
 
 void bind_push_stamp(lua_State *L, const FileStamp *stamp) {
@@ -184,24 +183,9 @@ static int sha256_text(lua_State *L) {
     return 1;
 }
 
-// digest_base64(hex digest) -> the same in URL-safe base64, without padding
-static int digest_base64(lua_State *L) {
-    enum { DIGITS = 43 };
-    Digest digest = bind_parse_digest(L, bind_check_text(L, 1));
-    unsigned char text[DIGITS + sizeof "="];
-    EVP_EncodeBlock(text, digest.bytes, DIGEST_SIZE);
-    for (size_t i = 0; i < DIGITS; i++)
-        text[i] = text[i] == '+' ? '-' : text[i] == '/' ? '_' : text[i];
-    lua_pushlstring(L, (const char *)text, DIGITS);
-    return 1;
-}
-
 BIND_MODULE(content) {
-    static const luaL_Reg functions[] = {
-        {"of_file", of_file}, {"read", read_range},         {"save", save},
-        {"sha256", sha256},   {"sha256_text", sha256_text}, {"digest_base64", digest_base64},
-        {NULL, NULL},
-    };
+    static const luaL_Reg functions[] = {{"of_file", of_file}, {"read", read_range},         {"save", save},
+                                         {"sha256", sha256},   {"sha256_text", sha256_text}, {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -1,11 +1,11 @@
-// SHA-256.
+// SHA-256, and the other digests that a file from elsewhere may ask for.
 #ifndef PKGRUN_SYS_DIGEST_H
 #define PKGRUN_SYS_DIGEST_H
 
 #include "sys/content.h"
 #include "sys/threads.h"
 
-enum { DIGEST_SIZE = 32 };
+enum { DIGEST_SIZE = 32, DIGEST_MOST_SIZE = 64 };
 
 typedef struct {
     unsigned char bytes[DIGEST_SIZE];
@@ -23,5 +23,9 @@ Digest hasher_finish(Hasher *hasher);
 Digest digest_bytes(const void *bytes, size_t size);
 // Hashes the contents on all cores, opening and closing each.
 bool digest_contents(Content *contents, size_t count, Digest *digests, Progress progress, Error *error);
+
+// Hashes an open content with the algorithm that libcrypto knows by this name, such as "SHA512".
+bool digest_named(const char *algorithm, const Content *content, unsigned char digest[DIGEST_MOST_SIZE],
+                  unsigned *size, Error *error);
 
 #endif

@@ -96,6 +96,26 @@ describe("the wheel commands", function()
     refuses(1, "would leave no tag", { "tags", "--abi-tag=-none", file })
   end)
 
+  it("pack leaves out the wheels that it has put in the directory", function()
+    tree "t"
+    local first = box:read("t/" .. pkgrun { "pack", ".", cwd = "t" })
+    assert.equal(first, box:read("t/" .. pkgrun { "pack", ".", cwd = "t" }))
+  end)
+
+  it("unpack warns of files that an earlier wheel left", function()
+    pkgrun { "unpack", judge.forge(box, { ["old.py"] = "" }) }
+    assert.equal("", box:pkgrun({ "unpack", "demo-1.0-py3-none-any.whl", "-d", "./" }).stderr)
+    sandbox.contains(box:pkgrun({ "unpack", judge.forge(box) }).stderr, "1 file that this wheel does not, such as")
+  end)
+
+  it("tags never lets two wheels become one", function()
+    local first = judge.forge(box)
+    local second = judge.forge(box, { [INFO .. "WHEEL"] = judge.WHEEL:gsub("py3", "py2") }, "demo-1.0-py2-none-any.whl")
+    refuses(1, "would overwrite " .. second, { "tags", "--remove", "--python-tag", "py2", first, second })
+    refuses(1, "would overwrite demo-1.0-py4", { "tags", "--remove", "--python-tag", "py4", first, second })
+    assert.same({ second, "demo-1.0-py4-none-any.whl" }, box:files())
+  end)
+
   it("tags refuses an architecture that the contents contradict, and keeps the original", function()
     native_tree "t"
     box:cc("t/lib.so", "int a;")

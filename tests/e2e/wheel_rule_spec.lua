@@ -92,6 +92,32 @@ describe("rule.wheel", function()
     end
   end)
 
+  it("keeps the platform that it states, and leaves no wheel without its debug files", function()
+    box:cc("lib.so", "int a;", "-g")
+    local recipe = 'return rule.wheel "w" { name = "a", version = "1", files = "lib.so", platform = "linux", %s }'
+    sandbox.contains(run(recipe:format 'strip = { debug_into = "lib.so/debug" }').stderr, "cannot make the directory")
+    assert.same({}, box:files "dist")
+    build(recipe:format 'strip = "*.so"')
+    assert.same({ ("a-1-py3-none-linux_%s.whl"):format(box:ok("uname -m"):match "%S+") }, box:files "dist")
+  end)
+
+  it("holds a lone ! pattern against every item of files", function()
+    box:write { ["demo/a.py"] = "", ["demo/a.pyc"] = "", ["more/b.py"] = "", ["more/b.pyc"] = "" }
+    build 'return rule.wheel "w" { name = "a", version = "1", files = { "demo", "!**/*.pyc", { "more/*" } } }'
+    assert.same({ "b.py", "demo/a.py", "a-1.dist-info/METADATA", "a-1.dist-info/WHEEL", "a-1.dist-info/RECORD" },
+      judge.read(box, "dist/a-1-py3-none-any.whl").names)
+  end)
+
+  it("warns of a wheel that would hold more, or less, than was meant", function()
+    box:write { ["demo/a.py"] = "", ["demo/a.pyc"] = "", ["demo/tests/t.py"] = "", ["demo/x/tests/t.py"] = "" }
+    local function messages(fields)
+      return run(('return rule.wheel "w" { name = "a", version = "1", %s }'):format(fields)).stderr
+    end
+    sandbox.contains(messages 'files = { "demo", "!*.pyc" }', 'whole of demo/a.pyc; did you mean "!**/*.pyc"?')
+    sandbox.contains(messages "", "metadata only")
+    assert.is_nil(messages 'files = { "**", "!tests", "!none", from = "demo" }':find "warning")
+  end)
+
   it("blames the line of the add when a source changes before write", function()
     box:write("a.py", "")
     local result = run [[

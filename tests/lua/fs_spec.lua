@@ -21,6 +21,13 @@ describe("fs", function()
       assert.same({ "pkg/a.py" }, fs.glob "pkg/*.{py,pyi}")
     end)
 
+    it("refuses slips that would select too little", function()
+      raises('** must be a whole name', fs.glob, "pkg/**.py")
+      raises("only removes matches", fs.glob, { "!pkg", optional = true })
+      raises('fs.glob has one argument too many, "build"', fs.glob, "pkg", "build")
+      assert.equal(4, #fs.glob { "{pkg/**,build}", "!**/none" })
+    end)
+
     it("passes over .git and .pkgrun unless they are named", function()
       box:write { [".git/HEAD"] = "", [".pkgrun/x.py"] = "", [".hidden.py"] = "" }
       assert.same({ ".hidden.py", "pkg/a.py", "pkg/sub/b.py" }, fs.glob { "**/*.py", "**/HEAD", optional = true })
@@ -30,6 +37,13 @@ describe("fs", function()
     it("follows symlinks, but not in circles", function()
       box:ok "ln -s .. pkg/sub/up && ln -s ../build pkg/linked"
       assert.same({ "pkg/linked/x/one.so" }, fs.glob "pkg/**/*.so")
+    end)
+
+    it("takes the base directory literally", function()
+      box:write { ["job [1] {a,b}/x.so"] = "", ["job [1] {a,b}/y.so"] = "" }
+      local base = box:path "job [1] {a,b}"
+      require("lfs").chdir(base)
+      assert.same({ base .. "/x.so" }, fs.glob { base .. "/*.so", "!" .. base .. "/y.so" })
     end)
 
     it("takes `from` literally, and absolute patterns", function()
@@ -69,6 +83,7 @@ describe("fs", function()
       box:write("pkg/sub/a.py", "")
       raises("would become out/a.py", fs.copy, { "pkg/**/*.py", flatten = true, into = "out" })
       raises("names one file, but 3 match", fs.copy, { "pkg/**/*.py", as = "out/x.py" })
+      raises('write { "**", from = "build/x", into = "out" }', fs.copy, { "build/x", as = "out" })
       box:ok "ln -s gone pkg/z.py"
       raises("pkg/z.py is a symlink that leads nowhere", fs.copy, { "pkg/*.py", into = "out" })
       assert.is_false(box:exists "out")
@@ -79,6 +94,15 @@ describe("fs", function()
     assert.same({ "lib/one.so" }, fs.move { "build/x/*.so", into = "lib" })
     assert.same({}, box:files "build")
     assert.equal("1", box:read "lib/one.so")
+  end)
+
+  it("moves nothing onto a file that is yet to move, nor out of a linked directory elsewhere", function()
+    box:write { ["pkg/b.py"] = "new", ["../elsewhere/c"] = "c" }
+    raises("pkg/b.py would overwrite pkg/sub/b.py", fs.move, { "pkg/**/*.py", into = "pkg/sub" })
+    assert.equal("b", box:read "pkg/sub/b.py")
+    box:ok "ln -s ../../elsewhere build/link"
+    raises("will not move what is in build/link", fs.move, { "build", into = "out" })
+    assert.is_false(box:exists "out")
   end)
 
   describe("remove", function()
@@ -95,6 +119,7 @@ describe("fs", function()
 
     it("refuses an empty path, the base directory and what holds it", function()
       raises("an empty path", fs.remove, "")
+      raises("not nil", fs.remove, nil)
       for _, name in ipairs { ".", "..", "pkg/..", box.dir } do
         raises("it is or holds the base directory", fs.remove, { "build", name })
       end
@@ -107,6 +132,15 @@ describe("fs", function()
       fs.remove { "build", "!**/*.so" }
       fs.remove { "alias/", "build" }
       assert.same({ "pkg/__pycache__/a.pyc", "pkg/a.py", "pkg/sub/b.py" }, box:files())
+    end)
+
+    it("removes what lies outside only by its own name", function()
+      box:write("../elsewhere/data/x", "")
+      box:ok "ln -s ../elsewhere link"
+      for _, name in ipairs { "link/*", "link/data", "link/**/x" } do
+        raises("a symlink leads from there to " .. box.outer .. "/elsewhere", fs.remove, name)
+      end
+      assert.same({ "../elsewhere/data" }, fs.remove "../elsewhere/*")
     end)
   end)
 
@@ -124,6 +158,8 @@ describe("fs", function()
     end
     box:write("list", "\255\254a\0")
     raises("list is not UTF-8 text", fs.lines, "list")
+    box:write("list", "a\0b\0")
+    raises("list is not UTF-8 text", fs.text, "list")
   end)
 
   it("points to path.escape when a path is taken for a pattern", function()
@@ -142,6 +178,7 @@ describe("fs", function()
     assert.equal(2, fs.replace("v", "a.b", "100%"))
     assert.equal("100% 100% axb", box:read "v")
     assert.equal(2, fs.replace("v", "(%d+)%%", "<%1>", { pattern = true }))
+    raises("put the gsub in parentheses", fs.write, "v", ("a"):gsub("a", "b"))
     raises('v does not contain "a.b"', fs.replace, "v", "a.b", "")
     assert.equal("<100> <100> axb", box:read "v")
   end)

@@ -17,6 +17,7 @@ describe("json", function()
   end)
 
   it("refuses what it has no form for", function()
+    sandbox.raises("must be a table", json.object, "x")
     local circle = {}
     circle.self = circle
     sandbox.raises("contain themselves", json.encode, circle)

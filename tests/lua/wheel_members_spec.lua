@@ -97,4 +97,31 @@ describe("the members of a wheel", function()
   it("explain a call with a dot", function()
     sandbox.raises("call it with a colon, as w:add", w.add, { "src/pkg" })
   end)
+
+  it("are not written under tags that no installer takes", function()
+    w:set { python_tag = "3.12" }
+    sandbox.raises("is not a Python tag", w.write, w, "dist")
+    w:set { python_tag = "py3", abi_tag = "cp312", platform = "linux_x86_64" }
+    sandbox.raises("the ABI cp312 goes with the Python tag cp312", w.write, w, "dist")
+  end)
+
+  it("refuse calls that Lua would quietly take for something else", function()
+    w:add "src/pkg"
+    sandbox.raises("w:add has one argument too many, a table", w.add, w, "other/a.py", { into = "x" })
+    sandbox.raises('w:remove has one argument too many, "pkg/sub"', w.remove, w, "pkg/a.py", "pkg/sub")
+    sandbox.raises("only removes matches", w.strip, w, "!pkg/a.so")
+    sandbox.raises('no member matches "pkg/z.py"', w.remove, w, "pkg/{a,z}.py")
+    sandbox.raises("pkg/a.py is not an ELF file", w.strip, w, "pkg/{a.py,sub}")
+    sandbox.raises("with another mode", w.add, w, { "src/pkg/a.py", into = "pkg", executable = true })
+    sandbox.raises('as in w:strip("**", { level = ... })', w.strip, w, { level = "all" })
+    sandbox.raises("the edits must be a table", w.patch, w, "**")
+    sandbox.raises("would be a directory", w.write, w, "dist/demo.whl")
+    sandbox.raises("change it with w:set", function()
+      w.version = "2"
+    end)
+    sandbox.raises('did you mean "strip"?', function()
+      w:stirp()
+    end)
+    assert.equal(3, #w:files())
+  end)
 end)

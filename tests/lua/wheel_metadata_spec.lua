@@ -140,6 +140,11 @@ describe("a wheel's metadata", function()
     sandbox.raises('did you mean "requires-python"?', from_project, 'requires_python = ">3"')
   end)
 
+  it("does not look at a field that the recipe replaces", function()
+    local w = from_project('version = "${V}"\nreadme = "gone.md"', { version = "2", readme = "" })
+    assert.same({ "2" }, { w.metadata.version, w.metadata.readme })
+  end)
+
   it("finds files beside the pyproject.toml, and needs format 2.5 only for import names", function()
     box:write { ["p/README.RST"] = "Text\n", ["p/LICENSE.txt"] = "MIT", LICENSE = "not this one" }
     local w = from_project 'version = "1"\nreadme = "README.RST"\nimport-names = []'

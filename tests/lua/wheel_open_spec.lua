@@ -64,12 +64,27 @@ describe("wheel.open", function()
       "the file name has the build tag 2, but WHEEL has (none)",
       "demo.py does not have the digest that RECORD gives",
       "long.py has 2 bytes, but RECORD says 1",
-      "weak.py has no SHA-256 digest in RECORD",
+      "weak.py has no digest in RECORD that is SHA-256 or stronger",
       'a,"b" is in RECORD, but not in the wheel',
-      INFO .. "WHEEL has no SHA-256 digest in RECORD",
+      INFO .. "METADATA does not have the digest that RECORD gives",
+      INFO .. "WHEEL has no digest in RECORD that is SHA-256 or stronger",
       "extra.py is in the wheel, but not in RECORD",
     }, wheel.open(file, { lenient = true }):inconsistencies())
     sandbox.raises("\n  demo.py does not have the digest", wheel.open, file)
+  end)
+
+  it("verifies the stronger digests that RECORD may use", function()
+    judge.forge(box, { empty = "", large = ("0123456789"):rep(200000), ['a,"b"'] = "c" })
+    for algorithm in ("sha384 sha512 sha3_256 sha3_384 sha3_512 blake2b blake2s"):gmatch "%S+" do
+      judge.run(box, "forge", "demo-1.0-py3-none-any.whl", "../forged", algorithm)
+      assert.same({}, wheel.open("demo-1.0-py3-none-any.whl"):elves())
+    end
+    box:ok { sandbox.judge "python", "-m", "zipfile", "-e", "demo-1.0-py3-none-any.whl", "x" }
+    local listed = box:read("x/" .. INFO .. "RECORD")
+    local file = judge.forge(box, { empty = "", large = ("9876543210"):rep(200000), ['a,"b"'] = "c",
+      [INFO .. "RECORD"] = listed })
+    assert.same({ "large does not have the digest that RECORD gives" },
+      wheel.open(file, { lenient = true }):inconsistencies())
   end)
 
   it("refuses what is not a wheel, and says why", function()

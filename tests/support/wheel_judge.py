@@ -14,8 +14,8 @@ from packaging.requirements import Requirement
 from packaging.utils import parse_wheel_filename
 
 
-def digest(data):
-    return "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+def digest(data, algorithm="sha256"):
+    return f"{algorithm}=" + base64.urlsafe_b64encode(hashlib.new(algorithm, data).digest()).decode().rstrip("=")
 
 
 def comparable(metadata):
@@ -42,13 +42,14 @@ def read(path):
     print(json.dumps({**result, "metadata": comparable(files[info + "METADATA"])}))
 
 
-def forge(path, directory):
+def forge(path, directory, algorithm="sha256"):
     """Zips a directory as it is, with a right RECORD unless it has one."""
     paths = sorted(file for file in Path(directory).rglob("*") if file.is_file())
     files = {str(file.relative_to(directory)): file.read_bytes() for file in paths}
     record = next((name.split("/")[0] + "/RECORD" for name in files if ".dist-info/" in name), "RECORD")
     rows = io.StringIO()
-    csv.writer(rows).writerows([*([name, digest(data), len(data)] for name, data in files.items()), [record, "", ""]])
+    listed = ([name, digest(data, algorithm), len(data)] for name, data in files.items())
+    csv.writer(rows).writerows([*listed, [record, "", ""]])
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in {record: rows.getvalue(), **files}.items():
             archive.writestr(name, data)

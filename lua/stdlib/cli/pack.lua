@@ -2,6 +2,7 @@
 
 local failure = require "pkgrun.failure"
 local open = require "pkgrun.wheel.open"
+local path = require "pkgrun.path"
 local value = require "pkgrun.wheel.value"
 
 ---@param options table
@@ -15,10 +16,14 @@ local function run(options, operands)
   if options.level and not level then
     failure.usage "the compression level must be a whole number"
   end
-  local w = value.empty()
+  local w, dir = value.empty(), options.dir or "."
   open.directory(w, operands[1])
+  if path.is_within(dir, operands[1]) then
+    local earlier = path.join(path.relative(dir, operands[1]), w.identity.name .. "-" .. w.identity.version)
+    w:remove { path.escape(earlier) .. "[-+]*.whl", optional = true }
+  end
   w:set { build_tag = options.build, local_version = options.local_version }
-  print(w:write(options.dir or ".", { level = level, check = { needs = false } }))
+  print(w:write(dir, { level = level, check = { needs = false } }))
   return 0
 end
 

@@ -2,7 +2,7 @@
 
 local archive = require "pkgrun.zip.archive"
 local failure = require "pkgrun.failure"
-local fs = require "pkgrun.fs"
+local native = require "pkgrun.native.file"
 local path = require "pkgrun.path"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
@@ -30,8 +30,9 @@ end
 ---@param w pkgrun.Wheel
 ---@param file string
 ---@param options table
+---@param taken table<string, true> The real paths of the operands and of the copies so far.
 ---@return string file_name
-local function retag(w, file, options)
+local function retag(w, file, options, taken)
   local old, old_name = w:tags(), w:file_name()
   w:set {
     python_tag = changed(old.python, options.python),
@@ -42,9 +43,14 @@ local function retag(w, file, options)
   if w:file_name() == old_name then
     return path.basename(file)
   end
+  local target = path.join(path.dirname(file), w:file_name())
+  if taken[native.realpath(target)] then
+    failure.raise("%s would overwrite %s, which this command was given or has just made", file, target)
+  end
   local written = w:write(path.dirname(file), { check = { needs = false } })
+  taken[native.realpath(written)] = true
   if options.remove then
-    fs.remove(path.escape(file))
+    native.remove(file)
   end
   return path.basename(written)
 end
@@ -56,9 +62,12 @@ local function run(options, operands)
   if not operands[1] then
     failure.usage "give one or more wheels"
   end
+  local taken = tables.set(tables.map(operands, function(file)
+    return native.realpath(file) or file
+  end))
   for _, file in ipairs(operands) do
     local w = wheel.open(file)
-    print(retag(w, file, options))
+    print(retag(w, file, options, taken))
     archive.close(w.archive)
   end
   return 0

@@ -2,10 +2,27 @@
 
 local archive = require "pkgrun.zip.archive"
 local failure = require "pkgrun.failure"
+local fs = require "pkgrun.fs"
 local log = require "pkgrun.log"
 local open = require "pkgrun.wheel.open"
 local path = require "pkgrun.path"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
 local wheel = require "pkgrun.wheel"
+
+---Every wheel of one version unpacks to the same directory, and `pack` would take what an earlier one left.
+---@param before string[]
+---@param written string[]
+local function warn_of_leftovers(before, written)
+  local replaced = tables.set(written)
+  local left = tables.filter(before, function(file)
+    return not replaced[file]
+  end)
+  if left[1] then
+    log.warn("the directory also holds %s that this wheel does not, such as %s", text.count(#left, "file"),
+      text.printable(left[1]))
+  end
+end
 
 ---@param options table
 ---@param operands string[]
@@ -21,7 +38,8 @@ local function run(options, operands)
     log.warn(problem)
   end
   local destination = path.join(options.dir or ".", w.identity.name .. "-" .. w.identity.version)
-  archive.extract(w.archive, destination)
+  local before = fs.glob { "**", from = destination, optional = true }
+  warn_of_leftovers(before, archive.extract(w.archive, destination))
   print(destination)
   return 0
 end

@@ -2,9 +2,11 @@
 
 local failure = require "pkgrun.failure"
 local project = require "pkgrun.wheel.project"
+local log = require "pkgrun.log"
 local rule = require "pkgrun.recipe.rule"
 local schema = require "pkgrun.schema"
 local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
 local wheel = require "pkgrun.wheel"
 local wheel_fields = require "pkgrun.wheel.fields"
 
@@ -15,7 +17,7 @@ local wheel_fields = require "pkgrun.wheel.fields"
 ---@field set? pkgrun.WheelFields
 ---@field patch? table[] Each has patterns, and the edits for them.
 ---@field repair? boolean|pkgrun.RepairOptions On unless false.
----@field strip? boolean|table The options of `w:strip`, after any patterns.
+---@field strip? boolean|string|table The options of `w:strip`, after any patterns.
 ---@field check? pkgrun.CheckOptions
 ---@field level? integer The compression level.
 ---@field into? string By default "dist".
@@ -28,7 +30,7 @@ local FIELDS = tables.merge(wheel_fields.FIELDS, {
   set = "table",
   patch = "table",
   repair = "boolean|table",
-  strip = "boolean|table",
+  strip = "boolean|string|table",
   check = "table",
   level = "integer",
   into = "string",
@@ -71,6 +73,23 @@ local function calls(value, label)
   return schema.check(label, type(keys[#keys]) == "string" and { value } or value, { ["..."] = "string|table" })
 end
 
+---The calls of `w:add`. A `!` pattern that stands alone in the list holds for each of them.
+---@param files? string|table
+---@return table[]
+local function additions(files)
+  local adding, removing = {}, {}
+  for _, item in ipairs(calls(files, "rule.wheel: files")) do
+    if type(item) == "table" then
+      adding[#adding + 1] = item
+    else
+      table.insert(text.starts(item, "!") and removing or adding, { item })
+    end
+  end
+  return tables.map(adding[1] and adding or removing, function(item)
+    return tables.append(tables.copy(item), removing)
+  end)
+end
+
 ---Splits `{ patterns..., key = value }` into the two arguments of `w:patch` or `w:strip`.
 ---@param call any
 ---@param label string
@@ -84,22 +103,29 @@ local function split(call, label)
   return patterns, options
 end
 
----The repair must keep to a platform that the rule states, rather than choose its own.
+---A platform that the rule states is the repair's target if it is a single tag, and otherwise outlasts the repair.
+---@param w pkgrun.Wheel
 ---@param fields pkgrun.WheelRule
----@return table
-local function repair_options(fields)
+local function repair(w, fields)
   local platform = fields.set and fields.set.platform or fields.platform
   local stated = schema.value("rule.wheel: platform", platform or {}, "strings")
-  local policy = #stated == 1 and stated[1]:match "^m%l+linux[%w_]*$" or nil
-  return tables.merge({ platform = policy }, type(fields.repair) == "table" and fields.repair or {})
+  local policy = #stated == 1 and stated[1]:match "^%l*linux[%w_]*$" or nil
+  local options = tables.merge({ platform = policy }, type(fields.repair) == "table" and fields.repair or {})
+  w:repair(options)
+  if platform and not options.platform then
+    w:set { platform = platform }
+  end
 end
 
 ---@param fields pkgrun.WheelRule
 ---@return string path
 local function run(fields)
   local w = start(fields)
-  for _, files in ipairs(calls(fields.files, "rule.wheel: files")) do
+  for _, files in ipairs(additions(fields.files)) do
     w:add(files)
+  end
+  if not (fields.files or fields.open or fields.build) then
+    log.warn "the wheel gets metadata only: say what goes in with `files`, or write files = {} if that is meant"
   end
   if fields.set then
     w:set(fields.set)
@@ -108,10 +134,11 @@ local function run(fields)
     w:patch(split(call, "rule.wheel: each item of patch"))
   end
   if fields.repair ~= false then
-    w:repair(repair_options(fields))
+    repair(w, fields)
   end
   if fields.strip then
-    local patterns, options = split(fields.strip == true and {} or fields.strip, "rule.wheel: strip")
+    local strip = fields.strip == true and {} or type(fields.strip) == "string" and { fields.strip } or fields.strip
+    local patterns, options = split(strip, "rule.wheel: strip")
     w:strip(patterns[1] and patterns or nil, options)
   end
   return w:write(fields.into or "dist", { level = fields.level, check = fields.check })

@@ -88,7 +88,7 @@ end
 local function editable(w, patterns, label, suits)
   local list = elves_among(w, members.select(w, patterns, label))
   local named = {}
-  for _, wanted in ipairs(patterns) do
+  for _, wanted in ipairs(members.demands(patterns)) do
     local member = members.named(w, wanted)
     if member and member.frozen then
       failure.raise("%s: %s is frozen, so it cannot be changed", label, member.name)

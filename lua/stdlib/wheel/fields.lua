@@ -6,7 +6,6 @@ local headers = require "pkgrun.wheel.headers"
 local members = require "pkgrun.wheel.members"
 local metadata = require "pkgrun.wheel.metadata"
 local name = require "pkgrun.wheel.name"
-local pattern = require "pkgrun.pattern"
 local project = require "pkgrun.wheel.project"
 local tables = require "pkgrun.tables"
 local tags = require "pkgrun.wheel.tags"
@@ -107,8 +106,10 @@ local function follow_identity(w, core)
   for _, suffix in ipairs { ".dist-info", ".data" } do
     local old = w.directories[suffix]
     directories[suffix] = identity.name .. "-" .. identity.version .. suffix
-    for _, member in ipairs(old and members.matching(w, { pattern.escape(old) }) or {}) do
-      new_names[member] = directories[suffix] .. member:sub(#old + 1)
+    for member in next, old and w.members or {} do
+      if text.starts(member, old .. "/") then
+        new_names[member] = directories[suffix] .. member:sub(#old + 1)
+      end
     end
   end
   members.rename(w, new_names)

@@ -44,8 +44,9 @@ end
 ---@param name string
 ---@return string?
 function M.generated(w, name)
-  local directory, base = name:match "^([^/]*)/(%u+)$"
-  return GENERATED[base] and directory == w.directories[".dist-info"] and base or nil
+  local directory = w.directories[".dist-info"]
+  local base = directory and text.starts(name, directory) and name:match("^/(%u+)$", #directory + 1)
+  return GENERATED[base] and base or nil
 end
 
 ---The full name for a new member, which must be one that every installer puts where it is meant to go.
@@ -71,9 +72,9 @@ end
 ---Enters all of the members, or none.
 ---@param w pkgrun.Wheel
 ---@param list pkgrun.Member[]
----@param replace? boolean
-local function insert(w, list, replace)
-  local entered = {}
+---@param options { executable?: boolean, replace?: boolean }
+local function insert(w, list, options)
+  local entered, replace, sets_mode = {}, options.replace, options.executable ~= nil
   for _, member in ipairs(list) do
     member.name = M.checked_name(w, member.name)
     local old = entered[member.name] or not replace and w.members[member.name]
@@ -83,6 +84,9 @@ local function insert(w, list, replace)
     elseif old and member.frozen and not old.frozen then
       failure.raise("%s is in the wheel already, from %s, and is not frozen there: leave it out of that call, "
         .. "or use w:freeze", member.name, origin(old))
+    elseif old and sets_mode and old.executable ~= member.executable then
+      failure.raise("%s is in the wheel already, from %s, with another mode: pass replace = true to the later call",
+        member.name, origin(old))
     end
     entered[member.name] = old or member
   end
@@ -114,7 +118,7 @@ function M.add(w, files, options)
     }
   end
   trace.read(paths)
-  insert(w, list, options.replace)
+  insert(w, list, options)
   return tables.pluck(list, "name")
 end
 
@@ -128,7 +132,7 @@ function M.put(w, name, bytes, options)
     executable = old ~= nil and old.executable
   end
   local member = { name = name, executable = executable, content = content.of_text(bytes), added_at = failure.where() }
-  insert(w, { member }, options.replace)
+  insert(w, { member }, options)
 end
 
 ---Every name, sorted. The list is shared: do not change it.
@@ -224,6 +228,18 @@ function M.matching(w, patterns)
   return only and { only.name } or pattern.filter(expand_patterns(w, patterns), M.names(w))
 end
 
+---The patterns that must each match. As on the disk, `{a,b}.so` names two files, and `*.{h,hpp}` asks for one.
+---@param patterns string[]
+---@return string[]
+function M.demands(patterns)
+  local demands = {}
+  for _, wanted in ipairs((pattern.partition(patterns))) do
+    local literals = tables.filter(pattern.expand(wanted), pattern.is_literal)
+    tables.append(demands, literals[1] and literals or { wanted })
+  end
+  return demands
+end
+
 ---As `matching`, but each pattern must match something unless `patterns.optional`.
 ---@param w pkgrun.Wheel
 ---@param patterns { [integer]: string, optional?: boolean }
@@ -231,8 +247,8 @@ end
 ---@return string[]
 function M.select(w, patterns, label)
   local names = M.matching(w, patterns)
-  for _, wanted in ipairs(patterns.optional and {} or patterns) do
-    if not text.starts(wanted, "!") and not (#patterns == 1 and names or M.matching(w, { wanted }))[1] then
+  for _, wanted in ipairs(patterns.optional and {} or M.demands(patterns)) do
+    if not M.matching(w, { wanted })[1] then
       local near = hint(w, wanted)
       failure.raise('%s: no member matches "%s"%s', label, text.printable(wanted),
         near ~= "" and near or "; pass optional = true if that may be")

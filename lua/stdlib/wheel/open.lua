@@ -26,12 +26,22 @@ local UNLISTED = { "RECORD", "RECORD.jws", "RECORD.p7s" }
 local MAX_PROBLEMS_SHOWN = 10
 
 ---@param w pkgrun.Wheel
+---@return string[]
+local function unlisted(w)
+  return tables.map(UNLISTED, function(base)
+    return members.expand(w, ".dist-info/" .. base)
+  end)
+end
+
+---@param w pkgrun.Wheel
 ---@param files { name: string }[]
 ---@param origin string
 local function find_directories(w, files, origin)
-  local found = { [".dist-info"] = {}, [".data"] = {} }
+  local found, tops = { [".dist-info"] = {}, [".data"] = {} }, {}
   for _, file in ipairs(files) do
-    local top = file.name:match "^[^/]*%f[/]" or ""
+    tops[file.name:match "^([^/]*)/" or ""] = true
+  end
+  for top in next, tops do
     local set = found[top:match "%.[^.]*$"]
     if set then
       set[top] = true
@@ -108,9 +118,7 @@ local function load_dist_info(w, origin)
   elseif format ~= "1.0" then
     log.warn("%s has Wheel-Version %s, which is newer than pkgrun knows", origin, format)
   end
-  members.remove(w, tables.map(UNLISTED, function(base)
-    return members.expand(w, ".dist-info/" .. base)
-  end))
+  members.remove(w, unlisted(w))
   fields.show(w)
   return name.parse_tags(headers.all(w.info, "Tag"))
     or failure.raise("%s: each Tag in WHEEL must be written as PYTHON-ABI-PLATFORM", origin)
@@ -159,9 +167,7 @@ end
 ---@return string[]
 local function compare_record(w, origin)
   local source, label = take(w, "RECORD", origin)
-  local exempt = tables.set(tables.map(UNLISTED, function(base)
-    return members.expand(w, ".dist-info/" .. base)
-  end))
+  local exempt = tables.set(unlisted(w))
   return source and record.verify(source, w.archive.entries, exempt, label) or { "the wheel has no RECORD" }
 end
 

@@ -112,7 +112,7 @@ local function people(values, label, base)
   if next(values) and not values[1] then
     failure.raise("%s must be a list of people, each a table with a name or an email", label)
   end
-  return list_of(person)(values, label, base)
+  return list_of(person)(schema.check(label, values, { ["..."] = "table" }), label, base)
 end
 
 ---@type pkgrun.FieldCheck

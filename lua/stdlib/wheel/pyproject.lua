@@ -99,6 +99,10 @@ function M.read(file, given)
   end
   local static, dynamic = read_table(file)
   local base = path.dirname(file)
+  -- What the recipe replaces is not looked at, so a recipe can stand in for a readme that the checkout lacks.
+  for key in next, given do
+    static[key] = tables.contains(dynamic, key) and static[key] or nil
+  end
   local from_file = project.normalise(static, label, base)
   local fields = tables.merge(from_file, given)
   for _, key in ipairs(dynamic) do

@@ -152,6 +152,30 @@ function M.resolve(w)
   return { python = name.tag_set(python), abi = name.tag_set(abi), platform = name.tag_set(platform) }
 end
 
+---Refuses Python and ABI tags that no installer would take together, unless the wheel was opened with them.
+---@param resolved pkgrun.Tags
+---@param opened? pkgrun.Tags
+function M.check_installable(resolved, opened)
+  local function joined(tags)
+    return table.concat(tags.python, ".") .. "-" .. table.concat(tags.abi, ".")
+  end
+  if opened and joined(opened) == joined(resolved) then
+    return
+  end
+  for _, python in ipairs(resolved.python) do
+    if not python:find "^%l" then
+      failure.raise('"%s" is not a Python tag: write one such as "py3" or "cp312"', python)
+    end
+  end
+  for _, abi in ipairs(resolved.abi) do
+    local python = python_of_abi(abi)
+    if python and not tables.contains(resolved.python, python) then
+      failure.raise("no installer takes a wheel tagged %s: the ABI %s goes with the Python tag %s", joined(resolved),
+        abi, python)
+    end
+  end
+end
+
 ---Checks tags that a user gives, as a list or joined by dots.
 ---@param given string[]
 ---@param label string

@@ -8,6 +8,8 @@ local headers = require "pkgrun.wheel.headers"
 local image = require "pkgrun.elf.image"
 local members = require "pkgrun.wheel.members"
 local metadata = require "pkgrun.wheel.metadata"
+local methods = require "pkgrun.wheel.methods"
+local pattern = require "pkgrun.pattern"
 local project = require "pkgrun.wheel.project"
 local schema = require "pkgrun.schema"
 local selection = require "pkgrun.selection"
@@ -77,7 +79,20 @@ local STRIP_FIELDS = {
 ---@param given pkgrun.MemberPatterns
 ---@return { [integer]: string, optional?: boolean }
 local function checked_patterns(label, given)
-  return schema.check(label, given, { ["..."] = "strings!", optional = "boolean" })
+  local patterns = schema.check(label, given, { ["..."] = "strings!", optional = "boolean" })
+  pattern.check(patterns)
+  return patterns
+end
+
+---@param label string
+---@param patterns any
+---@param options pkgrun.Schema Of the second argument.
+local function refuse_misplaced(label, patterns, options)
+  for key in tables.sorted(type(patterns) == "table" and patterns or {}) do
+    if options[key] then
+      failure.raise('%s: %s goes in a table after the patterns, as in %s("**", { %s = ... })', label, key, label, key)
+    end
+  end
 end
 
 ---@param w pkgrun.Wheel
@@ -256,7 +271,8 @@ end
 ---@param patterns pkgrun.MemberPatterns
 ---@param edits pkgrun.ElfEdits
 function Wheel:patch(patterns, edits)
-  local checked = schema.check("w:patch", edits, image.EDITS)
+  refuse_misplaced("w:patch", patterns, image.EDITS)
+  local checked = schema.check("w:patch", schema.value("w:patch: the edits", edits, "table"), image.EDITS)
   binaries.patch(self, checked_patterns("w:patch", patterns), checked)
 end
 
@@ -264,6 +280,7 @@ end
 ---@param patterns? pkgrun.MemberPatterns
 ---@param options? pkgrun.WheelStripOptions
 function Wheel:strip(patterns, options)
+  refuse_misplaced("w:strip", patterns, STRIP_FIELDS)
   local checked = schema.check("w:strip", options, STRIP_FIELDS)
   if checked.debug_layout and not checked.debug_into then
     failure.raise "w:strip: debug_layout needs debug_into, the directory for the debug files"
@@ -294,31 +311,7 @@ function Wheel:write(directory, options)
   return write.run(self, directory, schema.check("w:write", options, { level = "integer", check = "table" }))
 end
 
-local METATABLE = { __name = "wheel" }
-
----Sources are read late, so any method may be the one that finds a source changed, deep in some reader.
----@param key string
----@param method function
----@return function
-local function guarded(key, method)
-  return function(self, ...)
-    if getmetatable(self) ~= METATABLE then
-      failure.raise("%s is a method of the wheel: call it with a colon, as w:%s", key, key)
-    end
-    local ok, result = failure.try(method, self, ...)
-    if not ok then
-      members.blame_source(self, result.message)
-      error(result, 0)
-    end
-    return result
-  end
-end
-
-local methods = {}
-for key, method in next, Wheel do
-  methods[key] = guarded(key, method)
-end
-METATABLE.__index = failure.public(methods)
+local METATABLE = methods.metatable(Wheel)
 
 ---A value with no members and no name yet.
 ---@return pkgrun.Wheel

@@ -7,6 +7,7 @@ local fields = require "pkgrun.wheel.fields"
 local headers = require "pkgrun.wheel.headers"
 local members = require "pkgrun.wheel.members"
 local name = require "pkgrun.wheel.name"
+local native = require "pkgrun.native.file"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
 local record = require "pkgrun.wheel.record"
@@ -94,11 +95,15 @@ end
 ---@param options pkgrun.WheelWriteOptions
 ---@return string file
 function M.run(w, directory, options)
+  if text.ends(directory, ".whl") then
+    failure.raise("%s would be a directory: say where the wheel goes, and its name follows from its fields", directory)
+  end
   fields.refuse_direct_changes(w, {})
   local file_name = M.file_name(w)
   local file, debug_files = path.join(directory, file_name), binaries.debug_files(w, file_name:sub(1, -#".whl" - 1))
   trace.will_write(tables.append({ file }, tables.keys(debug_files)))
   check_layout(w)
+  tags.check_installable(tags.resolve(w), name.parse_tags(headers.all(w.info, "Tag")))
   local max_size = require("pkgrun.wheel.check").enforce(w, options.check or {})
   sbom.refresh(w)
 
@@ -107,6 +112,10 @@ function M.run(w, directory, options)
     return record.format(listed, sha256_by_name, record_name)
   end
   local all = tables.append({}, listed, { { name = record_name, executable = false, late = format_record } })
+  -- The likely failure, a directory that cannot be made, then comes while there is no wheel to leave behind.
+  for debug_file in next, debug_files do
+    native.mkdir(path.dirname(debug_file))
+  end
   writer.write(file, all, { level = options.level, max_size = max_size })
   for debug_file, debug in tables.sorted(debug_files) do
     content.save(debug, debug_file, DEBUG_FILE_MODE)
