@@ -25,7 +25,6 @@ typedef struct {
     Member *supplied; // the end of those that have been given to a pipeline
     const Part *part;
     size_t part_used;
-    uint64_t header_offset; // of the current member
     uint64_t done, total;
     bool failed; // then `error` says more than libzip can
     Error *error;
@@ -55,11 +54,25 @@ static bool supply(Writer *writer) {
     return writer->pipeline != NULL;
 }
 
+// libzip 1.7 writes a size or offset of exactly 2^32 - 1 as the mark for zip64, but leaves out the zip64
+// field.
+static bool check_representable(const Writer *writer, uint64_t value) {
+    return value != UINT32_MAX ||
+           fail(writer->error,
+                "%s: a size or offset of exactly 4294967295 bytes cannot be written; add or remove a byte",
+                writer->current->name);
+}
+
+// Called when libzip is about to write the current member's header.
+static bool begin_member(Writer *writer) {
+    return (writer->current < writer->supplied || supply(writer)) &&
+           check_representable(writer, writer->current->size) &&
+           check_representable(writer, writer->output.position);
+}
+
 static bool describe(Writer *writer, const Member *member, zip_stat_t *facts) {
-    if (member == writer->current && member == writer->supplied && !supply(writer))
+    if (member == writer->current && !begin_member(writer))
         return false;
-    if (member == writer->current)
-        writer->header_offset = writer->output.position;
     facts->valid |= ZIP_STAT_SIZE | ZIP_STAT_CRC | ZIP_STAT_COMP_METHOD;
     facts->size = member->size;
     facts->crc = member->crc;
@@ -87,17 +100,6 @@ static bool next_part(Writer *writer) {
     return true;
 }
 
-// libzip 1.7 writes a value of exactly 2^32 - 1 as the mark for zip64, but leaves out the zip64 field.
-static bool check_representable(const Writer *writer, const Member *member) {
-    if (member->size == UINT32_MAX || member->compressed_size == UINT32_MAX ||
-        writer->header_offset == UINT32_MAX)
-        return fail(
-            writer->error,
-            "%s: a size or offset of exactly 4294967295 bytes cannot be written; add or remove a byte",
-            member->name);
-    return true;
-}
-
 // Returns the number of bytes given, 0 at the member's end, or -1.
 static zip_int64_t read_member(Writer *writer, const Member *member, void *data, zip_uint64_t length) {
     const Part *part = writer->part;
@@ -105,9 +107,11 @@ static zip_int64_t read_member(Writer *writer, const Member *member, void *data,
     if (member != writer->current)
         return 0;
     if (part && exhausted && part_is_last(part)) {
+        if (!check_representable(writer, member->compressed_size))
+            return -1;
         writer->part = NULL;
         writer->current++;
-        return check_representable(writer, member) ? 0 : -1;
+        return 0;
     }
     if (exhausted && !next_part(writer))
         return -1;

@@ -72,7 +72,8 @@ describe("the zip writer", function()
   it("joins a chunk that ends with another deflate stream", function()
     box:write("noise", (zips.noise(20000):gsub("[\200-\255]", "a")))
     local stream = box:ok "gzip -n < noise":sub(11, -9)
-    local members = { text_member("nested", ("a"):rep(CHUNK - 100000 - #stream) .. zips.noise(100000) .. stream .. "z") }
+    local chunk = ("a"):rep(CHUNK - 100000 - #stream) .. zips.noise(100000) .. stream
+    local members = { text_member("nested", chunk .. "z") }
     writer.write("out.zip", members)
     assert_holds("out.zip", members)
   end)
@@ -186,6 +187,24 @@ with zipfile.ZipFile(sys.stdout.buffer, 'w', zipfile.ZIP_DEFLATED) as z: z.write
 
     it("when the archive is too large", function()
       refuses("over the limit of 0.1 MB", { text_member("big", data) }, { max_size = 100000 })
+    end)
+
+    it("when a member has the one size that libzip would write wrongly", function()
+      local zeros = { size = 0xffffffff, pieces = { 0xffffffff } }
+      refuses("exactly 4294967295 bytes cannot be written", { { name = "zeros", content = zeros } })
+    end)
+
+    it("when a source shrinks while it is being read", function()
+      box:write("source", data:rep(6))
+      progress.display = function()
+        return function()
+          box:write("source", "")
+        end
+      end
+      finally(function()
+        progress.display = nil
+      end)
+      refuses("run again once nothing writes to it", { { name = "a", content = content.of_file "source" } })
     end)
 
     it("when the names could not be unpacked", function()

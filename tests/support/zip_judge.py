@@ -38,7 +38,7 @@ def describe(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> dict[str, objec
         "size": info.file_size,
         "compressed_size": info.compress_size,
         "mode": oct(info.external_attr >> 16),
-        "date": "%d-%02d-%02d %02d:%02d:%02d" % info.date_time,
+        "date": "{}-{:02}-{:02} {:02}:{:02}:{:02}".format(*info.date_time),
         "sha256": digest.hexdigest(),
     }
 

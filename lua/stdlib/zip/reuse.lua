@@ -49,7 +49,7 @@ local function describe_pieces(source)
   for i, piece in ipairs(source.pieces) do
     parts[i] = type(piece) == "string" and string.pack("<c1s8", "b", piece)
       or type(piece) == "table" and string.pack("<c1i8i8", "c", piece[1], piece[2])
-      or string.pack("<c1i8", "z", piece)
+      or string.pack("<c1i8", "z", piece --[[@as integer]])
   end
   return table.concat(parts)
 end

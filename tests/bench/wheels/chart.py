@@ -4,6 +4,7 @@ from html import escape
 
 WIDTH, LABEL_WIDTH, BAR_WIDTH, BAR_HEIGHT, ROW_HEIGHT, TOP = 760, 180, 500, 14, 44, 44
 THEIRS, OURS = "#b4bac2", "#0b66c3"
+FONT = 'font-family="sans-serif" font-size="13" fill="#1f2328"'
 
 
 def text(x: float, y: float, words: str, attributes: str = "") -> str:
@@ -19,8 +20,7 @@ def draw(rows: list[tuple[str, float, float]]) -> str:
     """Each row is a title, the other tools' seconds and ours. It has its own scale, on which theirs fill the width."""
     height = TOP + ROW_HEIGHT * len(rows)
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
-        'font-family="sans-serif" font-size="13" fill="#1f2328">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" {FONT}>',
         f'<rect width="{WIDTH}" height="{height}" fill="white"/>',
         bar(LABEL_WIDTH, 12, BAR_HEIGHT, THEIRS, "auditwheel and wheel"),
         bar(LABEL_WIDTH + 180, 12, BAR_HEIGHT, OURS, "pkgrun (each row has its own scale)"),
@@ -30,6 +30,6 @@ def draw(rows: list[tuple[str, float, float]]) -> str:
         parts += [
             text(LABEL_WIDTH - 10, y + 20, title, 'text-anchor="end"'),
             bar(LABEL_WIDTH, y, theirs * scale, THEIRS, f"{theirs:.1f} s"),
-            bar(LABEL_WIDTH, y + BAR_HEIGHT + 2, ours * scale, OURS, f"{ours:.2f} s, {theirs / ours:.1f} times as fast"),
+            bar(LABEL_WIDTH, y + BAR_HEIGHT + 2, ours * scale, OURS, f"{ours:.2f} s, {theirs / ours:.0f}× as fast"),
         ]
     return "\n".join([*parts, "</svg>", ""])

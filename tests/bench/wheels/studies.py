@@ -24,7 +24,8 @@ def threads(bench: Bench, directory: Path, runs: int) -> Iterator[list[str]]:
     """The serial share is what Amdahl's law makes of the speed-up."""
     yield ["Work", "One thread", f"{CORES} threads", "Speed-up", "Serial share"]
     works: dict[str, Callable[..., Cost]] = {"pack own": partial(bench.pack, bench.pkgrun, directory)}
-    works |= {f"repair {name}": partial(bench.repair, bench.pkgrun, name, directory) for name in ("graft", "own", "many")}
+    for name in ("graft", "own", "many"):
+        works[f"repair {name}"] = partial(bench.repair, bench.pkgrun, name, directory)
     for title, work in works.items():
         one, all_cores = median(runs, partial(work, PKGRUN_THREADS="1")).seconds, median(runs, work).seconds
         serial = (CORES * all_cores / one - 1) / max(CORES - 1, 1)
