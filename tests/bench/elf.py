@@ -39,15 +39,16 @@ def measure(command: list[str], library: Path, copy: Path) -> Cost:
     copy.unlink(missing_ok=True)
     shutil.copyfile(library, copy)
     os.sync()
+    # A child of Python would count Python's own memory in its peak.
+    report = copy.with_suffix(".time")
     started = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawnp(command[0], [*command, str(copy)], os.environ), 0)
+    subprocess.run(["time", "-f", "%U %S %M", "-o", report, *command, copy], check=True)
     seconds = time.perf_counter() - started
-    if status != 0:
-        sys.exit(f"{command[0]} failed")
+    user, system, kibibytes = map(float, report.read_text().split())
     subprocess.run([sys.executable, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])", copy], check=True)
     if RPATH in command and RPATH not in subprocess.check_output(["readelf", "-dW", copy], text=True):
         sys.exit(f"{command[0]} did not set the rpath")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
+    return Cost(seconds, user + system, kibibytes * 1024 / 1e6)
 
 
 def compare(work: str, ours: list[str], theirs: list[str], library: Path, copy: Path) -> None:

@@ -76,8 +76,10 @@ describe("pkgrun elf", function()
       box:pkgrun { "elf", "--set-rpath", "@value", "a.so", "--output", "b.so" }
       assert.equal("/opt/é x\n", box:ok { sandbox.judge "patchelf", "--print-rpath", "b.so" })
     end
-    box:write("value", "/one\n/two\n")
-    sandbox.contains(box:pkgrun { "elf", "--set-rpath", "@value", "a.so" }.stderr, "with colons")
+    for saved, reason in pairs { ["/one\n/two\n"] = "with colons", [""] = "is empty" } do
+      box:write("value", saved)
+      sandbox.contains(box:pkgrun { "elf", "--set-rpath", "@value", "a.so" }.stderr, reason)
+    end
   end)
 
   it("takes file names as they are", function()

@@ -47,7 +47,9 @@ local function resolve(value)
     failure.usage("%s is larger than %s, the limit for a flag's value", name, text.size(LARGEST_VALUE_FILE))
   end
   local line = text.trim(text.decode(file.read(name), name))
-  if line:find "[\r\n]" then
+  if line == "" then
+    failure.usage("%s is empty; it must hold the flag's value", name)
+  elseif line:find "[\r\n]" then
     failure.usage("%s must hold one value on one line; join the directories of an rpath with colons", name)
   end
   return line
