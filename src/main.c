@@ -1,7 +1,9 @@
 // Creates the Lua state and hands it the command line.
 #include "bind/bind.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static int run(lua_State *L) {
     char **arguments = lua_touserdata(L, 1);
@@ -19,8 +21,18 @@ static int run(lua_State *L) {
     return 1;
 }
 
+// A standard stream that the caller has closed would otherwise become the next file that is opened.
+static void fill_standard_streams(void) {
+    int fd;
+    while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    if (fd >= 0)
+        close(fd);
+}
+
 int main(int argc, char **argv) {
     (void)argc;
+    fill_standard_streams();
     lua_State *L = luaL_newstate();
     if (!L) {
         fputs("pkgrun: out of memory\n", stderr);

@@ -97,10 +97,14 @@ end
 
 ---@param command pkgrun.Command
 ---@return string output standard output, less the last newline
----@return integer status
+---@return integer? status with `check = false`
 function M.output(command)
   local outcome = run("exec.output", command, { capture_output = true }, true)
-  return (outcome.stdout:gsub("\r?\n$", "")), outcome.status
+  local output = outcome.stdout:gsub("\r?\n$", "")
+  if type(command) == "table" and command.check == false then
+    return output, outcome.status
+  end
+  return output -- alone, so that it can be the last argument of a call
 end
 
 ---A question whose answer the caller traces by itself, so the step stays skippable. Both outputs are captured.

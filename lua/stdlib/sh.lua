@@ -24,7 +24,7 @@ end
 ---As `exec.output`.
 ---@param script string|pkgrun.Command
 ---@return string output
----@return integer status
+---@return integer? status
 function M.output(script)
   return exec.output(to_command("sh.output", script))
 end

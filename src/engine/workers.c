@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -36,6 +37,9 @@ bool workers_open(Workers *workers, size_t count, Error *error) {
         return fail_memory(error);
     workers->count = count;
     workers->channel = -1;
+#ifdef M_MXFAST
+    mallopt(M_MXFAST, 0); // or each worker would merge the parent's freed blocks, and so copy the whole heap
+#endif
     threads_cpus(); // found out once, for every worker
     signals_interrupt_run();
     return true;
@@ -123,19 +127,20 @@ static void reap(Workers *workers) {
 }
 
 static bool sleep_until_news(Workers *workers, double seconds, Error *error) {
+    nfds_t count = 0; // only open descriptors are listed, since poll refuses more entries than may be open
     for (size_t slot = 0; slot < workers->count; slot++) {
         const Worker *worker = &workers->slots[slot];
-        for (size_t stream = 0; stream < STREAM_COUNT; stream++)
-            workers->polled[slot * STREAM_COUNT + stream] =
-                (struct pollfd){.fd = worker->pid ? worker->fds[stream] : -1, .events = POLLIN};
+        for (size_t stream = 0; worker->pid && stream < STREAM_COUNT; stream++)
+            if (worker->fds[stream] >= 0)
+                workers->polled[count++] = (struct pollfd){.fd = worker->fds[stream], .events = POLLIN};
     }
     struct timespec timeout = {.tv_sec = (time_t)seconds};
     timeout.tv_nsec = (long)((seconds - (double)timeout.tv_sec) * 1e9);
     sigset_t waiting;
     signals_block(&waiting);
     bool waited = signals_received() != workers->signal_seen ||
-                  ppoll(workers->polled, workers->count * STREAM_COUNT, &timeout, &waiting) >= 0 ||
-                  errno == EINTR || fail_errno(error, "cannot wait for the steps");
+                  ppoll(workers->polled, count, &timeout, &waiting) >= 0 || errno == EINTR ||
+                  fail_errno(error, "cannot wait for the steps");
     workers->signal_seen = signals_received();
     signals_unblock();
     return waited;
@@ -144,8 +149,6 @@ static bool sleep_until_news(Workers *workers, double seconds, Error *error) {
 // Takes what is there now and no more, so that a writer that never stops cannot hold up the loop.
 static bool take_available(Worker *worker, size_t stream, bool hung_up, Error *error) {
     int available = 0;
-    if (worker->fds[stream] < 0)
-        return true;
     if (ioctl(worker->fds[stream], FIONREAD, &available) == 0 && available > 0) {
         void *room = buffer_extend(&worker->received[stream], (size_t)available);
         if (!room)
@@ -171,9 +174,12 @@ bool workers_wait(Workers *workers, double seconds, Error *error) {
         return false;
     // Ends, then messages, then output: whatever came before one of them is then among what is read after.
     reap(workers);
+    const struct pollfd *polled = workers->polled;
     for (size_t slot = 0; slot < workers->count; slot++) {
         for (size_t stream = 0; workers->slots[slot].pid && stream < STREAM_COUNT; stream++) {
-            bool hung_up = workers->polled[slot * STREAM_COUNT + stream].revents & (POLLHUP | POLLERR);
+            if (workers->slots[slot].fds[stream] < 0)
+                continue;
+            bool hung_up = (polled++)->revents & (POLLHUP | POLLERR);
             if (!take_available(&workers->slots[slot], stream, hung_up, error))
                 return false;
         }

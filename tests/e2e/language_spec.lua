@@ -193,10 +193,13 @@ describe("a recipe", function()
           sh.output { 'printf %s "$1"', "$(text); stays" },
           sh { "false; exit 7", check = false },
           late.message:match "[^\n]*",
+          { sh.output { "echo a; exit 2", check = false } },
+          { sh.output "echo b" },
         }
       end }
     ]] }
-    assert.same({ "a b unset file", "$(text); stays", 1, "/bin/sh timed out after 0.5 s" }, recipes.steps(box).s.result)
+    assert.same({ "a b unset file", "$(text); stays", 1, "/bin/sh timed out after 0.5 s", { "a", 2 }, { "b" } },
+      recipes.steps(box).s.result)
     assert.equal("\n\n\n", box:read "tries")
     assert.is_false(recipes.is_alive(box, "pid"))
   end)

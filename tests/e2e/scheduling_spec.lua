@@ -67,6 +67,14 @@ describe("steps", function()
     assert.are_not.equal(box:read "second", recipes.steps(box).between.result .. "\n")
   end)
 
+  it("fail with a message when descriptors run out, and run with the standard streams closed", function()
+    box:write("r.lua", 'local all = {} for i = 1, 20 do all[i] = step("s" .. i) { run = { "echo" } } end return all')
+    local pkgrun = sandbox.quote(sandbox.pkgrun)
+    sandbox.contains(box:run("ulimit -n 32; " .. pkgrun .. " r.lua -j20").stderr, "Too many open files")
+    box:ok(pkgrun .. " r.lua <&- >&- 2>&-")
+    assert.matches("^%d+\n$", box:read ".pkgrun/r/lock")
+  end)
+
   it("end with their process, though a daemon holds their output open", function()
     box:ok "mkfifo gate"
     box:write("r.lua", 'return step "s" { run = { "sh", "-c", "cat gate & echo $! > pid" } }')

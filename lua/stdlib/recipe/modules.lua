@@ -28,8 +28,8 @@ function M.compile(name, shown, environment)
   if not chunk then
     local line, message = tostring(problem):match "^.-:(%d+): (.*)$"
     message = text.printable(message or ("%s: %s"):format(shown, problem))
-    local hint = message:find "<\\[12]%d%d>" and "; is it a typographic quote or space, from a word processor?" or ""
-    failure.raise_at(line and shown .. ":" .. line, "%s%s", message, hint)
+    local hint = message:find "<\\[12]%d%d>" and "; this is not ASCII: look for a typographic quote or a no-break space"
+    failure.raise_at(line and shown .. ":" .. line, "%s%s", message, hint or "")
   end
   return chunk --[[@as function]]
 end
