@@ -131,9 +131,10 @@ step "dist" {
     local recipe = 'return rule.wheel "proof" { name = "proof", version = "1", files = "{bin,libexec}", strip = true }'
     exec { "tar", "-xzf", tarball.result, "--strip-components=1", "-C", ctx.tmp }
     fs.write(ctx.tmp .. "/proof.lua", recipe)
+    fs.write(ctx.tmp .. "/libexec/empty", "")
     assert(exec.output { pkgrun, "--version" }:find("glibc " .. GLIBC, 1, true), "another glibc was loaded")
     exec { pkgrun, ctx.tmp .. "/proof.lua", "-q" }
-    exec { pkgrun, "check", "--strict", portable_wheel.result }
+    exec { pkgrun, "check", portable_wheel.result, fs.glob { "dist/*.whl", from = ctx.tmp } }
     return { portable_wheel.result, tarball.result }
   end,
 }

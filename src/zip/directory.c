@@ -14,6 +14,9 @@
 // The zip64 end record, its locator and the plain end record, with which a large archive ends.
 enum { ZIP64_TAIL_SIZE = 56 + 20 + 22, ZIP64_COUNT_OFFSET = 32 };
 
+// Deflating nothing takes 2 bytes, and a writer that flushes adds 5 each time.
+enum { LONGEST_EMPTY_STREAM = 32 };
+
 static bool check_count(uint64_t count, uint64_t max_entries, const char *path, Error *error) {
     if (count > max_entries)
         return fail(error, "%s has %" PRIu64 " members; the limit is %" PRIu64, path, count, max_entries);
@@ -55,6 +58,13 @@ static bool open_stream(Directory *directory, FILE *stream, const char *path, Er
 
 // libzip has no call that tells where the data is. Have it read the first byte, and see where that was.
 static bool locate_data(zip_t *archive, FILE *stream, size_t index, Entry *entry, Error *error) {
+    // Newer versions do not read the data of an empty member, which says nothing but "end". So it is dropped.
+    if (entry->size == 0 && entry->deflated && entry->compressed_size > 0) {
+        if (entry->compressed_size > LONGEST_EMPTY_STREAM)
+            return fail(error, "it is larger than its stated size of 0");
+        entry->deflated = false;
+        entry->compressed_size = 0;
+    }
     if (entry->compressed_size == 0)
         return true;
     zip_file_t *file = zip_fopen_index(archive, index, ZIP_FL_COMPRESSED);
