@@ -9,10 +9,14 @@ local M = {}
 ---@field status integer the exit status that it asks for
 local Failure = native.Failure
 
----@param failure pkgrun.Failure
+---A message may quote a name from any file, so control characters that a terminal would obey are escaped.
+---@param failure { message: string, where?: string }
 ---@return string
 function M.describe(failure)
-  return failure.where and failure.where .. ": " .. failure.message or failure.message
+  local described = failure.where and failure.where .. ": " .. failure.message or failure.message
+  return (described:gsub("[\0-\8\11-\31\127]", function(byte)
+    return ("\\x%02x"):format(byte:byte())
+  end))
 end
 
 Failure.__tostring = M.describe

@@ -17,6 +17,11 @@ describe("a failure", function()
     assert.equal("recipe.lua:1: stop", try 'error "stop"')
   end)
 
+  it("shows control characters from the input as escapes", function()
+    assert.equal("recipe.lua:1: cannot read /\\x1b[2J\\x0d: No such file or directory",
+      try 'require("pkgrun.fs").read "/\\27[2J\\r"')
+  end)
+
   it("has a traceback for a bug in pkgrun", function()
     local message = try 'require("pkgrun.text").split(nil)'
     assert.matches("internal error", message)
