@@ -43,7 +43,7 @@ function M.expand(pattern)
   if pattern == "" or #pattern > MOST_LENGTH then
     failure.raise("a pattern must have from 1 to %d characters, not %d", MOST_LENGTH, #pattern)
   end
-  local pending, done = { pattern }, {}
+  local pending, done, steps = { pattern }, {}, 0
   while #pending > 0 do
     local current = table.remove(pending)
     local alternatives = expand_first(current)
@@ -54,7 +54,8 @@ function M.expand(pattern)
       local tidy = ("/" .. current .. "/"):gsub("%f[^/]%./", ""):gsub("/+", "/"):sub(2, -2)
       done[#done + 1] = (current:sub(1, 1) == "/" and "/" or "") .. tidy
     end
-    if #pending + #done > MOST_ALTERNATIVES then
+    steps = steps + 1 -- an empty alternative takes time too, though it gives no pattern
+    if #pending + #done > MOST_ALTERNATIVES or steps > 2 * MOST_ALTERNATIVES then
       failure.raise("the braces in %s give more than %d patterns", pattern:sub(1, 200), MOST_ALTERNATIVES)
     end
   end

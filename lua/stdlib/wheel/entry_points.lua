@@ -14,7 +14,7 @@ M.SCRIPT_GROUPS = { scripts = "console_scripts", gui_scripts = "gui_scripts" }
 ---@param name string
 ---@return boolean
 function M.is_dotted_name(name)
-  return (name .. "."):gsub("[%a_\128-\255][%w_\128-\255]*%.", "") == ""
+  return name:find "^[%w_.\128-\255]*$" ~= nil and not ("." .. name .. "."):find "%.[%d.]"
 end
 
 ---What is wrong with one entry point, or nil.

@@ -64,7 +64,8 @@ local function fields(core, refuse)
     refuse "both License and License-Expression"
   end
   for _, entry in ipairs(headers.all(core, "Project-URL")) do
-    local label, url = entry:match "^([^,]-)%s*,%s*(.*)$"
+    local label, url = entry:match "^([^,]*),%s*(.*)"
+    label = label and text.trim(label)
     if not label or label == "" or (utf8.len(label) or #label) > MAX_URL_LABEL then
       refuse('the project URL "%s", whose label must have 1 to %d characters', entry, MAX_URL_LABEL)
     elseif not url:find "^https?://[^%s/]%S*$" then
@@ -100,14 +101,15 @@ end
 local function entry_points(w, refuse)
   local file, section, seen = ".dist-info/entry_points.txt", "", {}
   for _, line in ipairs(w:stat(file) and text.lines(w:read(file)) or {}) do
-    local key = line:match "^([^%s#;%[][^=]-)%s*="
-    section = line:match "^%[(.*)%]" or section
-    if key and seen[section .. "\n" .. key] then
+    local key = line:match "^([^%s#;%[][^=]*)="
+    key, section = key and text.trim(key), line:match "^%[(.*)%]" or section
+    seen[section] = seen[section] or {}
+    if key and seen[section][key] then
       refuse("two entry points named %s in %s", key, section)
     elseif key and (section == "console_scripts" or section == "gui_scripts") and key:find "[^%w_.\128-\255-]" then
       refuse('the script name "%s"', key)
     end
-    seen[section .. "\n" .. (key or "")] = true
+    seen[section][key or ""] = true
   end
 end
 
