@@ -19,10 +19,12 @@ local M = {}
 ---@class pkgrun.GlobOptions
 ---@field from? string a literal directory where the patterns start
 ---@field directories? boolean give a matching directory itself, not the files below it
+
+---@class pkgrun.FindOptions: pkgrun.GlobOptions
 ---@field names_only? boolean a match may then lack all but its `path` and `name`
 
 ---@param expanded string a pattern without braces
----@param options pkgrun.GlobOptions
+---@param options pkgrun.FindOptions
 ---@return pkgrun.Match[]
 local function find_expanded(expanded, options)
   local root, rest = pattern.split(expanded)
@@ -88,7 +90,7 @@ local function with_literal_base(patterns)
 end
 
 ---@param patterns string[]
----@param options? pkgrun.GlobOptions
+---@param options? pkgrun.FindOptions
 ---@return pkgrun.Match[] matches sorted by path
 ---@return string[] unmatched the patterns, with braces expanded, that match nothing
 function M.find(patterns, options)

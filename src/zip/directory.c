@@ -36,6 +36,14 @@ static bool check_announced_count(int fd, const char *path, uint64_t size, uint6
     return memcmp(tail, "PK\6\6", 4) != 0 || check_count(le64toh(count), max_entries, path, error);
 }
 
+static bool lacks_end(const zip_error_t *cause) {
+#ifdef ZIP_ER_TRUNCATED_ZIP // only newer versions have it
+    if (zip_error_code_zip(cause) == ZIP_ER_TRUNCATED_ZIP)
+        return true;
+#endif
+    return zip_error_code_zip(cause) == ZIP_ER_NOZIP;
+}
+
 // Takes over `stream`, also when it fails.
 static bool open_stream(Directory *directory, FILE *stream, const char *path, Error *error) {
     zip_error_t cause;
@@ -46,7 +54,7 @@ static bool open_stream(Directory *directory, FILE *stream, const char *path, Er
     else
         (void)fclose(stream);
     if (!directory->owner) {
-        if (zip_error_code_zip(&cause) == ZIP_ER_NOZIP)
+        if (lacks_end(&cause))
             error_format(error, "%s is not a zip archive, or its end is missing", path);
         else
             error_format(error, "cannot read %s: %s", path, zip_error_strerror(&cause));

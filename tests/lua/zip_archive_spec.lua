@@ -108,7 +108,8 @@ z.comment = b'hello']])
       { "a large member that is cut", damage_large "i.compress_size -= 9", "its compressed data is not valid" },
       { "a large member with a tail", damage_large "i.compress_size += 9", "its compressed data is not valid" },
       { "a large member that claims to be tiny", damage_large "i.file_size = 1", "it is longer than" },
-      { "a size past the limit", damage "i.file_size = 2**64 - 1", '"a" takes the unpacked size over the limit' },
+      { "a large member that claims to be empty", damage_large "i.file_size = i.CRC = 0", "its stated size of 0" },
+      { "a size past the limit", damage "i.file_size = 2**63 - 1", '"a" takes the unpacked size over the limit' },
       { "shared data", damage_large "j = __import__('copy').copy(i); j.filename = 'b'; z.filelist.append(j)",
         '"b" overlaps another' },
     } do

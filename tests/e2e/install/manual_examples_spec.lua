@@ -15,6 +15,7 @@ local FILES = {
   ["src/demo/__init__.py"] = "",
   ["python/engine/__init__.py"] = "",
   ["licenses/A"] = "",
+  ["build/include/demo.h"] = "",
   ["wheel.lua"] = [[
 option("PYTHON")
 option("CU13_BUILD", false)
@@ -37,7 +38,12 @@ local LIBRARIES = {
 }
 
 -- What a fragment of a step's function may take for granted.
-local FRAGMENT = 'return step "example" { run = function()\nlocal w, verbose, targets = wheel.open %q, true, {}\n%s\nend }'
+local FRAGMENT = [[
+return step "example" { run = function(ctx)
+  local w, verbose, targets = wheel.open %q, true, {}
+  %s
+end }
+]]
 
 local function make_project(box)
   box:write(FILES)
