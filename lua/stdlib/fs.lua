@@ -33,11 +33,14 @@ function M.read(name)
   return file.read(name)
 end
 
----The lines of a UTF-8 text, without their endings or a byte-order mark.
+---The lines of a UTF-8 text, without a byte-order mark, or the white space that ends a line or the file.
 ---@param name string
 ---@return string[]
 function M.lines(name)
-  return text.lines(text.decode(M.read(check_path("fs.lines", name)), name))
+  local source = text.decode(M.read(check_path("fs.lines", name)), name):gsub("\r", "\n")
+  return tables.map(text.lines(source:match "^.*%S" or ""), function(line)
+    return line:match "^.*%S" or ""
+  end)
 end
 
 ---A UTF-8 text with LF endings and no white space around it, such as the version in a version.txt.

@@ -134,6 +134,12 @@ describe("the wheel commands", function()
     refuses(2, "say what to change", { "edit", file, "-w", "out" })
   end)
 
+  it("edit warns when an extra still requires the old name", function()
+    local file = judge.forge(box, { [INFO .. "METADATA"] = judge.METADATA .. "Requires-Dist: Demo[a]; extra == 'b'\n" })
+    sandbox.contains(box:pkgrun({ "edit", file, "--name=demo-gpu", "-w", "out" }).stderr, "still requires it: Demo[a]")
+    assert.equal("", box:pkgrun({ "edit", file, "--version=2", "-w", "out" }).stderr)
+  end)
+
   it("diff reports metadata, members, modes and dynamic entries", function()
     native_tree "t"
     box:write { ["t/same"] = "1", ["t/gone"] = "12", ["t/tool"] = "#!", ["t/demo-1.0.data/data/x"] = "" }

@@ -152,7 +152,7 @@ describe("fs", function()
   end)
 
   it("reads lines as any editor saves them", function()
-    for _, bytes in ipairs { "é\n\nb\n", "é\r\n\r\nb", "\239\187\191é\n\nb\n" } do
+    for _, bytes in ipairs { "é\n\nb\n", "é\r\n\r\nb", "\239\187\191é\n\nb\n", "é \r\t\rb\r\r" } do
       box:write("list", bytes)
       assert.same({ "é", "", "b" }, fs.lines "list")
     end

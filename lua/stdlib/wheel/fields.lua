@@ -3,6 +3,7 @@
 local entry_points = require "pkgrun.wheel.entry_points"
 local failure = require "pkgrun.failure"
 local headers = require "pkgrun.wheel.headers"
+local log = require "pkgrun.log"
 local members = require "pkgrun.wheel.members"
 local metadata = require "pkgrun.wheel.metadata"
 local name = require "pkgrun.wheel.name"
@@ -116,6 +117,20 @@ local function follow_identity(w, core)
   w.identity, w.directories = identity, directories
 end
 
+---An extra such as `all = ["demo[gpu]"]` would now install the project that this one is a variant of.
+---@param old? string
+---@param core pkgrun.Headers
+local function warn_of_needing(old, core)
+  if not old or name.normalise(old) == name.normalise(assert(headers.get(core, "Name"))) then
+    return
+  end
+  for _, line in ipairs(headers.all(core, "Requires-Dist")) do
+    if name.normalise(line:match "^[%w._-]*") == name.normalise(old) then
+      log.warn("the wheel is no longer named %s, but still requires it: %s", old, text.printable(line))
+    end
+  end
+end
+
 ---@param base string
 ---@param label string
 ---@param field string Names it in messages.
@@ -194,6 +209,7 @@ function M.apply(w, fields, given, label)
   set_tags(w, given, label)
   if fields.name or fields.version then
     follow_identity(w, core)
+    warn_of_needing(headers.get(w.core, "Name"), core)
   end
   if fields.license_files then
     set_license_files(w, fields.license_files)

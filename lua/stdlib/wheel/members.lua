@@ -53,7 +53,7 @@ end
 ---@param w pkgrun.Wheel
 ---@param given string
 ---@return string
-function M.checked_name(w, given)
+local function checked_name(w, given)
   local name = M.expand(w, given)
   local fault = rules.fault_of(name) or M.generated(w, name) and "is written by pkgrun, from the fields of w:set"
   if fault then
@@ -76,7 +76,7 @@ end
 local function insert(w, list, options)
   local entered, replace, sets_mode = {}, options.replace, options.executable ~= nil
   for _, member in ipairs(list) do
-    member.name = M.checked_name(w, member.name)
+    member.name = checked_name(w, member.name)
     local old = entered[member.name] or not replace and w.members[member.name]
     if old and not (old.source and old.source == member.source) then
       failure.raise("%s has two sources, %s and %s: give one another name, or pass replace = true to the later call",
@@ -272,7 +272,7 @@ end
 function M.rename(w, new_names)
   local moved = {}
   for old, given in tables.sorted(new_names) do
-    local new = M.checked_name(w, given)
+    local new = checked_name(w, given)
     local other = moved[new] or not new_names[new] and w.members[new]
     if other then
       failure.raise("%s cannot be renamed to %s: %s has that name", old, new, origin(other))

@@ -58,7 +58,7 @@ end
 ---The normal form of a local version label (what follows the "+"), or nil if it is invalid.
 ---@param label string
 ---@return string?
-function M.normalise_local(label)
+local function normalise_local(label)
   local parts = text.split((label:lower():gsub("[_-]", ".")), ".")
   for index, part in ipairs(parts) do
     if not part:find "^[a-z0-9]+$" then
@@ -76,7 +76,7 @@ function M.normalise(version)
   local public, plus, label = text.trim(version):lower():match "^v?([^+]*)(%+?)(.*)"
   local epoch = public:match "^(%d+)!"
   local result, rest = take_release(public:sub(epoch and #epoch + 2 or 1))
-  local normal_label = plus == "" and "" or M.normalise_local(label)
+  local normal_label = plus == "" and "" or normalise_local(label)
   if not (result and normal_label) then
     return nil
   end
