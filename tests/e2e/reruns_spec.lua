@@ -95,6 +95,18 @@ describe("a step reruns", function()
     assert.equal("env: the variable FLAVOUR changed", reruns { env = { FLAVOUR = "x" } })
   end)
 
+  it("for a glob that also reaches into its own directories", function()
+    recipes.settle(box, [[
+      return step "s" { run = function(ctx)
+        fs.write(ctx.tmp .. "/generated.py", "")
+        fs.copy { "*.py", path.escape(ctx.tmp) .. "/*.py", into = ctx.out }
+        fs.glob(path.escape(ctx.out))
+      end }
+    ]], { ["a.py"] = "" })
+    box:write("b.py", "")
+    assert.equal("s: b.py appeared", reruns())
+  end)
+
   it("for what Lua's own library reads and writes", function()
     recipes.settle(box, [[
       return step "s" { run = function()

@@ -37,7 +37,7 @@ Display.__index = Display
 ---@param rest string
 ---@return string
 function M.line(style, word, rest)
-  return ("%s %s"):format(terminal.paint(style, (" "):rep(WORD_WIDTH - #word) .. word), text.printable(secrets.mask(rest)))
+  return terminal.paint(style, (" "):rep(WORD_WIDTH - #word) .. word) .. " " .. text.printable(secrets.mask(rest))
 end
 
 ---@param ... string as for `line`

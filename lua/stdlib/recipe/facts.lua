@@ -182,11 +182,12 @@ function CHECKS.files(fact, run)
   return compare_files(run, fact)
 end
 
-function CHECKS.probe(fact)
+function CHECKS.probe(fact, run, step)
   local answered, answer = M.ask(fact)
-  local reason = answered and fact.names and compare_names(fact.names, answer or {})
-  if reason or not answered or plain.digest(answer) ~= fact.digest then
-    return reason or trace.probes[fact.probe].describe(table.unpack(fact.arguments, 1, fact.arguments.n)) .. " changed"
+  if answered and fact.names then
+    return compare_names(fact.names, run.state:names_outside(step.name, answer))
+  elseif not answered or plain.digest(answer) ~= fact.digest then
+    return trace.probes[fact.probe].describe(table.unpack(fact.arguments, 1, fact.arguments.n)) .. " changed"
   end
 end
 

@@ -8,7 +8,6 @@ local program = require "pkgrun.program"
 local progress = require "pkgrun.progress"
 local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
 local trace = require "pkgrun.trace"
 
 local M = {}
@@ -17,7 +16,6 @@ local M = {}
 ---@field run pkgrun.Run
 ---@field step pkgrun.Step
 ---@field ledger pkgrun.Ledger
----@field own string[] how the names in the step's out and tmp directories start
 ---@field seen table<string, { state?: string, stamp?: string|false }> the files read, as they were then
 ---@field inputs? string[] those of them that `inputs` matched
 ---@field gone table<string, true> what the step has removed
@@ -73,13 +71,9 @@ end
 ---@param paths string[]
 ---@return string[] # their names, without devices and what is in the step's own directories
 function Recorder:names(paths)
-  local names, state, out, tmp = {}, self.run.state, self.own[1], self.own[2]
-  for _, path in ipairs(paths) do
-    local name = state:name(path)
-    local is_own = text.starts(name .. "/", out) or text.starts(name .. "/", tmp)
-    names[#names + 1] = not (is_own or name:find "^/dev/[^/]+$" or name:find "^/dev/fd/") and name or nil
-  end
-  return names
+  return tables.filter(self.run.state:names_outside(self.step.name, paths), function(name)
+    return not (name:find "^/dev/[^/]+$" or name:find "^/dev/fd/")
+  end)
 end
 
 ---Files are hashed before they are read: an edit that lands in between then fails the next check.
@@ -175,31 +169,40 @@ function Recorder:command(executable, command)
   end
 end
 
+---A list of files is kept, to name what differs. Other answers may be private, so they leave only a digest.
 ---@param fact pkgrun.Fact
 ---@param answer any
-local function set_answer(fact, answer)
-  -- Lists of files are kept, to name what differs. Other answers may be private, so they leave only a digest.
-  fact.digest, fact.names = plain.digest(answer), fact.probe == "glob" and tables.copy(answer) or nil
+function Recorder:set_answer(fact, answer)
+  if fact.probe == "glob" then
+    fact.names = self.run.state:names_outside(self.step.name, answer)
+  else
+    fact.digest = plain.digest(answer)
+  end
 end
 
----The first answer is the one that counts. Questions about the step's own directories do not count at all.
+---@param encoded string
+---@return boolean
+function Recorder:mentions_own_directory(encoded)
+  for _, directory in ipairs(self.run.state:own_directories(self.step.name)) do
+    if encoded:find(directory .. "/", 1, true) or encoded:find(directory .. '"', 1, true) then
+      return true
+    end
+  end
+  return false
+end
+
+---The first answer is the one that counts. What is in the step's own directories does not count at all.
 ---@param kind string
 ---@param arguments any[]
 ---@param answer any
 function Recorder:asked(kind, arguments, answer)
   local encoded = plain.encode(arguments)
   local key = kind .. encoded
-  if self.unskippable or self.questions[key] then
+  if self.unskippable or self.questions[key] or kind ~= "glob" and self:mentions_own_directory(encoded) then
     return
   end
-  for _, directory in ipairs(self.own) do
-    local _, last = encoded:find(directory:sub(1, -2), 1, true)
-    if last and encoded:find('^["/]', last + 1) then
-      return
-    end
-  end
   local fact = { kind = "probe", probe = kind, module = trace.probes[kind].module, arguments = plain.decode(encoded) }
-  set_answer(fact, answer)
+  self:set_answer(fact, answer)
   self.questions[key] = fact
 end
 
@@ -246,10 +249,10 @@ function Recorder:settle_answer(fact, touched)
     return
   end
   local answered, answer = facts.ask(fact)
-  local differences = answered and fact.names
-    and tables.append(facts.without(answer, fact.names), facts.without(fact.names, answer))
+  local names = answered and fact.names and self.run.state:names_outside(self.step.name, answer)
+  local differences = names and tables.append(facts.without(names, fact.names), facts.without(fact.names, names))
   if answered and #tables.filter(differences or {}, is_foreign) == 0 then
-    set_answer(fact, answer)
+    self:set_answer(fact, answer)
   end
 end
 
@@ -309,9 +312,6 @@ end
 function M.new(run, step, ledger)
   local recorder = setmetatable({ run = run, step = step, ledger = ledger, state_dir = run.state.dir }, Recorder)
   recorder.seen, recorder.gone, recorder.questions, recorder.used = {}, {}, {}, {}
-  recorder.own = tables.map({ "out", "tmp" }, function(kind)
-    return run.state:name(run.state:directory(kind, step.name)) .. "/"
-  end)
   recorder.tmp_dir, recorder.named = run.state:directory("tmp", step.name), run.named[step]
   recorder.unskippable = (step.always or step.fingerprint.opaque) and "its last run was not traced" or nil
   for _, need in ipairs(step.prerequisites) do

@@ -73,6 +73,26 @@ function State:directory(kind, step_name)
 end
 
 ---@param step_name string
+---@return string[] # the names of its out and tmp directories
+function State:own_directories(step_name)
+  return { self:name(self:directory("out", step_name)), self:name(self:directory("tmp", step_name)) }
+end
+
+---@param step_name string
+---@param paths string[]
+---@return string[] # the names of the paths, but for those in the step's own directories
+function State:names_outside(step_name, paths)
+  local names, out, tmp = {}, table.unpack(self:own_directories(step_name))
+  for _, spelling in ipairs(paths) do
+    local name = self:name(spelling)
+    local is_own = name:find(".pkgrun/", 1, true)
+      and (text.starts(name .. "/", out .. "/") or text.starts(name .. "/", tmp .. "/"))
+    names[#names + 1] = not is_own and name or nil
+  end
+  return names
+end
+
+---@param step_name string
 ---@return string
 function State:log(step_name)
   return ("%s/logs/%s.log"):format(self.dir, M.file_name(step_name))
