@@ -90,6 +90,13 @@ describe("pkgrun check", function()
     contains(check(1, project:pack { python = "cp312-cp312" }), 'with "x86_64" in place of "aarch64"')
   end)
 
+  it("fails two different members that are installed as one file", function()
+    box:write { ["tree/demo/a.py"] = "one", ["tree/demo-1.0.data/platlib/demo/a.py"] = "one" }
+    check(0, project:pack())
+    box:write("tree/demo/a.py", "two")
+    contains(check(1, project:pack()), "demo/a.py and demo-1.0.data/platlib/demo/a.py differ")
+  end)
+
   it("fails a symbol version that the bundled library lacks", function()
     box:write { ["v1.map"] = "V1 { *; };", ["v2.map"] = "V2 { *; };" }
     project:library("sys/libv.so", "int v(void) { return 1; }", "-Wl,--version-script=v2.map")

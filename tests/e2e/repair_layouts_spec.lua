@@ -46,6 +46,15 @@ describe("a repair", function()
       assert.equal(1, project:value("demo.two", "import demo.one"))
     end)
 
+    it("does not dedupe copies of a library that $ORIGIN leads to one each", function()
+      project:library("tree/demo/a/libmid.so", "", "sys/a/libsame.so", "-Wl,-rpath,$ORIGIN")
+      box:ok "cp tree/demo/a/libmid.so tree/demo/b"
+      project:extension("tree/demo/b/ext.so", "int same(void);", "same()", "tree/demo/b/libmid.so",
+        "-Wl,-rpath,$ORIGIN")
+      project:repair(project:pack(), { "--dedupe" })
+      assert.equal(2, project:value "demo.b.ext")
+    end)
+
     it("refuses an rpath on which the wrong one would come first", function()
       project:library("tree/demo/a/libother.so", "")
       project:extension("tree/demo/ext.so", "int same(void);", "same()", "tree/demo/a/libother.so", "sys/b/libsame.so",
@@ -70,6 +79,27 @@ describe("a repair", function()
     project:extension("tree/demo/ext.so", "", "3", "tree/demo/lib/libpython3.13.so.1.0")
     project:repair(project:pack())
     assert.same({ NEEDED = { "libc.so.6" } }, project:dynamic "site/demo/ext.so")
+  end)
+
+  it("does not trust an rpath that passes through a directory which the wheel lacks", function()
+    project:library("tree/demo/lib64/libown.so", "")
+    project:extension("tree/demo/ext.so", "", "4", "tree/demo/lib64/libown.so", "-Wl,-rpath,$ORIGIN/lib/../lib64")
+    local wheel = project:pack { platform = "manylinux_2_28_x86_64" }
+    contains(box:pkgrun({ "check", wheel }).stdout, "error: demo/ext.so needs libown.so")
+    project:repair(wheel)
+    assert.equal(4, project:value())
+    box:write("tree/demo/lib/README", "")
+    assert.equal(0, box:pkgrun({ "check", project:pack { platform = "manylinux_2_28_x86_64" } }).status)
+  end)
+
+  it("brings the platform's libraries only when they are named, and says when a copy goes unused", function()
+    project:library("sys/libzip_plugin.so", "")
+    project:library("sys/libz.so.1", "")
+    project:library("tree/demo/lib/libexpat.so.1", "")
+    project:extension("tree/demo/ext.so", "", "0", "tree/demo/lib/libexpat.so.1")
+    local _, messages = project:repair(project:pack(), { "--include", "sys/libz*" })
+    assert.same({ "libzip_plugin.so" }, box:files "site/demo.libs")
+    contains(messages, "demo/ext.so gets the system's libexpat.so.1; if it should get demo/lib/libexpat.so.1")
   end)
 
   it("grafts beside a program in .data/data, when it is told to", function()

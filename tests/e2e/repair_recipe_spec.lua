@@ -73,6 +73,15 @@ describe("a recipe's repair", function()
     assert.equal(42, project:value "demo.two")
   end)
 
+  it("grafts a library again for a frozen member that came after it, and says so", function()
+    project:answer()
+    project:extension("late/two.so", "int answer(void);", "answer()", "sys/libanswer.so.1", "-Wl,-rpath,$ORIGIN")
+    local result = run 'w:repair(); w:add { "late/two.so", into = "demo", frozen = true }; w:repair { search = "sys" }'
+    contains(result.stderr, "demo/libanswer.so.1 is also there as demo.libs/libanswer-")
+    project:unpack("dist/" .. box:files("dist")[1])
+    assert.equal(42, project:value "demo.two")
+  end)
+
   it("has an SBOM that follows a new name, and grafts that move or go", function()
     project:library("sys/libspare.so", "")
     project:answer()

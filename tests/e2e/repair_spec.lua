@@ -186,6 +186,7 @@ describe("pkgrun repair", function()
     project:answer "tree/demo-1.0.data/platlib/demo/ext.so"
     box:cc("tree/demo-1.0.data/scripts/tool", "int answer(void); int main(int n, char **v) { return answer() + n; }",
       "sys/libanswer.so.1", project:rpath "sys")
+    box:ok "chmod -x tree/demo-1.0.data/scripts/tool"
     local bin = box:install((project:repair(project:pack())))
     box:ok "rm -r sys"
     assert.equal("42\n", box:ok { bin .. "/python", "-c", "import demo.ext; print(demo.ext.value)" })

@@ -70,6 +70,11 @@ local function repair_one(file, w, how, options)
     return pass_through(file, w, options)
   end
   log.info("repairing %s", file)
+  for _, wanted in ipairs(options.frozen or {}) do
+    if not wanted:find "^!" and #w:files(wanted) == 0 then
+      failure.raise('--frozen: no member of %s matches "%s"', file, wanted)
+    end
+  end
   if options.frozen then
     w:freeze(options.frozen)
   end

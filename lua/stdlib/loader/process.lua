@@ -15,6 +15,7 @@ local MAX_DEPTH = 200
 ---@field facts pkgrun.ElfFacts
 ---@field origin string the directory that $ORIGIN stands for
 ---@field other_origin? string a second guess at that directory, for when the loader's own search fails
+---@field dead_ends? table<string, boolean> rpath entries that lead nowhere from `origin`, whatever they seem to say
 
 ---A binary in a process, and what caused it to be loaded.
 ---@class pkgrun.Link
@@ -88,7 +89,9 @@ end
 function M.own_directories(binary, origin)
   local directories = {}
   for _, entry in ipairs(M.entries(binary.facts)) do
-    tables.append(directories, M.expand(entry, origin or binary.origin, binary.facts.arch))
+    if origin or not (binary.dead_ends or {})[entry] then
+      tables.append(directories, M.expand(entry, origin or binary.origin, binary.facts.arch))
+    end
   end
   return directories
 end

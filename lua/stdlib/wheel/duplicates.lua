@@ -1,4 +1,6 @@
 -- Libraries that a wheel holds more than once, as it does when a file and its symlinks were all added.
+local inventory = require "pkgrun.wheel.inventory"
+local layout = require "pkgrun.wheel.layout"
 local path = require "pkgrun.path"
 local rules = require "pkgrun.wheel.rules"
 local tables = require "pkgrun.tables"
@@ -44,6 +46,22 @@ local function best_copy(group, must_stay)
   return tables.filter(group, must_stay)[1] or named_as_needed[1] or group[1]
 end
 
+---Copies in two directories are not the same library if $ORIGIN leads them to different ones.
+---@param by_place table<string, pkgrun.Bundled>
+---@param a pkgrun.Bundled
+---@param b pkgrun.Bundled
+---@return boolean
+local function load_alike(by_place, a, b)
+  for _, name in ipairs(a.facts.needed) do
+    local first = layout.find(by_place, name, { binary = a, depth = 1 }, "glibc")
+    local second = layout.find(by_place, name, { binary = b, depth = 1 }, "glibc")
+    if first and second and inventory.differ(first, second) then
+      return false
+    end
+  end
+  return true
+end
+
 ---Chooses one copy of each library. A copy also stays if it is frozen or a frozen member asks for its name.
 ---@param w pkgrun.Wheel
 ---@param binaries pkgrun.Bundled[]
@@ -59,12 +77,12 @@ function M.choose(w, binaries, which)
   local function must_stay(binary)
     return binary.frozen or fixed_names[path.basename(binary.label)] or false
   end
-  local stand_ins = {}
+  local stand_ins, by_place = {}, inventory.by_place(binaries)
   for _, group in ipairs(M.find(w, binaries)) do
     local kept = best_copy(group, must_stay)
     for _, binary in ipairs(group) do
       local wanted = which == true or rules.matches(which --[=[@as string[]]=], path.basename(binary.label))
-      if wanted and binary ~= kept and not must_stay(binary) then
+      if wanted and binary ~= kept and not must_stay(binary) and load_alike(by_place, binary, kept) then
         stand_ins[binary.member] = kept
       end
     end

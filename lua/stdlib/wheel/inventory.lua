@@ -6,6 +6,7 @@ local path = require "pkgrun.path"
 local policy = require "pkgrun.wheel.policy"
 local process = require "pkgrun.loader.process"
 local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
 
 local M = {}
 
@@ -45,6 +46,23 @@ local function role_of(name, facts)
   return "library"
 end
 
+---The kernel follows "lib/../lib64" only if there is a lib, and an installer makes only directories that hold files.
+---@param w pkgrun.Wheel
+---@param facts pkgrun.ElfFacts
+---@param origin string
+---@return table<string, boolean> entries
+local function dead_ends(w, facts, origin)
+  local found = {}
+  for _, entry in ipairs(process.entries(facts)) do
+    local directory = process.expand(entry, origin, facts.arch)[1]
+    for after in (layout.is_installed(directory) and directory .. "/" or ""):gmatch "()/%.%.%f[/]" do
+      local passed = path.normalize(directory:sub(1, after - 1))
+      found[entry] = found[entry] or not (text.starts(origin .. "/", passed .. "/") or layout.holds(w:files(), passed))
+    end
+  end
+  return found
+end
+
 ---@param w pkgrun.Wheel
 ---@param name string
 ---@param facts pkgrun.ElfFacts
@@ -57,6 +75,7 @@ local function describe(w, name, facts)
     place = place,
     origin = path.dirname(place),
     other_origin = stat.source and path.dirname(stat.source),
+    dead_ends = dead_ends(w, facts, path.dirname(place)),
     source = stat.source,
     size = stat.size,
     frozen = stat.frozen,

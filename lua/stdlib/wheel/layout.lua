@@ -33,6 +33,19 @@ function M.is_installed(place)
   return text.starts(place .. "/", PREFIX .. "/")
 end
 
+---Whether any of these members is installed below a directory.
+---@param names string[]
+---@param directory string
+---@return boolean
+function M.holds(names, directory)
+  for _, name in ipairs(names) do
+    if text.starts(M.place(name), directory .. "/") then
+      return true
+    end
+  end
+  return false
+end
+
 ---The path of a place below site-packages, if it is there.
 ---@param place string
 ---@return string?

@@ -131,7 +131,7 @@ local function useful_entries(placement, wanted)
     local place = path.normalize(process.expand(entry, binary.origin, binary.facts.arch)[1])
     local is_sibling = layout.is_installed(place) and not layout.in_site(binary.origin)
     if (wanted[place] or is_sibling or layout.may_hold_libraries(place)) and not tables.contains(entries, entry) then
-      entries[#entries + 1], reached[place] = entry, true
+      entries[#entries + 1], reached[place] = entry, reached[place] or not binary.dead_ends[entry]
     end
   end
   return entries, reached
@@ -157,7 +157,7 @@ local function refuse_shadows(plan, placement)
   for _, need in ipairs(resolve.needs(binary)) do
     local target = need.kind == "member" and need.target
     local first = target and layout.find(plan.graph.by_place, path.basename(target.label), link, "glibc")
-    if first and inventory.differ(first, target) then
+    if target and first and inventory.differ(first, target) then
       local message = ("needs %s, but would find %s first"):format(target.label, first.label)
       complain(plan, binary, need, message, "give the two libraries different names, or a directory each")
     end

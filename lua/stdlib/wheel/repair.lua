@@ -150,6 +150,9 @@ end
 local function move_script(w, placement)
   local name = placement.binary.member --[[@as string]]
   w:rename(name, placement.moved_to)
+  if not w:stat(placement.moved_to).executable then -- an installer may have made it so, but only among the scripts
+    w:put(placement.moved_to, w:read(placement.moved_to), { executable = true, replace = true })
+  end
   w:put(name, LAUNCHER:format(json.encode(placement.moved_to)), { executable = true })
   log.info("moved %s to %s, and put a launcher in its place", name, placement.moved_to)
 end
@@ -196,6 +199,27 @@ local function announce(plan, added)
     local near_miss = not graft.included and rules.near_miss(plan.graph.rules, graft.label)
     if near_miss then
       log.warn(near_miss)
+    end
+    local earlier = graft.own_name and plan.graph.by_name[hashed_name(path.basename(graft.realpath), copy.sha256)]
+    if earlier then
+      log.warn("%s is also there as %s, and a process may load both: repair once, when all members are added",
+        copy.member, earlier[1].label)
+    end
+  end
+end
+
+---The platform's library comes first, since a wheel may hold a whole C library as a compiler's cargo.
+---@param graph pkgrun.LibraryGraph
+local function warn_of_unused_copies(graph)
+  local warned = {}
+  for _, binary in ipairs(graph.binaries) do
+    for _, need in ipairs(resolve.needs(binary)) do
+      local copy = need.kind == "platform" and not warned[need.name] and (graph.by_name[need.name] or {})[1]
+      if copy then
+        warned[need.name] = true
+        log.warn("%s gets the system's %s; if it should get %s, patch in an rpath to that before the repair",
+          binary.label, need.name, copy.label)
+      end
     end
   end
 end
@@ -249,6 +273,7 @@ function M.run(w, options)
   end
   local added = apply(w, plan, file_names, copies)
   announce(plan, added)
+  warn_of_unused_copies(graph)
   if #added > 0 and options.sbom ~= false then
     sbom.add(w, added, graph.finder.root)
   end

@@ -5,6 +5,7 @@
 local inventory = require "pkgrun.wheel.inventory"
 local layout = require "pkgrun.wheel.layout"
 local path = require "pkgrun.path"
+local pattern = require "pkgrun.pattern"
 local problems = require "pkgrun.wheel.problems"
 local process = require "pkgrun.loader.process"
 local rules = require "pkgrun.wheel.rules"
@@ -133,7 +134,8 @@ local function classify(graph, name, link, loaded)
   -- The wheel's libpython is for its programs: a module is imported by an interpreter that is there already.
   local is_python = is_libpython(name)
   member = not (is_python and requester.role == "extension") and held(graph, name, link) or nil
-  if member then
+  -- A frozen member's need cannot be renamed, so the copy that an earlier repair renamed is of no use to it.
+  if member and not (requester.frozen and rules.is_hashed(member.label) and not rules.is_hashed(name)) then
     return { name = name, kind = "member", target = member }
   elseif is_python then
     return { name = name, kind = "python" }
@@ -181,7 +183,9 @@ local function include(graph, patterns)
       })
     end
     for _, file in ipairs(files) do
-      if not graph.by_name[file.label] then
+      -- A wildcard such as "libc*" does not mean the platform's libraries, or the excluded ones.
+      local is_meant = pattern.is_literal(wanted) or not M.declared(graph.policy, graph.rules, file.label)
+      if is_meant and not graph.by_name[file.label] then
         local graft = graft_of(graph, file)
         graft.own_name, graft.included = graft.own_name or file.label, true
         load(graph, graft)

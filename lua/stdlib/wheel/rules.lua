@@ -45,12 +45,21 @@ function M.excludes_file(rules, file)
   return M.matches(patterns, file)
 end
 
+local HASH = "%-%x%x%x%x%x%x%x%x%."
+
+---Whether a file is named as grafts are.
+---@param name string
+---@return boolean
+function M.is_hashed(name)
+  return path.basename(name):find(HASH) ~= nil
+end
+
 ---A library stays forbidden under the hashed name of a graft.
 ---@param rules pkgrun.LibraryRules
 ---@param name string
 ---@return boolean
 function M.forbids(rules, name)
-  local unhashed = path.basename(name):gsub("%-%x%x%x%x%x%x%x%x%.", ".")
+  local unhashed = path.basename(name):gsub(HASH, ".")
   return M.matches(rules.forbid, name) or M.matches(rules.forbid, unhashed)
 end
 

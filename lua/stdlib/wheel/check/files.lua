@@ -1,4 +1,4 @@
--- What can be wrong with a binary whatever the wheel's tags are.
+-- What can be wrong with a member whatever the wheel's tags are.
 local duplicates = require "pkgrun.wheel.duplicates"
 local image = require "pkgrun.elf.image"
 local layout = require "pkgrun.wheel.layout"
@@ -51,11 +51,28 @@ local function duplicate(group)
   return warning(group[1], "duplicate", message, "repair with dedupe (--dedupe), to ship and load one copy")
 end
 
+---The top of the wheel, .data/platlib and .data/purelib are all installed in site-packages.
+---@param w pkgrun.Wheel
+---@return pkgrun.Problem[]
+local function collisions(w)
+  local found, first_at = {}, {}
+  for _, name in ipairs(w:files { ".data/{platlib,purelib}/**" }) do
+    local below = select(2, layout.data_key(name))
+    local other = first_at[below] or w:stat(below) and below
+    if other and #tables.unique(w:sha256 { name, other }) > 1 then
+      local message = ("%s and %s differ, and are installed as the same file"):format(other, name)
+      found[#found + 1] = { kind = "collision", member = name, message = message, advice = "leave one of them out" }
+    end
+    first_at[below] = other or name
+  end
+  return found
+end
+
 ---@param w pkgrun.Wheel
 ---@param binaries pkgrun.Bundled[]
 ---@return pkgrun.Problem[]
 function M.inspect(w, binaries)
-  local found = {}
+  local found = collisions(w)
   for _, binary in ipairs(binaries) do
     for _, fault in ipairs(image.problems(w:content(binary.member))) do
       found[#found + 1] = {

@@ -1,7 +1,6 @@
 -- Whether every binary loads from the installed wheel, with only the platform's and the declared libraries beside it.
 local inventory = require "pkgrun.wheel.inventory"
 local layout = require "pkgrun.wheel.layout"
-local path = require "pkgrun.path"
 local policy = require "pkgrun.wheel.policy"
 local problems = require "pkgrun.wheel.problems"
 local process = require "pkgrun.loader.process"
@@ -19,7 +18,7 @@ local M = {}
 ---@field by_place table<string, pkgrun.Bundled>
 ---@field by_name table<string, pkgrun.Bundled[]>
 ---@field impostors table<string, string> by place, the members that are named like libraries and are not ELF
----@field imported table<string, { library: pkgrun.Bundled, root: pkgrun.Bundled }> what each name first meant to a module
+---@field imported table<string, { library: pkgrun.Bundled, root: pkgrun.Bundled }> each name's first meaning
 ---@field importers table<pkgrun.Binary, pkgrun.Bundled[]> the extension modules that load each binary
 ---@field unmet { name: string, link: pkgrun.Link, root: pkgrun.Bundled }[]
 ---@field problems pkgrun.Problem[]
@@ -140,7 +139,7 @@ end
 ---@return pkgrun.Problem?
 local function foreign_interpreter(trial, program)
   local interpreter = program.facts.interpreter
-  local is_standard = interpreter and interpreter:find "^/lib%d*/[^/]+$" and policy.is_loader(path.basename(interpreter))
+  local is_standard = interpreter and policy.is_loader(interpreter:match "^/lib%d*/([^/]+)$" or "")
   if not interpreter or not trial.policy or is_standard or rules.matches(trial.rules.exclude, interpreter) then
     return nil
   end
