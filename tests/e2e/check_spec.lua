@@ -97,6 +97,11 @@ describe("pkgrun check", function()
     contains(check(1, project:pack()), "demo/a.py and demo-1.0.data/platlib/demo/a.py differ")
   end)
 
+  it("fails a .data directory that installers do not know", function()
+    box:write("tree/demo-1.0.data/lib/a.txt", "")
+    contains(check(1, project:pack()), "demo-1.0.data/lib/a.txt cannot be installed")
+  end)
+
   it("fails a symbol version that the bundled library lacks", function()
     box:write { ["v1.map"] = "V1 { *; };", ["v2.map"] = "V2 { *; };" }
     project:library("sys/libv.so", "int v(void) { return 1; }", "-Wl,--version-script=v2.map")

@@ -10,6 +10,7 @@ local problems = require "pkgrun.wheel.problems"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 local wheel = require "pkgrun.wheel"
+local write = require "pkgrun.wheel.write"
 
 ---@param file string
 ---@param how pkgrun.CheckOptions
@@ -21,6 +22,8 @@ local function inspect(file, how, limit)
   local found = tables.map(w:inconsistencies(), function(message)
     return { kind = "metadata", message = message, advice = advice }
   end)
+  local is_installable, fault = failure.try(write.check_layout, w)
+  found[#found + 1] = not is_installable and { kind = "metadata", message = fault.message } or nil
   if limit and size > limit then
     found[#found + 1] = {
       kind = "size",

@@ -66,7 +66,7 @@ end
 
 ---Installers give a meaning to every top directory that is named *.data or *.dist-info.
 ---@param w pkgrun.Wheel
-local function check_layout(w)
+function M.check_layout(w)
   for _, member in ipairs(pattern.filter("*.{data,dist-info}/*", members.names(w))) do
     local top, suffix, below = member:match "^([^/]*(%.[^./]*))/(.*)"
     if top ~= w.directories[suffix] then
@@ -102,7 +102,7 @@ function M.run(w, directory, options)
   local file_name = M.file_name(w)
   local file, debug_files = path.join(directory, file_name), binaries.debug_files(w, file_name:sub(1, -#".whl" - 1))
   trace.will_write(tables.append({ file }, tables.keys(debug_files)))
-  check_layout(w)
+  M.check_layout(w)
   tags.check_installable(tags.resolve(w), name.parse_tags(headers.all(w.info, "Tag")))
   local max_size = require("pkgrun.wheel.check").enforce(w, options.check or {})
   sbom.refresh(w)
