@@ -3,7 +3,7 @@
 local recipes = require "support.recipes"
 local sandbox = require "support.sandbox"
 
-local STEPS, ROUNDS = 7, 12
+local STEPS, ROUNDS = 7, 18
 local SEEDS = tonumber(os.getenv "PKGRUN_SEEDS") or (sandbox.sanitized and 1 or 2)
 
 local PRELUDE = [[
@@ -44,12 +44,12 @@ local function pick(list)
   return list[math.random(#list)]
 end
 
-local function random_step(number)
+local function random_step(number, kind)
   local needs = {}
   for earlier = 1, number - 1 do
-    needs[#needs + 1] = math.random(3) == 1 and earlier or nil
+    needs[#needs + 1] = math.random(4) == 1 and earlier or nil
   end
-  return { kind = pick(KINDS), N = number, D = math.random(3), SALT = math.random(99), needs = needs }
+  return { kind = kind or pick(KINDS), N = number, D = math.random(2), SALT = math.random(99), needs = needs }
 end
 
 local function write_recipe(box, steps)
@@ -64,7 +64,7 @@ local function write_recipe(box, steps)
 end
 
 local function random_source()
-  return ("src/%d/%d"):format(math.random(3), math.random(3))
+  return ("src/%d/%d"):format(math.random(2), math.random(2))
 end
 
 local function command_line(project)
@@ -128,15 +128,17 @@ describe("a random history", function()
       math.randomseed(seed)
       local project = { steps = {}, flavour = "a", level = 1, mood = false }
       for number = 1, STEPS do
-        project.steps[number] = random_step(number)
+        project.steps[number] = random_step(number, KINDS[number]) -- at least one of each kind
       end
       write_recipe(box, project.steps)
-      box:write { ["src/1/1"] = "1", ["src/2/2"] = "2", ["src/3/3"] = "3" }
+      box:write { ["src/1/1"] = "1", ["src/1/2"] = "2", ["src/2/1"] = "3", ["src/2/2"] = "4" }
       CHANGES[5](box)
       for round = 1, ROUNDS do
-        for _ = 1, math.random(3) do
+        -- Few changes at a time, and often just an edit: a step that reruns for one would hide a miss of another.
+        for _ = 1, round % 2 == 0 and math.random(2) or 0 do
           pick(CHANGES)(box, project)
         end
+        CHANGES[round % 2 == 0 and (round // 2) % #CHANGES + 1 or math.random(2)](box, project)
         local incremental = build(box, project, ".")
         box:ok "rm -rf ../clean && mkdir ../clean && cp -a src *.lua ../clean"
         local clean, count = build(box, project, "../clean"), 0
