@@ -6,7 +6,6 @@ local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local progress = require "pkgrun.progress"
 local scratch = require "pkgrun.scratch"
-local secrets = require "pkgrun.secrets"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 local url = require "pkgrun.url"
@@ -20,6 +19,7 @@ local M = {}
 
 local DEFAULT_RETRIES = 3
 local PRIVATE = tonumber("600", 8)
+local ESCAPES = { ["\\"] = "\\\\", ['"'] = '\\"', ["\r"] = "\\r", ["\n"] = "\\n" }
 
 local FLAGS = {
   { "--silent", "--show-error", "--fail", "--location", "--globoff", "--netrc-optional" },
@@ -52,17 +52,24 @@ local function show_progress(running, target, headers)
   end
 end
 
+---@param name string
+---@param value? string
+---@return string # a line of a curl config file
+local function setting(name, value)
+  return value and ('%s = "%s"\n'):format(name, value:gsub('[\\"\r\n]', ESCAPES)) or ""
+end
+
 ---@param address string
 ---@param target string
 ---@param credentials? string
 ---@return pkgrun.Outcome
 local function attempt(address, target, credentials)
   local room <close> = scratch.beside(target)
-  -- Other users can read a command line, so credentials go through a private file.
+  -- Other users can read a command line, so credentials, and a URL that may hold some, go through a private file.
   local config, headers = path.join(room.path, "config"), path.join(room.path, "headers")
-  file.write(config, credentials and ('user = "%s"\n'):format(credentials:gsub('[\\"]', "\\%0")) or "", PRIVATE)
+  file.write(config, setting("url", address) .. setting("user", credentials), PRIVATE)
   local files = { "--config", config, "--dump-header", headers, "--output", target }
-  local running = exec.start { "curl", FLAGS, files, "--url", address, check = false }
+  local running = exec.start { "curl", FLAGS, files, check = false }
   show_progress(running, target, headers)
   return running.wait()
 end
@@ -73,7 +80,7 @@ end
 ---@param options pkgrun.CurlOptions
 ---@return boolean found false only for a 404 with `missing_ok`
 function M.download(address, target, options)
-  secrets.add(url.password(address) or "")
+  url.mask_credentials(address)
   local retries = math.max(options.retries or DEFAULT_RETRIES, 0)
   for try = 0, retries do
     local outcome = attempt(address, target, options.credentials)

@@ -1,5 +1,10 @@
 -- Takes URLs apart, and spells names for them.
+local secrets = require "pkgrun.secrets"
+
 local M = {}
+
+-- A shorter user name, such as "git", is no secret, and masking it would garble other text.
+local SHORTEST_TOKEN = 16
 
 ---@param name string
 ---@return string # safe as one part of a path
@@ -34,6 +39,14 @@ end
 ---@return string? # what stands after "user:" and before the host
 function M.password(url)
   return (M.origin(url) or ""):match "://[^:]*:(.*)@"
+end
+
+---Masks the URL's password from now on, and a token that stands as its user.
+---@param url string
+function M.mask_credentials(url)
+  local user = (M.origin(url) or ""):match "://([^:@]*).*@" or ""
+  secrets.add(#user >= SHORTEST_TOKEN and user or "")
+  secrets.add(M.password(url) or "")
 end
 
 return M

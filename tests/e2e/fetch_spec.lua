@@ -1,6 +1,8 @@
 local sandbox = require "support.sandbox"
 local server = require "support.server"
 
+local MARK = ".pkgrun/fetched"
+
 describe("rule.fetch", function()
   local box = sandbox.each()
 
@@ -57,7 +59,7 @@ add("v1/lib/top", tarfile.SYMTYPE, ".."); add("v1/lib/gone", tarfile.SYMTYPE, "n
     local url = www.url .. "/moved/sdk.tar.gz"
     local fields = 'into = "sdk", strip_components = 1, exclude = { "lib/share", "*.a" }'
     succeeds(fetch(url, digest:upper(), fields))
-    assert.same({ "lib/gone", "lib/libx.so", "lib/libx.so.1", "lib/top" }, box:files "p/sdk")
+    assert.same({ MARK, "lib/gone", "lib/libx.so", "lib/libx.so.1", "lib/top" }, box:files "p/sdk")
     assert.equal("libx.so.1\n", box:ok "readlink p/sdk/lib/libx.so")
     sandbox.contains(succeeds(fetch(url, digest:upper(), fields, "--json")), '"fresh"')
     www:stop()
@@ -84,7 +86,7 @@ add("v1/lib/top", tarfile.SYMTYPE, ".."); add("v1/lib/gone", tarfile.SYMTYPE, "n
     assert.equal(1, www:count "GET /absent.tgz")
     fails("in 2 tries", fetch(www.url .. "/busy/9/sdk.tgz", digest, 'into = "sdk", retries = 1'))
     sandbox.contains(succeeds(fetch(www.url .. "/cut/1/sdk.tgz", digest)), "trying again")
-    assert.same({ "a" }, box:files "p/sdk")
+    assert.same({ MARK, "a" }, box:files "p/sdk")
   end)
 
   it("does not trust a damaged cache, or show a password", function()
@@ -92,7 +94,11 @@ add("v1/lib/top", tarfile.SYMTYPE, ".."); add("v1/lib/gone", tarfile.SYMTYPE, "n
     local www <close> = server.start(box, "files", "www")
     local private = www.url:gsub("//", "//me:hunter2@")
     assert.is_nil(fails("404", fetch(private .. "/absent.tgz", digest)):find "hunter2")
+    local token = ("hunter2"):rep(4)
+    assert.is_nil(fails("404", fetch(www.url:gsub("//", "//" .. token .. "@") .. "/absent.tgz", digest)):find "hunter2")
     succeeds(fetch(www.url .. "/sdk.tgz", digest))
+    local cached = fetch(private .. "/sdk.tgz", digest, "strip_components = 1").output
+    sandbox.contains(cached, "me:***@")
     box:write(box:ok({ "find", "p", "-name", digest }):gsub("\n", ""), "damaged")
     succeeds(fetch(www.url .. "/sdk.tgz", digest, nil, "-B"))
     assert.equal(2, www:count "GET /sdk.tgz")
@@ -106,9 +112,12 @@ add("v1/lib/top", tarfile.SYMTYPE, ".."); add("v1/lib/gone", tarfile.SYMTYPE, "n
     succeeds(fetch(local_url "1.tgz", old))
     box:ok "rm -r p/.pkgrun"
     assert.equal(1, fetch(local_url "2.tgz", old:reverse()).status)
-    assert.same({ "old" }, box:files "p/sdk")
+    assert.same({ MARK, "old" }, box:files "p/sdk")
     succeeds(fetch(local_url "2.tgz", new))
-    assert.same({ "new" }, box:files "p/sdk")
+    assert.same({ MARK, "new" }, box:files "p/sdk")
+    box:ok "rm -r p/sdk && mv p/mine p/sdk"
+    sandbox.contains(fetch(local_url "2.tgz", new).output, "did not put there")
+    assert.same({ "notes" }, box:files "p/sdk")
   end)
 
   it("refuses by name what would reach outside the destination", function()
@@ -120,6 +129,7 @@ add("v1/lib/top", tarfile.SYMTYPE, ".."); add("v1/lib/gone", tarfile.SYMTYPE, "n
       ["way/through"] = ('add("way", tarfile.SYMTYPE, "%s"); add("way/through")'):format(outside),
       ["out links outside"] = 'add("out", tarfile.SYMTYPE, "../../outside")',
       ["b links outside"] = 'add("a", tarfile.SYMTYPE, "."); add("b", tarfile.SYMTYPE, "a/..")',
+      ["c links outside"] = 'add("a", tarfile.SYMTYPE, "."); add("c", tarfile.SYMTYPE, "a/../absent")',
       ["hard"] = ('add("hard", tarfile.LNKTYPE, "%s/kept"); add("hard")'):format(outside),
       ["pipe is a device"] = 'add("pipe", tarfile.FIFOTYPE)',
     } do

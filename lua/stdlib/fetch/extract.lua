@@ -12,6 +12,7 @@ local trace = require "pkgrun.trace"
 local M = {}
 
 local OWNER_ALL = tonumber("700", 8)
+local MOST_LINKS = 40 -- Linux follows no more for one path
 
 ---@param name string
 ---@return "tar"|"zip"|nil
@@ -83,15 +84,25 @@ local function descend(root, levels, label)
   return root
 end
 
----Both as it is written and as it resolves: other links may lie on its way.
+---Follows the link a name at a time, since other links may lie on its way, and its target may not exist yet.
 ---@param root string
 ---@param name string
 ---@return boolean
 local function link_stays_inside(root, name)
-  local target, real = file.readlink(path.join(root, name)), file.realpath(path.join(root, name))
-  local written = path.normalize(path.join(path.dirname(name), target))
-  local climbs = path.is_absolute(written) or text.starts(written .. "/", "../")
-  return not climbs and (not real or path.is_within(real, file.realpath(root)))
+  local ahead, reached, links = text.split(name, "/"), {}, 0
+  while ahead[1] and links <= MOST_LINKS do
+    local part = table.remove(ahead, 1)
+    local is_name = not part:find "^%.?%.?$"
+    local target = is_name and file.readlink(path.join(root, table.concat(reached, "/"), part))
+    if target and path.is_absolute(target) or part == ".." and not table.remove(reached) then
+      return false
+    elseif target then
+      ahead, links = tables.append(text.split(target, "/"), ahead), links + 1
+    elseif is_name then
+      reached[#reached + 1] = part
+    end
+  end
+  return true
 end
 
 ---@class pkgrun.Extracted

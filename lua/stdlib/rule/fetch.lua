@@ -4,7 +4,6 @@ local content = require "pkgrun.content"
 local extract = require "pkgrun.fetch.extract"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
-local fs = require "pkgrun.fs"
 local path = require "pkgrun.path"
 local removal = require "pkgrun.removal"
 local rule = require "pkgrun.recipe.rule"
@@ -36,6 +35,10 @@ local FIELDS = {
   retries = "integer",
 }
 
+-- Extracting replaces a whole directory, so this file tells ours from one that holds somebody's work. It is inside, so
+-- that it goes with the directory, and under a name that wildcards pass over.
+local MARKER = ".pkgrun/fetched"
+
 ---@param options pkgrun.FetchOptions
 ---@param into string
 ---@return string
@@ -53,17 +56,10 @@ local function save(options, into)
   return target
 end
 
----Extracting replaces the whole directory, so a file beside it tells ours from one that holds somebody's work.
----@param into string
----@return string
-local function marker_of(into)
-  return path.join(path.dirname(into), "." .. path.basename(into) .. ".fetched")
-end
-
 ---@param into string
 local function check_replaceable(into)
   local info = file.lstat(into)
-  if not info or file.stat(marker_of(into)) then
+  if not info or file.stat(path.join(into, MARKER)) then
     return
   elseif info.kind ~= "directory" or file.find(into, "*")[1] or file.find(into, "**/.git", true)[1] then
     failure.raise("%s holds files that rule.fetch did not put there; move them away, or choose another directory", into)
@@ -81,13 +77,15 @@ local function unpack(options, into)
   local source = cache.get(options)
   local staging <close> = scratch.beside(into)
   local tree = extract.run(source, staging.path, options)
+  if options.into then
+    file.remove(path.join(tree.root, path.dirname(MARKER)))
+    file.write(path.join(tree.root, MARKER), path.basename(source) .. "\n")
+    tree.names[#tree.names + 1] = MARKER
+  end
   local paths = tables.map(tree.names, function(name)
     return path.join(into, name)
   end)
   trace.will_write(paths)
-  if options.into then
-    fs.write(marker_of(into), path.basename(source) .. "\n")
-  end
   removal.remove { into }
   file.rename(tree.root, into)
   trace.wrote(paths)
@@ -98,6 +96,7 @@ end
 ---@param ctx pkgrun.Context
 ---@return string # the directory, or the file if it is not extracted
 local function run(options, ctx)
+  url.mask_credentials(options.url)
   if options.extract == nil then
     options.extract = extract.format_of(url.file_name(options.url))
   end
