@@ -31,6 +31,10 @@ local QUESTIONS = {
   dirtiness = function(directory)
     return query.is_dirty(directory)
   end,
+  state = function(directory, head)
+    local flags = { "--binary", "--submodule=diff", "--ignore-submodules=untracked" }
+    return head .. "\n" .. query.run(directory, { "diff-index", flags, "HEAD", "--" })
+  end,
   description = function(directory)
     return query.run(directory, { "describe", "--tags", "--always" })
   end,
@@ -113,7 +117,11 @@ local function submodule_paths(directory)
   end
   trace.read(path.join(directory, ".gitmodules"))
   local settings = query.run(directory, { "config", "-z", "--file", ".gitmodules", "--list" })
-  return records(settings, "submodule%.[^\n\0]*%.path\n([^\0]+)")
+  local is_clone = file.stat(path.join(directory, ".git")) and query.head(directory)
+  return tables.filter(records(settings, "submodule%.[^\n\0]*%.path\n([^\0]+)"), function(name)
+    -- The file often still lists a submodule that was removed.
+    return not is_clone or query.run(directory, { "ls-files", "--", ":(literal)" .. name }) ~= ""
+  end)
 end
 
 ---Checks out the submodules that are missing, and leaves the others as they are.
@@ -135,6 +143,14 @@ function M.submodules(directory)
   end)
 end
 
+---The commit and the edits to it, as a text that changes when they do.
+---@param directory string
+---@return string?
+---@internal
+function M.state(directory)
+  return traced("state", directory)
+end
+
 ---Clones a repository, or moves an earlier clone, to a pinned commit.
 ---@param options pkgrun.CheckoutOptions
 ---@return string # the directory
@@ -143,8 +159,7 @@ function M.checkout(options)
   options.into = path.normalize(options.into)
   trace.will_write {}
   checkout.run(options)
-  M.revision(options.into)
-  M.is_dirty(options.into)
+  M.state(options.into)
   return options.into
 end
 

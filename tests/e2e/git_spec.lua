@@ -94,6 +94,29 @@ describe("git", function()
     assert.equal("committed", box:read "dep/a")
   end)
 
+  it("reruns the steps that need it for another pin, and for each edit", function()
+    local function reads(revision)
+      run(0, ([[local dep = rule.git "dep" { url = "up stream", commit = %q, into = "dep" }
+return step "use" { needs = { dep }, inputs = {}, run = { "cp", "dep/a", "seen" } }]]):format(revision))
+      return box:read "seen"
+    end
+    local first, second = commit("up stream", "a", "1"), commit("up stream", "a", "2")
+    assert.same({ "1", "2" }, { reads(first), reads(second) })
+    box:ok "touch -d 2001-02-03 dep/a"
+    assert.is_nil(box:pkgrun({ "wheel.lua", "--json", env = env }).stdout:find '"ran"')
+    for _, edit in ipairs { "3", "4" } do
+      box:write("dep/a", edit)
+      assert.equal(edit, reads(second))
+    end
+  end)
+
+  it("does not overwrite an ignored file that the next pin tracks", function()
+    pin(0, commit("up stream", ".gitignore", "config"))
+    box:write { ["dep/config"] = "mine", ["up stream/config"] = "theirs" }
+    sandbox.contains(pin(1, commit("up stream", ".gitignore", "")), "would be overwritten")
+    assert.equal("mine", box:read "dep/config")
+  end)
+
   it("leaves nothing for a bad pin, and does not touch a directory that is no clone", function()
     local first = commit("up stream", "a", "1")
     sandbox.contains(pin(1, "abcdef0"), 'has no commit or tag "abcdef0"')
@@ -109,11 +132,16 @@ describe("git", function()
     commit("inner", "i", "1")
     commit("up stream", "a", "1")
     git("up stream", "submodule", "-q", "add", box:path "inner", "third party/inner")
-    pin(0, commit("up stream", "a", "2"))
+    local pinned = commit("up stream", "a", "2")
+    pin(0, pinned)
     assert.equal("1", box:read "dep/third party/inner/i")
+    commit("dep/third party/inner", "i", "my work")
+    sandbox.contains(pin(0, pinned), "local changes on top of")
+    assert.equal("my work", box:read "dep/third party/inner/i")
 
     local recipe = 'return step "s" { run = function() fs.write("list", git.submodules("plain")[1]) end }'
     git(".", "clone", "-q", "up stream", "plain")
+    git("plain", "config", "--file", ".gitmodules", "submodule.gone.path", "removed/long/ago")
     run(0, recipe)
     assert.equal("1", box:read(box:read "list" .. "/i"))
     box:ok "rm -rf plain/.git plain/third*"
