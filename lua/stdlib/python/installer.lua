@@ -1,4 +1,5 @@
 -- Spells the same work for uv and for pip: making an environment, installing, and building a wheel.
+local commands = require "pkgrun.command"
 local env = require "pkgrun.env"
 local exec = require "pkgrun.exec"
 local failure = require "pkgrun.failure"
@@ -8,8 +9,11 @@ local host = require "pkgrun.host"
 local interpreter = require "pkgrun.python.interpreter"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
+local program = require "pkgrun.program"
 local schema = require "pkgrun.schema"
 local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+local trace = require "pkgrun.trace"
 local url = require "pkgrun.url"
 
 local M = {}
@@ -51,14 +55,33 @@ function M.choose(options)
   return setmetatable({ python = python, uv = uv, env = options.env }, Installer)
 end
 
+---Its output goes to the step's log, and is shown only with -v or when it fails.
+---@param command pkgrun.Command
+local function run_quietly(command)
+  if log.is_shown "debug" then
+    exec(command)
+    return
+  end
+  command = schema.check("exec", command, commands.FIELDS)
+  local outcome = exec.query(command)
+  log.debug(text.trim(outcome.stdout .. outcome.stderr))
+  -- Unlike other queries, an installer reads what pkgrun cannot see.
+  local search_path = command.env and command.env.PATH --[[@as string?]]
+  trace.command(assert(program.find(command[1] --[[@as string]], search_path)), command)
+end
+
 ---@param uv_words string[]
 ---@param pip_words string[]
 ---@param arguments table
 function Installer:run(uv_words, pip_words, arguments)
   local executable = self.python.executable
-  local start = self.uv and { "uv", uv_words, "--python", executable } or { executable, "-m", "pip", pip_words }
-  -- Never --quiet: uv would then drop a failing backend's own message.
-  exec { start, log.verbosity > 1 and "--verbose", arguments, env = self.env }
+  if self.uv then
+    -- Never --quiet: uv would then drop a failing backend's own message.
+    run_quietly { "uv", uv_words, "--python", executable, arguments, env = self.env }
+  else
+    -- Without --verbose, pip hides the backend's output.
+    run_quietly { executable, "-m", "pip", pip_words, log.is_shown "debug" and "--verbose", arguments, env = self.env }
+  end
 end
 
 ---Makes a virtual environment, unless it is there already for the same Python.

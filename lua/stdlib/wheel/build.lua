@@ -4,6 +4,8 @@ local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
 local installer = require "pkgrun.python.installer"
+local log = require "pkgrun.log"
+local packages = require "pkgrun.python.packages"
 local path = require "pkgrun.path"
 local schema = require "pkgrun.schema"
 local scratch = require "pkgrun.scratch"
@@ -61,7 +63,12 @@ function M.run(options)
   local room = scratch.directory "build"
   local into = path.join(room, "dist")
   options.env = tables.merge(out_of_tree(room), options.env)
-  installer.choose(options):build(project, into, options)
+  local builder = installer.choose(options)
+  if options.isolated == false then
+    packages.depend_on(builder.python)
+  end
+  log.info("running the build backend; -v shows its output")
+  builder:build(project, into, options)
   local wheels = file.find(into, "*.whl")
   if #wheels ~= 1 then
     failure.raise("wheel.build: the backend of %s made %d wheels, not one", project, #wheels)

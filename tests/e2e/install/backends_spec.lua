@@ -26,6 +26,7 @@ describe("wheel.build", function()
     local before = box:ok "find a*project"
     local result = box:pkgrun { "wheel.lua", env = env }
     assert.equal(0, result.status, result.output)
+    assert.is_nil(result.output:find "Successfully built", result.output)
     assert.equal(before, box:ok "find a*project")
     sandbox.contains(box:pkgrun({ "wheel.lua", "--json", env = env }).stdout, '"fresh"')
     local wheel = box:files("dist")[1]
@@ -74,14 +75,28 @@ install(TARGETS fast DESTINATION .)]],
     assert.equal("42\n", box:ok { bin .. "/python", "-c", "import fast; print(fast.answer)" })
   end)
 
+  it("shows the backend's output with -v, and builds again when the packages that it may use change", function()
+    local env = pythons.offline(box)
+    env.PKGRUN_PYTHON = pythons.with_setuptools(box, sandbox.judge "python")
+    box:write("p/setup.py", "import setuptools; setuptools.setup(name='p', version='1', py_modules=[])")
+    box:write("wheel.lua", 'return rule.wheel "w" { build = { "p", isolated = false }, inputs = "p" }')
+    sandbox.contains(box:pkgrun({ "wheel.lua", "-v", env = env }).output, "running bdist_wheel")
+    box:ok { "sh", "-c", 'cd "${0%/bin/python}"/lib/*/site-packages && mkdir torch-3.dist-info', env.PKGRUN_PYTHON }
+    sandbox.contains(box:pkgrun({ "wheel.lua", "-n", env = env }).output, "the list of packages in")
+  end)
+
   it("fails with the backend's own message, and for a directory that it cannot build", function()
     local env = pythons.offline(box)
     box:write("wheel.lua", 'return rule.wheel "w" { build = { ".", isolated = false } }')
     sandbox.contains(box:pkgrun({ "wheel.lua", env = env }).output, "neither a pyproject.toml nor a setup.py")
-    box:write("setup.py", 'raise SystemExit("no CUDA" + " here")')
-    local result = box:pkgrun { "wheel.lua", "-q", env = env }
-    assert.equal(1, result.status)
-    sandbox.contains(result.output, "no CUDA here")
+    box:write("setup.py", 'print("the first" + " error", *range(99), sep="\\n"); raise SystemExit("no CUDA" + " here")')
+    for _, installer in ipairs { "uv", "pip" } do
+      env.PKGRUN_INSTALLER = installer
+      local result = box:pkgrun { "wheel.lua", "-q", env = env }
+      assert.equal(1, result.status)
+      sandbox.contains(result.output, "the first error")
+      sandbox.contains(result.output, "no CUDA here")
+    end
     assert.is_false(box:exists "dist")
     box:write("pyproject.toml", pyproject("pkgrun", "pkgrun"))
     sandbox.contains(box:pkgrun({ "wheel.lua", env = env }).output, "would run the recipe again")
