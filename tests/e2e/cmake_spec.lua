@@ -79,6 +79,14 @@ end }]], { "-j2" })
     assert.equal("1", box:read "build/c/kernel.cu.o")
   end)
 
+  it("discards what the build must make afresh, and only inside the build directory", function()
+    box:write { ["build/c/staged/old.py"] = "", ["build/c/kept"] = "" }
+    cmake(0, 'discard = "staged"')
+    assert.same({ false, true }, { box:exists "build/c/staged", box:exists "build/c/kept" })
+    sandbox.contains(cmake(1, 'discard = "../../my src"'), "must be a pattern below the build directory")
+    assert.is_true(box:exists "my src")
+  end)
+
   it("says what is wrong", function()
     sandbox.contains(cmake(1, 'min_version = "99.1"'), "CMake 99.1 or later is needed, but cmake is ")
     sandbox.contains(cmake(1, "", { env = { MAX_JOBS = "all" } }), 'MAX_JOBS must be a number of jobs, not "all"')

@@ -28,6 +28,8 @@ describe("release", function()
   it("writes an index whose links and digests hold, and keeps earlier releases", function()
     local index = 'release.index { "dist/*.whl", into = "site" }'
     run(0, wheel 'name = "My.Pkg", version = "1"' .. index)
+    local rebuilt = run(0, wheel 'name = "My.Pkg", version = "1", description = "Again"' .. index)
+    sandbox.contains(rebuilt, "replacing site/my-pkg/my_pkg-1-py3-none-any.whl with other contents")
     box:ok "rm dist/*"
     run(0, wheel 'name = "My.Pkg", version = "2+cu130", requires_python = ">=3.9,<4"' .. index)
     assert.equal("my_pkg-1-py3-none-any.whl None\nmy_pkg-2+cu130-py3-none-any.whl >=3.9,<4\n", box:ok {

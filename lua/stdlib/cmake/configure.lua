@@ -125,8 +125,10 @@ function M.run(options, directory, prefix)
   end
   tables.append(arguments, options.flags)
   drop_stale_cache(tree, arguments)
-  -- The prefix is given every time, so it cannot go stale. A project need not use all of the Python variables.
-  local quiet = options.python ~= nil and "--no-warn-unused-cli"
+  -- A project need not use all of the Python variables. CMake warns only of new ones, and announces this flag.
+  local is_new = not file.stat(path.join(tree.directory, "CMakeCache.txt"))
+  local quiet = is_new and options.python ~= nil and "--no-warn-unused-cli"
+  -- The prefix is given every time, so it cannot go stale.
   exec { tree.cmake, quiet, define("CMAKE_INSTALL_PREFIX", path.absolute(prefix)), arguments, env = tree.env }
   return tree
 end

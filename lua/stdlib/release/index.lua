@@ -2,8 +2,10 @@
 local archive = require "pkgrun.zip.archive"
 local content = require "pkgrun.content"
 local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
 local headers = require "pkgrun.wheel.headers"
+local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local selection = require "pkgrun.selection"
 local tables = require "pkgrun.tables"
@@ -87,7 +89,11 @@ local function copy_wheels(wheels, into)
   end
   trace.will_write {}
   for target, wheel in tables.sorted(sources) do
-    if path.absolute(target) ~= path.absolute(wheel.path) then
+    local digests = file.stat(target) and content.sha256 { wheel, content.of_file(target) }
+    if digests and digests[1] ~= digests[2] then
+      log.warn("replacing %s with other contents; installers that pinned its digest will refuse it", target)
+    end
+    if not digests or digests[1] ~= digests[2] then
       content.save(wheel, target, tonumber("644", 8))
     end
   end

@@ -8,6 +8,7 @@ local fs = require "pkgrun.fs"
 local host = require "pkgrun.host"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
+local removal = require "pkgrun.removal"
 local rule = require "pkgrun.recipe.rule"
 local schema = require "pkgrun.schema"
 local scratch = require "pkgrun.scratch"
@@ -28,6 +29,7 @@ local trace = require "pkgrun.trace"
 ---@field min_version? string
 ---@field targets? string[]
 ---@field jobs? integer by default MAX_JOBS, CMAKE_BUILD_PARALLEL_LEVEL or the number of processors
+---@field discard? string[] patterns in the build directory, removed first so that they are made afresh
 ---@field never_rebuild? string[] patterns in the build directory; building one of these a second time is an error
 ---@field install? boolean|string a directory; by default the step's own
 ---@field components? string[] what to install
@@ -45,6 +47,7 @@ local FIELDS = {
   min_version = "string",
   targets = "strings",
   jobs = "integer",
+  discard = "strings",
   never_rebuild = "strings",
   install = "boolean|string",
   components = "strings",
@@ -98,6 +101,19 @@ local function install(tree, component)
   end) or {})
 end
 
+---@param directory string
+---@param patterns string[]
+---@return string[] # the same, starting in the directory
+local function below(directory, patterns)
+  return tables.map(patterns, function(item)
+    local sign, rest = item:match "^(!?)(.*)$"
+    if rest == "" or path.is_absolute(rest) or ("/" .. rest .. "/"):find "/%.%./" then
+      failure.raise('"%s" must be a pattern below the build directory', item)
+    end
+    return sign .. path.join(path.escape(directory), rest)
+  end)
+end
+
 ---@param spec pkgrun.Selection with patterns that start in the build directory
 ---@param directory string
 ---@param out string
@@ -106,10 +122,7 @@ local function copy(spec, directory, out)
   if spec.from then
     spec.from = path.join(directory, spec.from)
   else
-    for i, item in ipairs(spec) do
-      local sign, rest = item:match "^(!?)(.*)$"
-      spec[i] = sign .. path.join(path.escape(directory), rest)
-    end
+    spec = tables.merge(spec, below(directory, spec))
   end
   spec.into = path.join(out, spec.into or "")
   fs.copy(spec)
@@ -122,6 +135,7 @@ local function run(options, ctx)
   local directory = options.build or ("build/" .. ctx.name:gsub("[^%w._-]", "_"))
   local prefix = type(options.install) == "string" and options.install or ctx.out --[[@as string]]
   local jobs = options.jobs or default_jobs()
+  removal.remove(removal.expand(below(directory, options.discard or {})))
   local tree = configure.run(options, directory, prefix)
   if options.never_rebuild then
     guard_against_rebuilding(tree, options)
