@@ -1,4 +1,4 @@
-local py = python.find(option("PYTHON", "python3", "the interpreter to build for"))
+local py = python.find(option("PYTHON", nil, "the interpreter to build for, such as 3.12"))
 local extension = "build/_hello" .. py.ext_suffix
 
 local compile = step "compile" {

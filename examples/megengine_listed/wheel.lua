@@ -1,7 +1,7 @@
 -- MegEngine for several Pythons from one CMake tree, with a list of libraries in place of a repair. See README.md.
-local pythons = option("ALL_PYTHON", { "python3" }, "the interpreters, such as 38 310")
+local pythons = option("ALL_PYTHON", nil, { type = "list", help = "such as 38 310" }) or { python.find() }
 local sdk = option("SDK_NAME", "cpu", "names the wheelhouse and the local version, such as cu111")
-local local_version = option("LOCAL_VERSION", nil, { help = "what setup.py adds to the version" })
+local local_version = option("LOCAL_VERSION", nil, "what setup.py adds to the version")
 local cuda = not option("BUILD_WHL_CPU_ONLY", sdk == "cpu", "leave out CUDA")
 local cuda_root = option("CUDA_ROOT_DIR", "/usr/local/cuda", "the CUDA toolkit")
 local listed = option("CUDA_COPY_LIB_LIST", {}, { separator = ":", help = "libraries to ship, such as cuDNN's" })
@@ -10,7 +10,7 @@ local cmake_flags = {
   option("EXTRA_CMAKE_FLAG", {}, { separator = " ", help = "the SDK's arguments for CMake" }),
 }
 local platform = option("AUDITWHEEL_PLAT", "manylinux2014", "the tag, which is checked")
-local owner = option("UID", nil, { help = "the user who gets the output of a build in a container" })
+local owner = option("UID", nil, "the user who gets the output of a build in a container")
 
 local tree = ("build_dir/host/MGE_WITH_CUDA_%s/MGE_INFERENCE_ONLY_OFF/Release/build"):format(cuda and "ON" or "OFF")
 local output, lib = "scripts/whl/manylinux2014/output", "megengine/core/lib"
@@ -36,11 +36,12 @@ for _, spec in ipairs(pythons) do
     },
     -- The kernels take hours, and a change of Python is no reason to compile them again.
     never_rebuild = previous and "**/*.cu.o",
+    discard = "imperative/python/megengine", -- The sources are copied there only when the extension is linked.
     install = false,
     copy = {
       { "megengine", "setup.py", "requires*.txt", from = "imperative/python", into = "python" },
       { "src/libmegengine_export.so", cuda and "dnn/cuda-stub/libcuda_stub.so", into = "lib" },
-      { "compile_commands.json" },
+      { "compile_commands.json", "LICENSE", "ACKNOWLEDGMENTS" },
     },
   }
   previous = built

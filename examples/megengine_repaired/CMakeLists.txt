@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
 project(MegEngine C)
-add_compile_options(-g -fstack-protector-all)
+add_compile_options(-fstack-protector-all)
 
 if(MGE_BUILD_IMPERATIVE_RT)
   set(project imperative/python)
@@ -8,7 +8,7 @@ if(MGE_BUILD_IMPERATIVE_RT)
   set(module _imperative_rt)
   execute_process(COMMAND "${PYTHON_EXECUTABLE}" -c "import sysconfig; print(sysconfig.get_path('include'), end='')"
     OUTPUT_VARIABLE PYTHON_INCLUDE_DIR)
-else()
+elseif(MGE_WITH_PYTHON_MODULE)
   set(project python_module)
   set(package _internal)
   set(module _mgb)
@@ -21,6 +21,9 @@ file(GENERATE OUTPUT ${project}/megengine/${package}/__init__.py CONTENT "")
 foreach(list requires requires-style requires-test)
   file(GENERATE OUTPUT ${project}/${list}.txt CONTENT "")
 endforeach()
+foreach(notice LICENSE ACKNOWLEDGMENTS)
+  file(GENERATE OUTPUT ${notice} CONTENT "A stand-in.\n")
+endforeach()
 
 add_library(${module} MODULE src/module.c)
 target_include_directories(${module} PRIVATE "${PYTHON_INCLUDE_DIR}")
@@ -32,6 +35,10 @@ set_target_properties(${module} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${
 add_library(cuda SHARED src/cuda_stub.c)
 target_link_options(cuda PRIVATE -Wl,-soname,libcuda.so.1)
 set_target_properties(cuda PROPERTIES NO_SONAME ON LIBRARY_OUTPUT_DIRECTORY dnn/cuda-stub)
+
+# The one file that the wheel takes from a CUDA toolkit.
+add_library(nvrtc-builtins SHARED src/cuda_stub.c)
+set_target_properties(nvrtc-builtins PROPERTIES SOVERSION 10 LIBRARY_OUTPUT_DIRECTORY stand-in/lib64)
 
 # UCX loads its transports from ucx/ beside itself. Nothing links to them, and their plain names are symlinks.
 set(ucx third_party/MegRay/third_party/ucx/lib)

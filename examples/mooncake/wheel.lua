@@ -1,5 +1,5 @@
 -- Packages a build tree of Mooncake. See README.md.
-local py = python.find(option("PYTHON_VERSION", nil, { type = "string", help = "such as 3.12; by default python3" }))
+local py = python.find(option("PYTHON_VERSION", nil, "the interpreter to build for, such as 3.12"))
 local build_dir = option("BUILD_DIR", "build", "the CMake build tree")
 local output_dir = option("OUTPUT_DIR", "dist", "where the wheel goes")
 local platform = option("PLATFORM_TAG", host.manylinux, "the newest platform that the wheel may need")
@@ -25,7 +25,7 @@ local compile = fs.exists "stand-in" and build_dir == "build" and not fs.exists(
   install = false,
 }
 
-local package = step "wheel" {
+local built = step "wheel" {
   needs = { compile },
   run = function()
     local build = compile and compile.result or build_dir
@@ -82,6 +82,7 @@ local package = step "wheel" {
   end,
 }
 
-local free = step "free" { needs = { package }, run = function() fs.remove(path.escape(build_dir)) end }
+rule.smoke "smoke" { wheel = built, python = py, deps = false, import = "mooncake.engine" }
+local free = step "free" { needs = { built }, run = function() fs.remove(path.escape(build_dir)) end }
 
-return { package, free_build_dir and free }
+return { built, free_build_dir and free }

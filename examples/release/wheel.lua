@@ -1,8 +1,8 @@
 -- A whole release: each Python by each variant, checked and tried, then checksums, an index and publishing.
 local version = option("VERSION", "1.0.0", "version of the wheels, or a tag such as v1.0.0"):gsub("^v", "")
-local pythons = option("PYTHONS", { python.find().short_version }, "Pythons to build for, such as 3.12,3.13")
+local pythons = option("PYTHONS", nil, { type = "list", help = "such as 3.12,3.13" }) or { python.find().short_version }
 local prebuilt = option("PREBUILT", false, "take the wheels in dist/, which other machines built and tried")
-local upload_url = option("UPLOAD_URL", nil, { type = "string", help = "where to publish, if not to PyPI" })
+local upload_url = option("UPLOAD_URL", nil, "where to publish, if not to PyPI")
 
 -- PyPI refuses a local version such as 1.0.0+openmp, so that variant is served by the static index alone.
 local variants = {

@@ -1,5 +1,5 @@
 -- torch_npu, from a fresh clone to a wheel. See README.md.
-local py = python.find(option("PYTHON", nil, { help = "the interpreter to build for; it must have torch" }))
+local py = python.find(option("PYTHON", nil, "the interpreter to build for; it must have torch"))
 local name = option("TORCH_NPU_PACKAGE_NAME", "torch_npu", "the name of the distribution")
 local without_sha = option("BUILD_WITHOUT_SHA", false, "leave the git revision out of the version")
 local build_type = option.one_of({ DEBUG = "Debug", REL_WITH_DEB_INFO = "RelWithDebInfo" }, "the build type")
@@ -9,12 +9,12 @@ local lto = option("ENABLE_LTO", false, "optimise at link time")
 local pgo_mode = option("PGO_MODE", 0, "1 collects a profile, and 2 uses it")
 local cxx11_abi = option("_GLIBCXX_USE_CXX11_ABI", true, "use the C++11 ABI of libstdc++") and 1 or 0
 local abi_version = option("_ABI_VERSION", nil, { type = "integer", help = "the compiler's -fabi-version" })
-local generator = option("CMAKE_GENERATOR", nil, { help = "by default Ninja if it is installed, else Make" })
+local generator = option("CMAKE_GENERATOR", nil, "by default Ninja if it is installed, else Make")
 local jobs = option("MAX_JOBS", nil, { type = "integer", help = "compilers at once; by default one for each core" })
 local cxx = option("CXX", { "c++" }, "the C++ compiler")
 local cxx_flags = option("CXXFLAGS", {}, { separator = " ", help = "more flags for compiling" })
 local link_flags = option("LDFLAGS", {}, { separator = " ", help = "more flags for linking" })
-local platform = option("AUDITWHEEL_PLAT", nil, { help = "repair the wheel for this manylinux tag" })
+local platform = option("AUDITWHEEL_PLAT", nil, "repair the wheel for this manylinux tag")
 
 local debugging = build_type == "Debug"
 local revision = git.revision() or "Unknown"
@@ -84,6 +84,8 @@ local libraries = rule.cmake "libraries" {
 
 local bindings = step "extension" {
   needs = { libraries },
+  -- Another PyTorch changes the libraries, and so reruns this step too.
+  inputs = { "torch_npu/csrc/InitNpuBindings.cpp", "{torch_npu/csrc,patch,third_party}/**/*.{h,hpp}", optional = true },
   outputs = { extension },
   run = function()
     local torch = find_torch()

@@ -29,8 +29,11 @@ describe("examples/ep_kernels", function()
       assert.equal("", box:ok { "git", "status", "--porcelain", "--ignored", cwd = "build/workspace/" .. clone })
     end
 
+    local again = example.run(box, { env = env })
+    assert.same({ "fresh", "fresh" }, { again.DeepEP.status, again["pplx-kernels"].status })
+
     box:write("build/workspace/DeepEP/deep_ep/__init__.py", "ranks = 8\n")
-    sandbox.contains(run(0, "DeepEP"), "has local changes on top of 73b6ea4")
+    sandbox.contains(run(0, "install-DeepEP"), "has local changes on top of 73b6ea4")
     assert.equal("8 1\n", box:ok { python, "-c", IMPORT })
   end)
 

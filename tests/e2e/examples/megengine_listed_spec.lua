@@ -36,13 +36,14 @@ describe("examples/megengine_listed", function()
   it("makes a CPU wheel with a true tag and debug files, and hands over the output", function()
     local python = interpreters[1]
     local owner = box:ok "id -u" == "0\n" and "4321" or nil
-    local env = environment { ALL_PYTHON = python, UID = owner }
+    local env = environment { ALL_PYTHON = "", PKGRUN_PYTHON = python, UID = owner }
     local wheel = wheel_for(example.run(box, { env = env }), python)
     local extension = "megengine/core/_imperative_rt" .. example.ext_suffix(box, python)
     contains(wheel, output .. "wheelhouse/cpu/megengine-1.4.0+cpu-")
     example.has_members(box, wheel, {
       "megengine/__init__.py", "megengine/core/__init__.py", extension,
       lib .. "libatomic.so.1", lib .. "libmegengine_export.so",
+      "megengine-1.4.0+cpu.data/data/megengine/LICENSE", "megengine-1.4.0+cpu.data/data/megengine/ACKNOWLEDGMENTS",
     })
     contains(example.python(box, wheel, python, "import megengine; print(megengine.describe())"), "cpu, Python 3.")
 
@@ -54,6 +55,10 @@ describe("examples/megengine_listed", function()
       assert.equal("4321:4321 666\n", box:ok { "stat", "-c", "%u:%g %a", wheel })
     end
     assert.equal("fresh", example.run(box, { env = env })["wheel-" .. example.abi_tag(box, python)].status)
+
+    box:write("imperative/python/megengine/__init__.py", "edited = True\n")
+    example.run(box, { env = env })
+    assert.equal("edited = True\n", box:ok { "unzip", "-p", wheel, "megengine/__init__.py" })
   end)
 
   it("compiles the kernels once for all Pythons, and ships the listed libraries", function()
@@ -71,6 +76,8 @@ describe("examples/megengine_listed", function()
         "megengine/core/_imperative_rt" .. example.ext_suffix(box, python),
         lib .. "libatomic.so.1", lib .. "libcuda_stub.so", lib .. "libcudnn.so.8", lib .. "libcudnn_ops.so.8",
         lib .. "libmegengine_export.so", lib .. "libnvToolsExt.so.1",
+        "megengine-1.4.0+cu111.data/data/megengine/LICENSE",
+        "megengine-1.4.0+cu111.data/data/megengine/ACKNOWLEDGMENTS",
       })
       assert.equal("8\n", example.python(box, wheel, python, [[
 import ctypes, megengine, sys

@@ -12,12 +12,9 @@ describe("examples/megengine_repaired", function()
 
   before_each(function()
     example.copy(box, "megengine_repaired")
-    box:cc("../cuda/lib64/libnvrtc-builtins.so.13", "int builtins;")
-    box:ok "ln -s libnvrtc-builtins.so.13 ../cuda/lib64/libnvrtc-builtins.so"
   end)
 
   local function build(env)
-    env.CUDA_ROOT_DIR = box:path "../cuda"
     return (example.run(box, { env = tables.merge(pythons.offline(box, { "setuptools" }), env) }))
   end
 
@@ -29,6 +26,7 @@ describe("examples/megengine_repaired", function()
     example.has_members(box, wheel, {
       "megengine/__init__.py", ("megengine/%s/__init__.py"):format(package), extension,
       lib .. "libnvrtc-builtins.so", lib .. "ucx/libuct_cma.so",
+      "megengine-0.6.0.data/data/megengine/LICENSE", "megengine-0.6.0.data/data/megengine/ACKNOWLEDGMENTS",
       assert(names:match(lib .. "libcuda%-%x+%.so%.1")), assert(names:match(lib .. "libucs%-%x+%.so%.0")),
     })
     assert.equal("18\n", example.python(box, wheel, python, ([[
@@ -46,23 +44,27 @@ assert megengine.describe() == "%s, CUDA status 0, UCX 18, Python %%d.%%d" %% sy
   end
 
   it("makes the classic layout in a tree for each Python", function()
-    local env = { ALL_PYTHON = table.concat(interpreters, " ") }
+    local env = { ALL_PYTHON = table.concat(interpreters, " "), CUDA_ROOT_DIR = "" }
     local steps = build(env)
     for name, again in pairs(build(env)) do
       assert.is_true(again.status == "fresh" or not name:find "^wheel%-", name)
     end
     assert.equal(#interpreters, select(2, box:ok("ls build/*/CMakeCache.txt"):gsub("\n", "")))
-    box:ok "rm -r build ../cuda"
+    box:ok "rm -r build"
     for _, python in ipairs(interpreters) do
       check(steps, python, "_internal", "_mgb", "output")
     end
   end)
 
-  it("makes the imperative layout, and hands over the output", function()
+  it("makes the imperative layout with a given toolkit, and hands over the output", function()
     local owner = box:ok "id -u" == "0\n" and "4321" or nil
-    local steps = build { ALL_PYTHON = interpreters[1], LAYOUT = "imperative", OUTPUT_DIR = "shelf", UID = owner }
-    box:ok "rm -r build ../cuda"
+    local builtins = box:cc("../cuda/lib/libnvrtc-builtins.so", "int builtins;")
+    local steps = build {
+      ALL_PYTHON = interpreters[1], LAYOUT = "imperative", OUTPUT_DIR = "shelf", UID = owner, CUDA_ROOT_DIR = "../cuda",
+    }
+    box:ok "rm -r build"
     local wheel = check(steps, interpreters[1], "core", "_imperative_rt", "shelf")
+    assert.is_true(box:read(builtins) == box:ok { "unzip", "-p", wheel, "*/libnvrtc-builtins.so" })
     contains(box:ok { sandbox.judge "auditwheel", "show", wheel }:gsub("%s+", " "), 'platform tag: "manylinux_')
     if owner then
       assert.equal("4321:4321\n", box:ok { "stat", "-c", "%u:%g", wheel })

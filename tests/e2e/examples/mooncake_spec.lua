@@ -1,6 +1,7 @@
 local example = require "support.example"
 local json = require "pkgrun.json"
 local judge = require "support.wheel_judge"
+local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
 local tables = require "pkgrun.tables"
 
@@ -60,7 +61,9 @@ describe("examples/mooncake", function()
   it("runs as it is, and changes nothing but dist/ and its state", function()
     local snapshot = "find . -name dist -prune -o -name .pkgrun -prune -o -type f -exec sha256sum {} + | sort"
     local before = box:ok(snapshot)
-    assert_works(wheel_of(box:pkgrun { "wheel.lua", "--json", "-D", "NON_CUDA_BUILD=1" }))
+    local steps = example.run(box, { "smoke", "-D", "NON_CUDA_BUILD=1", env = pythons.offline(box) })
+    assert.equal("ran", steps.smoke.status)
+    assert_works(steps.wheel.result)
     assert.equal(before, box:ok(snapshot))
   end)
 

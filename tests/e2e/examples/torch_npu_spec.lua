@@ -90,7 +90,8 @@ describe("examples/torch_npu", function()
     example.has_debug_file(box, unpacked, library, "build/dbg", "npu_device_count")
     example.has_debug_file(box, unpacked, extension, "build/dbg", "PyInit__C")
 
-    assert.equal("fresh", select(2, build(env)).wheel.status)
+    local _, again = build(env)
+    assert.same({ "fresh", "fresh" }, { again.extension.status, again.wheel.status })
     local next_revision = commit "."
     contains(build(env), next_revision:sub(1, 7))
     assert.equal(1, #box:files "dist")
