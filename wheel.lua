@@ -123,8 +123,8 @@ local function under_old_glibc(directory)
   return { ("%s/ld-%s.so"):format(glibc, GLIBC), "--inhibit-cache", "--library-path", glibc .. ":" .. directory }
 end
 
-step "dist" {
-  help = "the wheel and the tarball, proved by running a recipe under glibc " .. GLIBC,
+local proof = step "proof" {
+  help = "run a recipe with the tarball's program, under glibc " .. GLIBC,
   needs = { tarball },
   run = function(ctx)
     local pkgrun = { under_old_glibc(ctx.tmp), ctx.tmp .. "/bin/pkgrun" }
@@ -135,8 +135,9 @@ step "dist" {
     assert(exec.output { pkgrun, "--version" }:find("glibc " .. GLIBC, 1, true), "another glibc was loaded")
     exec { pkgrun, ctx.tmp .. "/proof.lua", "-q" }
     exec { pkgrun, "check", portable_wheel.result, fs.glob { "dist/*.whl", from = ctx.tmp } }
-    return { portable_wheel.result, tarball.result }
   end,
 }
+
+step "dist" { help = "the release", needs = { portable_wheel, tarball, proof } }
 
 return local_wheel

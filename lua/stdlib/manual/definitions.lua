@@ -75,7 +75,7 @@ local function as_given(fields, also)
   return tables.map(fields, function(field)
     local key, rest = field:match "^(%S+) (.*)"
     local absent = key == "[integer]" and "false|table|" or key:find "%?$" and "false|" or ""
-    rest = rest:gsub("^string%[%]", "pkgrun.Strings")
+    rest = rest:gsub("^string%[%]", "pkgrun.Strings"):gsub("^table<string, ", "%0nil|")
     return ("%s %s%s%s"):format(key, absent, also or "", rest)
   end)
 end

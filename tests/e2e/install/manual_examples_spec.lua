@@ -11,7 +11,8 @@ local LINUX_WHEEL = "dist/demo-1.0-cp312-cp312-linux_x86_64.whl"
 
 local FILES = {
   ["pyproject.toml"] = '[project]\nname = "demo"\nversion = "1.0"\n',
-  ["CMakeLists.txt"] = "cmake_minimum_required(VERSION 3.15)\nproject(demo NONE)\n",
+  ["CMakeLists.txt"] = "cmake_minimum_required(VERSION 3.15)\nproject(demo NONE)\n"
+    .. "install(FILES lib/libengine.so DESTINATION .)\n",
   ["src/demo/__init__.py"] = "",
   ["python/engine/__init__.py"] = "",
   ["licenses/A"] = "",
@@ -127,6 +128,10 @@ describe("the example", function()
       end
     end
   end
+
+  it("in the README runs", function()
+    RUNNERS.lua(manual.blocks(box:read(sandbox.root .. "/README.md"))[1])
+  end)
 
   for _, entry in ipairs(commands.all()) do
     it(("in the help of %s runs"):format(entry.name), function()
