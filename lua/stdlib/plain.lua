@@ -6,6 +6,7 @@ local tables = require "pkgrun.tables"
 local M = {}
 
 local MAX_DEPTH = 64
+local WRAPPING = 8 -- the levels that a record or a message may add around a recipe's value
 local SCALARS = { ["nil"] = true, boolean = true, number = true, string = true }
 
 ---@param t table
@@ -19,6 +20,17 @@ local function other_keys(t, length)
     end
   end
   return tables.keys(others)
+end
+
+---@param t table
+---@return boolean
+local function holds_tables(t)
+  for _, item in next, t do
+    if type(item) == "table" then
+      return true
+    end
+  end
+  return false
 end
 
 ---@param value any
@@ -38,8 +50,9 @@ local function append(value, out, label, depth)
     failure.raise("%s contains itself, or is nested more than %d deep", label, MAX_DEPTH)
   end
   out[#out + 1] = "{"
+  -- Lua's compiler keeps up to 50 unkeyed items of every open table in registers, and has 255 of those.
   local length = 0
-  for index, item in ipairs(value) do
+  for index, item in ipairs(holds_tables(value) and {} or value) do
     append(item, out, label, depth + 1)
     out[#out + 1] = ","
     length = index
@@ -60,7 +73,7 @@ end
 ---@return string
 function M.encode(value, label)
   local out = {}
-  append(value, out, label or "a recorded value", 1)
+  append(value, out, label or "a recorded value", label and 1 or 1 - WRAPPING)
   return table.concat(out)
 end
 
