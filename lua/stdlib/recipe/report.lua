@@ -2,6 +2,7 @@
 local actions = require "pkgrun.recipe.actions"
 local clock = require("pkgrun.native.host").clock
 local display = require "pkgrun.recipe.display"
+local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
 local outputs = require "pkgrun.recipe.outputs"
@@ -123,7 +124,7 @@ local function explain_failure(run, outcome)
   local problem, step = outcome.failure, outcome.step
   ---@cast problem -nil
   local where, title = problem.where or step.where, ('step "%s" failed'):format(step.name)
-  local lines = { problem.message }
+  local lines = { failure.describe { message = problem.message } }
   local tail = (problem.from_command or log.verbosity == 0) and outcome.tail or {}
   if #tail > 0 then
     lines[#lines + 1] = "  its output ended with:"
