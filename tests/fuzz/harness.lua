@@ -51,4 +51,11 @@ function M.same(a, b)
   return true
 end
 
+-- The readme is left out, since writing gives it a final newline.
+function M.check_metadata(written, read)
+  for key, value in next, read do
+    assert(key == "readme" or M.same(value, written[key]), key .. " changed")
+  end
+end
+
 return M

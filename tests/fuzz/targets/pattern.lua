@@ -34,6 +34,6 @@ return function(input)
   local matched = harness.attempt(pattern.filter, given, TREE)
   local found = matched and stays_in_tree(given) and harness.attempt(glob.paths, { given })
   if found then
-    assert(harness.same(matched, found), table.concat(matched, " ") .. " match, but on disk " .. table.concat(found, " "))
+    assert(harness.same(matched, found), "the walk finds: " .. table.concat(found, " "))
   end
 end

@@ -18,8 +18,6 @@ return function(input)
   harness.write("pyproject.toml", input)
   local w = harness.attempt(wheel.new, { pyproject = "pyproject.toml" })
   if w then
-    for key, value in next, metadata.read(headers.parse(w:read ".dist-info/METADATA", "METADATA")) do
-      assert(key == "readme" or harness.same(value, w.metadata[key]), key .. " changed")
-    end
+    harness.check_metadata(w.metadata, metadata.read(headers.parse(w:read ".dist-info/METADATA", "METADATA")))
   end
 end

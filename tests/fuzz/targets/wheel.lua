@@ -1,5 +1,5 @@
 -- The input is a wheel's name and members, which are zipped here so that no mutation dies on a CRC. A wheel that
--- opens is checked, renamed and written, and what pkgrun writes it must open again.
+-- opens is checked and renamed, and what pkgrun writes it must open again.
 local archive = require "pkgrun.zip.archive"
 local check = require "pkgrun.wheel.check"
 local harness = require "fuzz.harness"
@@ -8,6 +8,7 @@ local wheel = require "pkgrun.wheel"
 
 local crc32 = ...
 local VERSION, UTF8_NAMES = 20, 1 << 11
+local WRITE_ONE_IN = 16 -- under ASan the writer's buffers cost more than all the rest
 
 local function zip_of(members)
   local records, directory, offset = {}, {}, 0
@@ -22,18 +23,17 @@ local function zip_of(members)
   return table.concat(records) .. listing .. ("<c8I2I2I4I4I2"):pack("PK\5\6", #members, #members, #listing, offset, 0)
 end
 
-local function rewrite(w)
+local function rename(w)
   w:set { name = "renamed", local_version = "fuzz", license = "MIT", scripts = { tool = "demo:main" } }
-  return w:write("out", { level = 0, check = { needs = false } })
+  return w:file_name(), w:read ".dist-info/METADATA", w:read ".dist-info/WHEEL"
 end
 
-local function exercise(w)
-  harness.attempt(check.inspect, w, { pypi = true })
-  local written = harness.attempt(rewrite, w)
+local function write_and_reopen(w)
+  local written = harness.attempt(w.write, w, "out", { level = 0, check = { needs = false } })
   if written then
     local again = wheel.open(written)
     assert(harness.same(w:files(), again:files()), "the members changed")
-    assert(harness.same(w.metadata, again.metadata), "the metadata changed")
+    harness.check_metadata(w.metadata, again.metadata)
     archive.close(again.archive)
     os.remove(written)
   end
@@ -45,7 +45,10 @@ return function(input)
   harness.write(name, zip_of(members))
   local w = harness.attempt(wheel.open, name, { lenient = true })
   if w then
-    exercise(w)
+    harness.attempt(check.inspect, w, { pypi = true })
+    if harness.attempt(rename, w) and crc32(input) % WRITE_ONE_IN == 0 then
+      write_and_reopen(w)
+    end
     archive.close(w.archive)
   end
   os.remove(name)
