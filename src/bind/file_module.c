@@ -1,5 +1,6 @@
 // The file system, untraced.
 #include "bind/bind.h"
+#include "sys/draft.h"
 #include "sys/walk.h"
 
 #include <errno.h>

@@ -1,5 +1,7 @@
 #include "sys/content.h"
 
+#include "sys/draft.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

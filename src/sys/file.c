@@ -2,17 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-// Missing from the headers of glibc 2.17; the kernel decides whether it works.
-#ifndef O_TMPFILE
-#define O_TMPFILE (020000000 | O_DIRECTORY)
-#endif
 
 static int64_t nanoseconds(struct timespec time) {
     return (int64_t)((uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec);
@@ -137,99 +129,4 @@ bool file_make_directories(const char *path, Error *error) {
     }
     free(prefix);
     return ok && make_directory(path, error);
-}
-
-static void directory_of(const char *path, char directory[PATH_MAX]) {
-    const char *slash = strrchr(path, '/');
-    if (slash)
-        snprintf(directory, PATH_MAX, "%.*s", slash == path ? 1 : (int)(slash - path), path);
-    else
-        snprintf(directory, PATH_MAX, ".");
-}
-
-// Gives the draft a hidden name beside its final one, creating the file if there is none yet.
-static bool name_temporary(Draft *draft, Error *error) {
-    static atomic_uint serial;
-    char directory[PATH_MAX], unnamed[32];
-    directory_of(draft->path, directory);
-    snprintf(unnamed, sizeof unnamed, "/proc/self/fd/%d", draft->fd);
-    for (;;) {
-        char *name;
-        if (asprintf(&name, "%s/.pkgrun-%d-%u.tmp", directory, (int)getpid(), serial++) < 0)
-            return fail_memory(error);
-        int result = draft->fd >= 0 ? linkat(AT_FDCWD, unnamed, AT_FDCWD, name, AT_SYMLINK_FOLLOW)
-                                    : (draft->fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-        if (result >= 0) {
-            draft->temporary = name;
-            return true;
-        }
-        error_format_errno(error, "cannot write %s", draft->path);
-        free(name);
-        if (error->code != EEXIST)
-            return false;
-    }
-}
-
-// A file with no name vanishes with its process, so even SIGKILL leaves nothing. NFS has no such files.
-// A replacement keeps the old file's owner where the system allows that. Where it does not, it must not be
-// set-user-ID under another one.
-static mode_t keep_owner(const Draft *draft, mode_t mode) {
-    struct stat old;
-    bool is_kept = lstat(draft->path, &old) == 0 && S_ISREG(old.st_mode) &&
-                   fchown(draft->fd, old.st_uid, old.st_gid) == 0;
-    return is_kept ? mode : mode & ~(mode_t)(S_ISUID | S_ISGID);
-}
-
-static bool create_draft(Draft *draft, mode_t mode, Error *error) {
-    char directory[PATH_MAX];
-    directory_of(draft->path, directory);
-    if (!file_make_directories(directory, error))
-        return false;
-    if (access("/proc/self/fd", X_OK) == 0)
-        draft->fd = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    if (draft->fd < 0 && !name_temporary(draft, error))
-        return false;
-    return fchmod(draft->fd, keep_owner(draft, mode)) == 0 ||
-           fail_errno(error, "cannot write %s", draft->path);
-}
-
-bool draft_open(Draft *draft, const char *path, mode_t mode, Error *error) {
-    *draft = (Draft){.fd = -1, .path = strdup(path)};
-    if (!draft->path)
-        return fail_memory(error);
-    if (create_draft(draft, mode, error))
-        return true;
-    draft_discard(draft);
-    return false;
-}
-
-static bool publish(Draft *draft, Error *error) {
-    if (!draft->temporary && !name_temporary(draft, error))
-        return false;
-    int fd = draft->fd;
-    draft->fd = -1;
-    // A network file system reports a full disk only at close.
-    if (close(fd) != 0 || rename(draft->temporary, draft->path) != 0)
-        return fail_errno(error, "cannot write %s", draft->path);
-    free(draft->temporary);
-    draft->temporary = NULL;
-    return true;
-}
-
-bool draft_commit(Draft *draft, Error *error) {
-    bool ok = publish(draft, error);
-    draft_discard(draft);
-    return ok;
-}
-
-void draft_discard(Draft *draft) {
-    if (!draft->path)
-        return;
-    if (draft->fd >= 0)
-        close(draft->fd);
-    if (draft->temporary)
-        unlink(draft->temporary);
-    free(draft->temporary);
-    free(draft->path);
-    *draft = (Draft){0};
 }

@@ -1,4 +1,4 @@
-// Reading files, and replacing them so that a failure or a kill leaves the old one.
+// Opening, reading and writing files, with messages that name them.
 #ifndef PKGRUN_SYS_FILE_H
 #define PKGRUN_SYS_FILE_H
 
@@ -28,20 +28,5 @@ bool file_write_all(int fd, const char *path, const void *bytes, size_t size, Er
 // Thread-safe, and leaves the file's position alone.
 bool file_write_at(int fd, const char *path, uint64_t offset, const void *bytes, size_t size, Error *error);
 bool file_make_directories(const char *path, Error *error);
-
-// A file that is being written. It gets its name only when it is complete.
-typedef struct {
-    int fd;
-    char *path;
-    char *temporary;
-} Draft;
-
-// Creates the parent directories too. `mode` is exact: the umask does not apply. A file that is
-// replaced keeps its owner if the system allows; only then do the set-ID bits count.
-bool draft_open(Draft *draft, const char *path, mode_t mode, Error *error);
-// Renames the draft into place and releases it, or discards it and fails.
-bool draft_commit(Draft *draft, Error *error);
-// Does nothing to a draft that is all zeros or already committed.
-void draft_discard(Draft *draft);
 
 #endif

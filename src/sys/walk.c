@@ -1,5 +1,7 @@
 #include "sys/walk.h"
 
+#include "sys/draft.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +37,7 @@ static bool is_dots(const char *name) {
 
 static bool is_passed_over(const Pattern *pattern, const char *name) {
     if (strcmp(name, ".git") != 0 && strcmp(name, ".pkgrun") != 0)
-        return is_dots(name);
+        return is_dots(name) || draft_is_temporary_name(name);
     size_t length = strlen(name);
     for (const PatternPart *part = pattern->parts; part < pattern->parts + pattern->count; part++)
         if ((size_t)(part->end - part->start) == length && memcmp(part->start, name, length) == 0)

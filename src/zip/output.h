@@ -4,7 +4,7 @@
 #ifndef PKGRUN_ZIP_OUTPUT_H
 #define PKGRUN_ZIP_OUTPUT_H
 
-#include "sys/file.h"
+#include "sys/draft.h"
 
 #include <zip.h>
 

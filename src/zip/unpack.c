@@ -1,6 +1,7 @@
 // Spreads the members of an archive over the cores, and sends each one's bytes where they are wanted.
 #include "zip/unpack.h"
 
+#include "sys/draft.h"
 #include "zip/inflate.h"
 
 #include <elf.h>
@@ -38,12 +39,8 @@ typedef struct {
 } Destination;
 
 static bool spool_open(Spool *spool, const char *directory, Error *error) {
-    char name[PATH_MAX];
-    (void)snprintf(name, sizeof name, "%s/pkgrun-XXXXXX", directory);
-    spool->fd = mkostemp(name, O_CLOEXEC);
-    if (spool->fd < 0)
-        return fail_errno(error, "cannot make a temporary file in %s (TMPDIR chooses the place)", directory);
-    unlink(name);
+    if (!draft_open_scratch(directory, &spool->fd, error))
+        return false;
     (void)snprintf(spool->path, sizeof spool->path, "/proc/self/fd/%d", spool->fd);
     spool->is_open = true;
     return true;

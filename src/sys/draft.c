@@ -1,0 +1,176 @@
+#include "sys/draft.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+// Missing from the headers of glibc 2.17; the kernel decides whether it works.
+#ifndef O_TMPFILE
+#define O_TMPFILE (020000000 | O_DIRECTORY)
+#endif
+
+static void directory_of(const char *path, char directory[PATH_MAX]) {
+    const char *slash = strrchr(path, '/');
+    if (slash)
+        snprintf(directory, PATH_MAX, "%.*s", slash == path ? 1 : (int)(slash - path), path);
+    else
+        snprintf(directory, PATH_MAX, ".");
+}
+
+// The name follows from the final one, so that a later run finds a leftover without listing the directory.
+// It holds a hash (FNV-1a), since the final name may leave no room for more.
+static char *temporary_name(const char *path, unsigned attempt) {
+    const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path;
+    uint32_t hash = 2166136261U;
+    for (const char *c = base; *c; c++)
+        hash = (hash ^ (unsigned char)*c) * 16777619U;
+    char *name;
+    int length = asprintf(&name, "%.*s.pkgrun-%08" PRIx32 "-%u.tmp", (int)(base - path), path, hash, attempt);
+    return length < 0 ? NULL : name;
+}
+
+bool draft_is_temporary_name(const char *name) {
+    return name[0] == '.' && fnmatch(".pkgrun-*.tmp", name, 0) == 0;
+}
+
+static bool is_named(int fd, const char *name) {
+    struct stat opened, named;
+    return fstat(fd, &opened) == 0 && lstat(name, &named) == 0 && opened.st_ino == named.st_ino &&
+           opened.st_dev == named.st_dev;
+}
+
+// A draft is locked for as long as its writer lives, and only the lock's holder may rename or remove it.
+static bool remove_if_abandoned(const char *name) {
+    const int flags = O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    int fd = open(name, O_RDWR | flags); // NFS locks only what is open for writing
+    if (fd < 0)
+        fd = open(name, O_RDONLY | flags);
+    if (fd < 0)
+        return false;
+    bool removed = flock(fd, LOCK_EX | LOCK_NB) == 0 && is_named(fd, name) && unlink(name) == 0;
+    close(fd);
+    return removed;
+}
+
+// Fails with EEXIST if another process has the name, or took the new file for an abandoned one.
+static bool create_locked(Draft *draft, const char *name) {
+    int fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return false;
+    struct stat status;
+    bool is_taken = flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (!is_taken && (fstat(fd, &status) != 0 || status.st_nlink > 0 || is_named(fd, name))) {
+        draft->fd = fd;
+        return true;
+    }
+    close(fd);
+    errno = EEXIST;
+    return false;
+}
+
+static bool link_locked(const Draft *draft, const char *name) {
+    char unnamed[32];
+    snprintf(unnamed, sizeof unnamed, "/proc/self/fd/%d", draft->fd);
+    (void)flock(draft->fd, LOCK_EX | LOCK_NB); // where there are no locks, nothing counts as abandoned
+    return linkat(AT_FDCWD, unnamed, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+// Gives the draft a hidden name beside its final one, creating the file if there is none yet.
+static bool name_temporary(Draft *draft, Error *error) {
+    for (unsigned attempt = 0;;) {
+        char *name = temporary_name(draft->path, attempt);
+        if (!name)
+            return fail_memory(error);
+        if (draft->fd >= 0 ? link_locked(draft, name) : create_locked(draft, name)) {
+            draft->temporary = name;
+            return true;
+        }
+        error_format_errno(error, "cannot write %s", draft->path);
+        if (error->code == EEXIST && !remove_if_abandoned(name))
+            attempt++;
+        free(name);
+        if (error->code != EEXIST)
+            return false;
+    }
+}
+
+// A file with no name vanishes with its process, so even SIGKILL leaves nothing. NFS has no such files.
+static bool create(Draft *draft, const char *directory, Error *error) {
+    if (access("/proc/self/fd", X_OK) == 0)
+        draft->fd = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    return draft->fd >= 0 || name_temporary(draft, error);
+}
+
+// A replacement keeps the old file's owner where the system allows that. Where it does not, it must not be
+// set-user-ID under another one.
+static bool set_owner_and_mode(const Draft *draft, mode_t mode, Error *error) {
+    struct stat old;
+    bool is_kept = lstat(draft->path, &old) == 0 && S_ISREG(old.st_mode) &&
+                   fchown(draft->fd, old.st_uid, old.st_gid) == 0;
+    return fchmod(draft->fd, is_kept ? mode : mode & ~(mode_t)(S_ISUID | S_ISGID)) == 0 ||
+           fail_errno(error, "cannot write %s", draft->path);
+}
+
+bool draft_open(Draft *draft, const char *path, mode_t mode, Error *error) {
+    *draft = (Draft){.fd = -1, .path = strdup(path)};
+    if (!draft->path)
+        return fail_memory(error);
+    char directory[PATH_MAX];
+    directory_of(path, directory);
+    if (file_make_directories(directory, error) && create(draft, directory, error) &&
+        set_owner_and_mode(draft, mode, error))
+        return true;
+    draft_discard(draft);
+    return false;
+}
+
+bool draft_open_scratch(const char *directory, int *fd, Error *error) {
+    Draft draft = {.fd = -1};
+    if (asprintf(&draft.path, "%s/scratch", directory) < 0)
+        return fail_memory(error);
+    bool ok = create(&draft, directory, error);
+    *fd = draft.fd;
+    draft.fd = -1;
+    draft_discard(&draft);
+    if (ok || error->code == 0)
+        return ok;
+    errno = error->code;
+    return fail_errno(error, "cannot make a temporary file in %s (TMPDIR chooses the place)", directory);
+}
+
+static bool publish(Draft *draft, Error *error) {
+    if (!draft->temporary && !name_temporary(draft, error))
+        return false;
+    // A network file system reports a full disk only at close. Closing a copy keeps the lock.
+    int copy = fcntl(draft->fd, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0 || close(copy) != 0 || rename(draft->temporary, draft->path) != 0)
+        return fail_errno(error, "cannot write %s", draft->path);
+    free(draft->temporary);
+    draft->temporary = NULL;
+    return true;
+}
+
+bool draft_commit(Draft *draft, Error *error) {
+    bool ok = publish(draft, error);
+    draft_discard(draft);
+    return ok;
+}
+
+void draft_discard(Draft *draft) {
+    if (!draft->path)
+        return;
+    if (draft->temporary)
+        unlink(draft->temporary);
+    if (draft->fd >= 0)
+        close(draft->fd);
+    free(draft->temporary);
+    free(draft->path);
+    *draft = (Draft){0};
+}
