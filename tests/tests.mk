@@ -3,8 +3,9 @@ UNIT_TESTS := $(wildcard tests/unit/*_test.c)
 QUICK_TESTS := $(wildcard tests/e2e/*_spec.lua tests/lua/*_spec.lua) $(UNIT_TESTS)
 SLOW_TESTS := $(wildcard tests/e2e/*/*_spec.lua)
 TESTS := $(or $(T),$(if $(SANITIZE),,$(SLOW_TESTS)) $(QUICK_TESTS))
+COVERAGE := --coverage -fprofile-update=atomic -u __gcov_dump
 
-.PHONY: test lint format
+.PHONY: test coverage lint format
 .SECONDARY: $(UNIT_TESTS:%.c=$(BUILD)/%.o)
 
 $(BUILD)/test-lua: $(BUILD)/tests/support/lua_host.o $(OBJECTS)
@@ -15,6 +16,12 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(OBJECTS)
 
 test: $(BUILD)/pkgrun $(BUILD)/test-lua $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(TESTS)))
 	@tests/support/run.sh $(BUILD) $(TESTS)
+
+# The flags go in as SANITIZERS, which reaches the compiler and the linker but not the builds that tests start.
+coverage:
+	@rm -f build/coverage/src/*.gcda build/coverage/src/*/*.gcda
+	@$(MAKE) --no-print-directory test BUILD=build/coverage SANITIZERS="$(COVERAGE)"; status=$$?; \
+		tests/support/coverage.sh build/coverage && exit $$status
 
 lint: $(BUILD)/pkgrun
 	@tests/support/setup.sh lint

@@ -123,4 +123,19 @@ function M.printable(text)
   return (text:gsub(utf8.len(text) and "%c" or "[%c\128-\255]", escape_byte))
 end
 
+---Two columns, the first as wide as its entries up to a limit.
+---@param rows string[][]
+---@return string
+function M.columns(rows)
+  local width, lines = 0, {}
+  for _, row in ipairs(rows) do
+    width = #row[1] <= 26 and math.max(width, #row[1]) or width
+  end
+  for i, row in ipairs(rows) do
+    local gap = #row[1] <= width and (" "):rep(width - #row[1]) or "\n  " .. (" "):rep(width)
+    lines[i] = ("  %s%s  %s\n"):format(row[1], gap, row[2])
+  end
+  return table.concat(lines)
+end
+
 return M

@@ -225,11 +225,14 @@ bool worker_send(const Workers *workers, const void *bytes, size_t size, Buffer 
     return room ? receive_all(workers->channel, room, length, error) : fail_memory(error);
 }
 
-// Present only under LeakSanitizer.
+// Present only under gcov and LeakSanitizer, which do their work at exit().
+void gcov_dump(void) __asm__("__gcov_dump") __attribute__((weak));
 void lsan_check(void) __asm__("__lsan_do_leak_check") __attribute__((weak));
 
 void worker_exit(int status) {
     (void)fflush(NULL);
+    if (gcov_dump)
+        gcov_dump();
     if (lsan_check)
         lsan_check();
     _exit(status); // exit() would run every library's destructors, which costs as much as a small step

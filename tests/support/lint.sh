@@ -16,6 +16,7 @@ on() {
 on '\.(c|h|cpp|cu)$' clang-format --dry-run -Werror
 on '^(src|tests)/.*\.c$' -P "$(nproc)" -I {} sh -c \
     'report=$(clang-tidy --quiet {} -- "$@" 2>&1) || { echo "$report"; exit 1; }' sh "$@"
+tests/support/check_imports.sh || status=1
 on '\.lua$' luacheck --quiet --no-color
 on '\.sh$|^\.ci/run$' shellcheck --exclude=SC2016
 on '\.github/workflows/.*\.yml$' build/actionlint/bin/actionlint -no-color

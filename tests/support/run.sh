@@ -12,7 +12,7 @@ if [ "$1" = --one ]; then
     esac >"$report" 2>&1 </dev/null || grep -q '^not ok' "$report" || echo "not ok - $file died" >>"$report"
     grep -Eq '^(not )?ok' "$report" || echo "not ok - $file ran no test" >>"$report"
     if grep -q '^not ok' "$report"; then
-        printf 'FAIL %s\n%s\n' "$file" "$(grep -v '^ok ' "$report")"
+        printf 'FAIL %s\n%s\n' "$file" "$(grep -av '^ok ' "$report")"
     else
         echo "ok   $file ($(($(date +%s) - started)) s)"
         grep -i '^ok .*# skip' "$report" || true

@@ -2,6 +2,7 @@
 local failure = require "pkgrun.failure"
 local suggest = require "pkgrun.suggest"
 local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
 
 local M = {}
 
@@ -105,21 +106,6 @@ function M.parse(command, words)
   return options, operands, ordered
 end
 
----Two columns, the first as wide as its entries up to a limit.
----@param rows string[][]
----@return string
-function M.columns(rows)
-  local width, lines = 0, {}
-  for _, row in ipairs(rows) do
-    width = #row[1] <= 26 and math.max(width, #row[1]) or width
-  end
-  for i, row in ipairs(rows) do
-    local gap = #row[1] <= width and (" "):rep(width - #row[1]) or "\n  " .. (" "):rep(width)
-    lines[i] = ("  %s%s  %s\n"):format(row[1], gap, row[2])
-  end
-  return table.concat(lines)
-end
-
 ---@param command pkgrun.CommandLine
 ---@return string
 function M.help(command)
@@ -127,7 +113,7 @@ function M.help(command)
   for _, flag in ipairs(all_flags(command)) do
     rows[#rows + 1] = flag.help and { table.concat(flag, ", ") .. (flag.value and " " .. flag.value or ""), flag.help }
   end
-  return ("Usage: %s\n\n%s\n\nFlags:\n%s\nExample:\n  %s\n"):format(command.usage, command.summary, M.columns(rows),
+  return ("Usage: %s\n\n%s\n\nFlags:\n%s\nExample:\n  %s\n"):format(command.usage, command.summary, text.columns(rows),
     (command.example:gsub("\n", "\n  ")))
 end
 

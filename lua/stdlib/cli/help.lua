@@ -28,7 +28,7 @@ Each takes --help. Example:
 
 ---@return string
 function M.overview()
-  return OVERVIEW:format(flags.columns(tables.map(commands.all(), function(entry)
+  return OVERVIEW:format(text.columns(tables.map(commands.all(), function(entry)
     return { entry.name, entry.command.summary }
   end)))
 end

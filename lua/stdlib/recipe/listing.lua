@@ -1,6 +1,5 @@
 -- Describes a recipe without running it: as text, as JSON and as a graph.
 local export = require "pkgrun.recipe.export"
-local flags = require "pkgrun.cli.flags"
 local json = require "pkgrun.json"
 local secrets = require "pkgrun.secrets"
 local tables = require "pkgrun.tables"
@@ -32,7 +31,7 @@ end
 ---@param rows string[][]
 ---@return string
 local function section(title, rows)
-  return #rows > 0 and ("%s:\n%s"):format(title, flags.columns(rows):gsub(" +\n", "\n")) or ""
+  return #rows > 0 and ("%s:\n%s"):format(title, text.columns(rows):gsub(" +\n", "\n")) or ""
 end
 
 ---@param recipe pkgrun.Recipe
