@@ -9,12 +9,13 @@ local M = {}
 ---@field status integer the exit status that it asks for
 local Failure = native.Failure
 
----A message may quote a name from any file, so control characters that a terminal would obey are escaped.
+---A message may quote a name from any file, so control characters that a terminal would obey are escaped, and so is
+---the "::" that makes a line a command to GitHub Actions.
 ---@param failure { message: string, where?: string }
 ---@return string
 function M.describe(failure)
   local described = failure.where and failure.where .. ": " .. failure.message or failure.message
-  return (described:gsub("[\0-\8\11-\31\127]", function(byte)
+  return (described:gsub("(\n[ \t]*)::", "%1\\x3a:"):gsub("[\0-\8\11-\31\127]", function(byte)
     return ("\\x%02x"):format(byte:byte())
   end))
 end

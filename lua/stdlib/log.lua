@@ -64,7 +64,7 @@ end
 ---@param format string
 ---@param ... any
 function M.warn(format, ...)
-  M.write("warn", "warning: " .. compose(format, ...))
+  M.write("warn", "warning: " .. failure.describe { message = compose(format, ...) })
 end
 
 ---Shown only with -v, but always kept in the step's log.

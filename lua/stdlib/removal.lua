@@ -25,15 +25,27 @@ local function locate(name)
 end
 
 ---@param name string
-local function check(name)
+---@return string? # the protected directory that it is or holds, in words
+function M.protected(name)
   local real = name ~= "" and locate(name)
+  if real == "/" then
+    return "the root directory"
+  end
   local protected = { ["the base directory"] = ".", ["the recipe's directory"] = M.recipe_dir }
   protected["the home directory"] = getenv "HOME"
   for what, directory in tables.sorted(protected) do
     local kept = real and file.realpath(directory)
     if kept and path.is_within(kept, real --[[@as string]]) then
-      failure.raise("will not remove %s: it is or holds %s", name, what)
+      return what
     end
+  end
+end
+
+---@param name string
+local function check(name)
+  local what = M.protected(name)
+  if what then
+    failure.raise("will not remove %s: it is or holds %s", name, what)
   end
 end
 
@@ -51,14 +63,21 @@ local function behind_symlink(match)
   return false
 end
 
----Refuses paths that seem to lie below the base directory, but that a symlink on the way puts outside it.
+---Where a directory really is, if it seems to lie below the base directory but a symlink puts it outside.
+---@param directory string
+---@return string?
+function M.linked_outside(directory)
+  local base = file.cwd()
+  local real = not path.is_absolute(directory) and path.is_within(directory, base) and file.realpath(directory)
+  return real and not path.is_within(real, base) and real or nil
+end
+
 ---@param paths string[]
 ---@param verb string what would be done to them
 function M.refuse_symlinked(paths, verb)
-  local base = file.cwd()
   for _, parent in ipairs(tables.unique(tables.map(paths, path.dirname))) do
-    local real = not path.is_absolute(parent) and path.is_within(parent, base) and file.realpath(parent)
-    if real and not path.is_within(real, base) then
+    local real = M.linked_outside(parent)
+    if real then
       failure.raise("will not %s what is in %s: a symlink leads from there to %s; if that is meant, name it so", verb,
         parent, real)
     end

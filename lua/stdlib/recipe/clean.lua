@@ -3,6 +3,8 @@ local display = require "pkgrun.recipe.display"
 local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
 local outputs = require "pkgrun.recipe.outputs"
+local path = require "pkgrun.path"
+local removal = require "pkgrun.removal"
 local report = require "pkgrun.recipe.report"
 local state = require "pkgrun.recipe.state"
 local tables = require "pkgrun.tables"
@@ -45,7 +47,10 @@ function M.run(kept, chosen, dry_run)
   local names = tables.keys(made)
   for i, found in ipairs(kept.cache:states(names)) do
     local name = names[i]
-    if made[name][found] and found ~= "d" then
+    local is_intact = made[name][found] and found ~= "d"
+    if is_intact and removal.linked_outside(path.dirname(name)) then
+      log.warn("keeping %s, which a symlink puts outside the base directory", text.printable(report.shown(name)))
+    elseif is_intact then
       count = count + 1
       if dry_run or log.verbosity >= 2 then
         terminal.write(display.line("dim", "remove", report.shown(name)) .. "\n", "stdout")

@@ -4,6 +4,7 @@ local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
+local removal = require "pkgrun.removal"
 local progress = require "pkgrun.progress"
 local state = require "pkgrun.recipe.state"
 local survey = require "pkgrun.native.survey"
@@ -53,7 +54,8 @@ function M.remove(name)
   file.remove(name)
   repeat
     name = path.dirname(name)
-  until path.is_absolute(name) or name:find "^%.%.?$" or name:find "^%.%./" or not file.rmdir(name)
+    local is_outside = path.is_absolute(name) or name:find "^%.%.?$" or name:find "^%.%./"
+  until is_outside or removal.protected(name) or not file.rmdir(name)
 end
 
 ---Notes how files look before the step changes them.

@@ -110,6 +110,12 @@ end
 
 ---Waits until no other run of the recipe goes on. The lock's file is never replaced or removed.
 function State:lock()
+  -- All that is in these may be removed, so none of them may lead to anything else.
+  for _, name in ipairs { self.dir, self.dir .. "/out", self.dir .. "/tmp" } do
+    if file.readlink(name) then
+      failure.raise("%s is a symlink; remove it, and use --state-dir to keep pkgrun's state elsewhere", name)
+    end
+  end
   local made, problem = failure.try(file.mkdir, self.dir .. "/logs")
   if not made then
     failure.raise("%s; --state-dir keeps pkgrun's state elsewhere", problem.message)
