@@ -42,6 +42,7 @@ static void expect_ok(int status) {
     }
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer fixes the signature
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argc;
     (void)argv;
