@@ -4,6 +4,7 @@ local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local host = require "pkgrun.native.host"
 local log = require "pkgrun.log"
+local path = require "pkgrun.path"
 local process = require "pkgrun.native.process"
 local program = require "pkgrun.program"
 local schema = require "pkgrun.schema"
@@ -44,7 +45,9 @@ local function start(command, capture, traced)
   end
   local search_path = command.env and command.env.PATH --[[@as string?]]
   local executable = program.find(command[1] --[[@as string]], search_path, command.cwd)
-  if not executable then
+  if not executable and command[1]:find "/" and file.stat(path.join(command.cwd or ".", command[1])) then
+    failure.raise("cannot run %s: it is not an executable file; use chmod +x, or name its interpreter", command[1])
+  elseif not executable then
     failure.raise("cannot run %s: no such program; install it, or correct the name or PATH", command[1])
   elseif traced then
     trace.command(executable, command)

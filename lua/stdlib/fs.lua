@@ -163,8 +163,7 @@ function M.move(spec)
       file.remove(match.path)
     end
   end
-  trace.removed(old)
-  trace.wrote(new)
+  trace.moved(old, new)
   return new
 end
 

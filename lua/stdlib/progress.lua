@@ -39,8 +39,9 @@ M.sink = terminal.is_live and function(meter)
 end or nil
 
 ---Work that is over in a moment shows nothing.
----@type (fun(label: string): pkgrun.Reporter?)?
-function M.display(label)
+---@param label string such as "compressing"
+---@return pkgrun.Reporter? # nil when no one would see it
+function M.start(label)
   if not M.sink or log.verbosity == 0 then
     return nil
   end
@@ -58,12 +59,6 @@ function M.display(label)
       M.sink { label = label, done = done, total = total, seconds = now - started }
     end
   end
-end
-
----@param label string such as "compressing"
----@return pkgrun.Reporter? # nil when no one would see it
-function M.start(label)
-  return M.display and M.display(label)
 end
 
 return M

@@ -6,6 +6,7 @@ local M = {}
 ---@field will_write fun(self, paths: string[])
 ---@field wrote fun(self, paths: string[])
 ---@field removed fun(self, paths: string[])
+---@field moved fun(self, old: string[], new: string[])
 ---@field command fun(self, executable: string, command: pkgrun.Command)
 ---@field asked fun(self, kind: string, arguments: any[], answer: any)
 ---@field sha256? fun(self, paths: string[]): (string|false)[]
@@ -40,6 +41,15 @@ M.read = notifier "read"
 M.will_write = notifier "will_write"
 M.wrote = notifier "wrote"
 M.removed = notifier "removed"
+
+---In place of `removed` and `wrote`: pkgrun never removes a file that a step has only moved.
+---@param old string[]
+---@param new string[]
+function M.moved(old, new)
+  if M.recorder then
+    M.recorder:moved(old, new)
+  end
+end
 
 ---Call before starting one of the recipe's commands.
 ---@param executable string

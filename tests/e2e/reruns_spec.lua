@@ -126,6 +126,29 @@ describe("a step reruns", function()
     assert.equal("s: the variable WHO changed", reruns { env = { WHO = "me" } })
   end)
 
+  it("for what is read through a required io or os, and for a file that os.remove did not find", function()
+    recipes.settle(box, [[
+      local io, os = require "io", require "os"
+      return step "s" { run = function() os.remove "junk" return io.open("a"):read "a" .. (os.getenv "WHO" or "") end }
+    ]], { a = "a" })
+    box:write("a", "A")
+    assert.equal("s: a changed", reruns())
+    box:write("junk", "")
+    assert.equal("s: junk appeared", reruns())
+    assert.equal("s: the variable WHO changed", reruns { env = { WHO = "me" } })
+  end)
+
+  it("and warns, if it reads the output of a step that it does not need", function()
+    box:write { lib = "old", ["r.lua"] = [[
+      local lib = step "lib" { outputs = "lib", run = function() fs.write("lib", "new") end }
+      local function read() fs.read "lib" end
+      return { step "early" { run = read }, step "late" { needs = lib, run = read } }
+    ]] }
+    local printed = recipes.run(box, { "-q" }).stderr
+    assert.matches('^warning: step "early" reads lib, [^\n]* add "lib" to its needs\n$', printed)
+    assert.equal("early: lib changed", reruns())
+  end)
+
   it("for its code, captured values and fields, but not for comments, layout or help", function()
     recipes.settle(box, [[
       local LIMIT <const> = 10
@@ -285,6 +308,53 @@ describe("variants", function()
     assert.same({ "cuda-1", "plain-1" }, box:files "dist")
   end)
 
+  local KEEPER = [[
+    local flavour = option("FLAVOUR", "plain")
+    local built = step "built" { run = function(ctx) fs.write(ctx.out .. "/lib", flavour .. fs.read "revision") end }
+    return step "s" { needs = built, run = function() fs.write("dist/" .. flavour, fs.read(built.out .. "/lib")) end }
+  ]]
+
+  it("each get their own out directory back, which -n foresees", function()
+    recipes.settle(box, KEEPER, { revision = "1" })
+    recipes.reruns(box, { "-DFLAVOUR=cuda" })
+    local before = box:files()
+    assert.equal("fresh", recipes.steps(box, { "-n" }).s.status)
+    assert.same(before, box:files())
+    for _, flavour in ipairs { "plain", "cuda", "plain" } do
+      assert.equal("", recipes.reruns(box, { "-DFLAVOUR=" .. flavour }))
+      assert.equal(flavour .. "1", box:read ".pkgrun/r/out/built/lib")
+    end
+    box:ok "for lib in .pkgrun/r/shelf/built/*/lib; do echo damaged > $lib; done"
+    assert.matches("^built: its output .*lib changed$", recipes.reruns(box, { "-DFLAVOUR=cuda" }))
+    recipes.run(box, { "--clean", "built" })
+    assert.is_false(box:exists ".pkgrun/r/shelf/built")
+  end)
+
+  it("keep no out directory that a rerun has replaced, and only so many others", function()
+    recipes.settle(box, KEEPER, { revision = "1" })
+    recipes.reruns(box, { "-DFLAVOUR=cuda" })
+    box:write("revision", "2")
+    recipes.reruns(box)
+    assert.equal("cuda1", box:ok "cat .pkgrun/r/shelf/built/*/lib")
+    for number = 1, 9 do
+      recipes.reruns(box, { "built", "-DFLAVOUR=" .. number })
+    end
+    assert.equal(8, #box:files ".pkgrun/r/shelf/built")
+  end)
+
+  it("repeat a command whose effect no output shows, unless it says that it has none", function()
+    recipes.settle(box, [[
+      local flavour = option("FLAVOUR", "plain")
+      return {
+        step "configure" { inputs = {}, run = { "sh", "-c", "echo " .. flavour .. " > configured" } },
+        step "test" { inputs = {}, outputs = {}, run = { "true", flavour } },
+      }
+    ]])
+    recipes.reruns(box, { "-DFLAVOUR=cuda" })
+    assert.equal("configure: it declares no outputs, and has since run with other options", recipes.reruns(box))
+    assert.equal("plain\n", box:read "configured")
+  end)
+
   it("replace only their own earlier output, also across a failure, and spare one that was changed", function()
     recipes.settle(box, RECIPE, { revision = "1" })
     recipes.reruns(box, { "-DFLAVOUR=cuda" })
@@ -324,6 +394,29 @@ describe("--clean and -n", function()
     sandbox.contains(recipes.run(box, { "--clean" }).stderr, "keeping dist/c")
     assert.same({ ".pkgrun/.gitignore", ".pkgrun/r/lock", "build/mine", "dist/c", "r.lua", "source" }, box:files())
     assert.is_false(box:exists "build/sub")
+  end)
+
+  it("keep the user's files that steps edited or moved", function()
+    box:write { sed = "a", top = "a", moved = "a", renamed = "a", ["r.lua"] = [[
+      local top = fs.read "top"
+      return {
+        step "sed" { outputs = "sed", run = { "sed", "-i", "s/a/b/", "sed" } },
+        step "lua" { run = function(ctx)
+          fs.write("top", top .. "b")
+          fs.write("written", "")
+          fs.write(ctx.tmp .. "/scratch", "")
+          sh ": > built"
+          fs.move { "moved", "written", "built", path.escape(ctx.tmp) .. "/scratch", into = "stage" }
+          os.rename("renamed", "once")
+          os.rename("once", "twice")
+        end },
+      }
+    ]] }
+    box:ok "touch -d 2001-01-01 moved renamed"
+    recipes.reruns(box)
+    recipes.run(box, { "--clean" })
+    box:ok "rm -r .pkgrun"
+    assert.same({ "r.lua", "sed", "stage/moved", "top", "twice" }, box:files())
   end)
 
   it("clean only the steps that are named", function()

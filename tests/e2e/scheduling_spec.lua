@@ -83,6 +83,15 @@ describe("steps", function()
     assert.equal(0, recipes.run(box, { "--clean" }).status, "the daemon must not hold the lock")
     box:write("gate", "")
   end)
+
+  it("do not get the late output of an earlier step's daemon", function()
+    box:ok "mkfifo gate said"
+    box:write("r.lua", [[
+      local first = step "first" { run = { "sh", "-c", "(trap '' PIPE; cat gate; echo late; : > said) &" } }
+      return step "second" { needs = first, run = { "sh", "-c", ": > gate; cat said; echo own" } }
+    ]])
+    assert.equal("own\n", recipes.run(box).stdout)
+  end)
 end)
 
 describe("a second run", function()

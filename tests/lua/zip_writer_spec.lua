@@ -19,6 +19,8 @@ local function copies(path)
   end)
 end
 
+local start_progress = progress.start
+
 describe("the zip writer", function()
   local box = sandbox.each { enter = true }
   local data = zips.data(2 * CHUNK + 50000)
@@ -145,13 +147,13 @@ with zipfile.ZipFile(sys.stdout.buffer, 'w', zipfile.ZIP_DEFLATED) as z: z.write
 
   it("reports progress up to the total", function()
     local last
-    progress.display = function()
+    progress.start = function()
       return function(done, total)
         last = { done, total }
       end
     end
     finally(function()
-      progress.display = nil
+      progress.start = start_progress
     end)
     writer.write("out.zip", { text_member("big", data) })
     assert.same({ #data, #data }, last)
@@ -196,13 +198,13 @@ with zipfile.ZipFile(sys.stdout.buffer, 'w', zipfile.ZIP_DEFLATED) as z: z.write
 
     it("when a source shrinks while it is being read", function()
       box:write("source", data:rep(6))
-      progress.display = function()
+      progress.start = function()
         return function()
           box:write("source", "")
         end
       end
       finally(function()
-        progress.display = nil
+        progress.start = start_progress
       end)
       refuses("run again once nothing writes to it", { { name = "a", content = content.of_file "source" } })
     end)

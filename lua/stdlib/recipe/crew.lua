@@ -5,6 +5,7 @@
 local native = require "pkgrun.native.workers"
 local plain = require "pkgrun.plain"
 local secrets = require "pkgrun.secrets"
+local tables = require "pkgrun.tables"
 local worker = require "pkgrun.recipe.worker"
 
 local M = {}
@@ -25,12 +26,21 @@ local REDRAW_SECONDS = 0.1
 local Crew = {}
 Crew.__index = Crew
 
+---A process that a step leaves behind becomes a child of this one. It keeps the output of that step's worker open,
+---so what it prints would seem to come from the worker's next step.
+---@return boolean
+function Crew:has_orphans()
+  local children <close> = io.open(("/proc/self/task/%d/children"):format(native.pid()))
+  return children ~= nil and select(2, children:read("a"):gsub("%d+", "")) > #tables.keys(self.slots)
+end
+
 ---@param outcome pkgrun.StepOutcome
 function Crew:start(outcome)
   local run, number = self.run, outcome.slot --[[@as integer]]
   local waiting = self.slots[number]
+  local is_reused = waiting and worker.is_reusable(outcome.step) and not self:has_orphans()
   self.slots[number] = nil
-  if waiting and worker.is_reusable(outcome.step) then
+  if is_reused then
     local finished = {}
     for i = waiting.known + 1, #run.finished do
       local other = run.finished[i]

@@ -2,6 +2,7 @@
 local build = require "pkgrun.native.build"
 local failure = require "pkgrun.failure"
 local glob = require "pkgrun.glob"
+local kept = require "pkgrun.recipe.kept"
 local plain = require "pkgrun.plain"
 local progress = require "pkgrun.progress"
 local state = require "pkgrun.recipe.state"
@@ -118,7 +119,7 @@ end
 ---@return string?
 local function compare_files(run, files)
   local reasons, old = {}, files.states
-  for i, new in ipairs(run.state.cache:states(files.paths, progress.start "hashing")) do
+  for i, new in ipairs(run.state.cache:states(kept.locate(run, files.paths), progress.start "hashing")) do
     if new ~= old[i] then
       reasons[#reasons + 1] = describe_change(files.paths[i], old[i], new)
     end
@@ -191,23 +192,17 @@ function CHECKS.probe(fact, run, step)
   end
 end
 
-function CHECKS.out(fact, run, step)
-  local names = M.list_out(run, step)
-  return compare_names(fact.paths, names) and "its out directory changed" or nil
+---The last of a record's facts, so that only a record that holds so far gets its directory back.
+function CHECKS.out(fact, run, step, record)
+  if not kept.bring_back(run, step, record) and compare_names(fact.paths, kept.list(run, step)) then
+    return "its out directory changed"
+  end
 end
 
 ---@param step pkgrun.Step
 ---@return string[] # sorted, since the order of needs makes no difference to what a step makes
 function M.direct_needs(step)
   return tables.keys(tables.set(tables.pluck(step.prerequisites, "name")))
-end
-
----@param run pkgrun.Run
----@param step pkgrun.Step
----@return string[] # the step's kept directory, and the files in it
-function M.list_out(run, step)
-  local out = run.state:name(run.state:directory("out", step.name))
-  return tables.append({ out }, (glob.paths({ "**" }, { from = out })))
 end
 
 ---@param run pkgrun.Run

@@ -28,18 +28,27 @@ local M = {}
 
 local function ignore() end
 
----What the top level reads needs no record: it reaches a step only as a captured value.
----@type pkgrun.Recorder
-local TOP_LEVEL = {
-  read = ignore,
-  wrote = ignore,
-  removed = ignore,
-  command = ignore,
-  asked = ignore,
-  will_write = function(_, paths)
-    failure.raise("cannot change %s at the top level, which only declares: do it in a step", paths[1] or "files")
-  end,
-}
+---What the top level reads needs no record: it reaches a step only as a captured value. But a step that writes
+---such a file has edited it, not made it.
+---@param recipe_state pkgrun.State
+---@return pkgrun.Recorder
+local function top_level_recorder(recipe_state)
+  return {
+    read = function(_, paths)
+      for _, spelling in ipairs(paths) do
+        recipe_state.sources[recipe_state:name(spelling)] = true
+      end
+    end,
+    will_write = function(_, paths)
+      failure.raise("cannot change %s at the top level, which only declares: do it in a step", paths[1] or "files")
+    end,
+    wrote = ignore,
+    removed = ignore,
+    moved = ignore,
+    command = ignore,
+    asked = ignore,
+  }
+end
 
 ---@param step pkgrun.Step
 local function take_fingerprint(step)
@@ -67,7 +76,7 @@ function M.load(name, settings)
   local recipe = { options = options.new(settings.defines or {}), state = state.new(real, state_parent) }
   local declared, environment = steps.begin(recipe.state), globals.new(recipe.options)
   modules.begin(real, name, environment)
-  trace.recorder = TOP_LEVEL
+  trace.recorder = top_level_recorder(recipe.state)
   local returned = table.pack(modules.compile(real, name, environment)())
   trace.recorder, declared.closed = nil, true
 

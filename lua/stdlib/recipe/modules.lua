@@ -61,6 +61,8 @@ end)
 function M.require(name)
   if type(name) ~= "string" then
     failure.raise("require takes the name of a module, not a %s", type(name))
+  elseif name == "io" or name == "os" or name == "_G" then
+    return globals[name] -- the traced ones
   elseif package.loaded[name] or package.preload[name] then
     return (require(name))
   elseif loading[name] then

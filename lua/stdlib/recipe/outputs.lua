@@ -15,7 +15,7 @@ local M = {}
 -- Origins. pkgrun only ever removes the first two.
 M.WRITTEN = "w" -- made through the library
 M.BUILT = "b" -- made by a command, and declared
-M.EDITED = "e" -- someone else's file, changed in place
+M.EDITED = "e" -- someone else's file, changed in place or moved
 M.FOUND = "f" -- declared, but there already and left as it was
 M.KEPT = "k" -- in the step's out directory
 
@@ -29,6 +29,8 @@ M.NONE = { paths = {}, states = {}, origins = "" }
 ---@field previous? pkgrun.Record the one for these option values
 ---@field before table<string, string|false> the stamp of each file before the step could change it
 ---@field written table<string, true>
+---@field carried table<string, true?> those of them that are someone else's files, moved
+---@field started? string the stamp of the out directory when the step's function began
 local Ledger = {}
 Ledger.__index = Ledger
 
@@ -68,6 +70,20 @@ function Ledger:expect(names)
   end
 end
 
+---Whether a file that the step is about to move may be the only copy of someone's work.
+---@param name string
+---@param ran_command? boolean
+---@return boolean
+function Ledger:is_foreign(name, ran_command)
+  local before = self.before[name]
+  if self.carried[name] or not before then
+    return self.carried[name] == true
+  elseif self.written[name] then
+    return true -- it was there before the step changed it
+  end
+  return not (ran_command and state.modified(before) >= state.modified(self.started))
+end
+
 ---Makes the directories that the declared outputs go into.
 function Ledger:prepare()
   local patterns = self.step.outputs --[[@as string[]? ]]
@@ -91,11 +107,12 @@ end
 ---@return string
 function Ledger:origin(name, stamp, was_read, was_made)
   local before = self.before[name]
-  if before and not was_made then
-    local same_inode = stamp and stamp:match "%d+$" == before:match "%d+$"
-    if before == stamp and not self.written[name] then
-      return M.FOUND
-    elseif was_read or (same_inode and self.written[name]) then
+  if self.carried[name] then
+    return M.EDITED
+  elseif before and not was_made then
+    if not self.written[name] then
+      return before == stamp and M.FOUND or M.EDITED -- `sed -i` looks no different from a compiler
+    elseif was_read or self.run.state.sources[name] or stamp and stamp:match "%d+$" == before:match "%d+$" then
       return M.EDITED
     end
   end
@@ -179,7 +196,8 @@ end
 ---@param step pkgrun.Step
 ---@return pkgrun.Ledger
 function M.ledger(run, step)
-  local ledger = setmetatable({ run = run, step = step, records = {}, before = {}, written = {} }, Ledger)
+  local ledger = setmetatable({ run = run, step = step, records = {} }, Ledger)
+  ledger.before, ledger.written, ledger.carried = {}, {}, {}
   for record in run.state:records(state.file_name(step.name)) do
     ledger.records[#ledger.records + 1] = record
     ledger.previous = record.is_own and record or ledger.previous

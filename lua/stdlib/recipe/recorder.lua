@@ -3,11 +3,13 @@ local build = require "pkgrun.native.build"
 local facts = require "pkgrun.recipe.facts"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
+local log = require "pkgrun.log"
 local plain = require "pkgrun.plain"
 local program = require "pkgrun.program"
 local progress = require "pkgrun.progress"
 local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
 local trace = require "pkgrun.trace"
 
 local M = {}
@@ -21,6 +23,7 @@ local M = {}
 ---@field gone table<string, true> what the step has removed
 ---@field questions table<string, pkgrun.Fact>
 ---@field used table<string, string> the digests of the steps that it depends on
+---@field compared table<pkgrun.Step, true> the steps whose outputs it has read
 ---@field ran_command? boolean
 ---@field unskippable? string why no record of this run can hold
 local Recorder = {}
@@ -76,6 +79,29 @@ function Recorder:names(paths)
   end)
 end
 
+---@param name string
+---@return pkgrun.Step? # another step of this run, among whose outputs the file is
+function Recorder:owner_of(name)
+  local run = self.run
+  local owner = run.made_by[name] or find_above(run.graph.owners, name) or run:keeper_of(name)
+  return owner and owner ~= self.step and run.outcomes[owner.name] and owner or nil
+end
+
+---Nothing puts two such steps in order, so this one may get the file as an earlier run left it.
+---@param names string[]
+function Recorder:notice_races(names)
+  for _, name in ipairs(names) do
+    local owner = self:owner_of(name)
+    if owner and not self.compared[owner] then
+      self.compared[owner] = true
+      if not self.run:is_needed(owner.name, self.step) and not self.run:is_needed(self.step.name, owner) then
+        log.warn('step "%s" reads %s, which step "%s" makes, and may get an old one: add "%s" to its needs',
+          self.step.name, text.printable(name), owner.name, owner.name)
+      end
+    end
+  end
+end
+
 ---Files are hashed before they are read: an edit that lands in between then fails the next check.
 ---@param paths string[]
 function Recorder:read(paths)
@@ -86,6 +112,7 @@ function Recorder:read(paths)
     end
   end
   self:notice_uses(names)
+  self:notice_races(names)
   if #names > 0 and not self.unskippable then
     local stamps = survey.stamps(names)
     for i, state in ipairs(self.run.state.cache:states(names, progress.start "hashing")) do
@@ -127,8 +154,8 @@ end
 function Recorder:will_write(paths)
   local names = self:names(paths)
   for _, name in ipairs(names) do
-    local owner = self.run.made_by[name] or find_above(self.run.graph.owners, name) or self.run:keeper_of(name)
-    if owner and owner ~= self.step and self.run.outcomes[owner.name] then -- only the steps of this run count
+    local owner = self:owner_of(name)
+    if owner then
       failure.raise('%s belongs to the outputs of step "%s", which no other step may change; work on a copy, as in '
         .. "ctx.out", name, owner.name)
     end
@@ -148,6 +175,17 @@ function Recorder:removed(paths)
   for _, name in ipairs(self:names(paths)) do
     self.gone[name], self.seen[name] = true, self.seen[name] or {}
   end
+end
+
+---@param old string[]
+---@param new string[]
+function Recorder:moved(old, new)
+  local state, ledger = self.run.state, self.ledger
+  for i, source in ipairs(old) do
+    ledger.carried[state:name(new[i])] = ledger:is_foreign(state:name(source), self.ran_command) or nil
+  end
+  self:removed(old)
+  self:wrote(new)
 end
 
 ---@param executable string
@@ -311,7 +349,7 @@ end
 ---@return pkgrun.StepRecorder
 function M.new(run, step, ledger)
   local recorder = setmetatable({ run = run, step = step, ledger = ledger, state_dir = run.state.dir }, Recorder)
-  recorder.seen, recorder.gone, recorder.questions, recorder.used = {}, {}, {}, {}
+  recorder.seen, recorder.gone, recorder.questions, recorder.used, recorder.compared = {}, {}, {}, {}, {}
   recorder.tmp_dir, recorder.named = run.state:directory("tmp", step.name), run.named[step]
   recorder.unskippable = (step.always or step.fingerprint.opaque) and "its last run was not traced" or nil
   for _, need in ipairs(step.prerequisites) do

@@ -41,6 +41,7 @@ local WHOLE_CYCLE = 40 -- as the size of a step of the collector: 2^40 bytes
 ---@field outcomes table<string, pkgrun.StepOutcome>
 ---@field made_by table<string, pkgrun.Step> the outputs of the steps that have finished
 ---@field finished pkgrun.StepOutcome[] in the order in which they did
+---@field shelved table<pkgrun.Step, string> in a dry run, where the contents of out directories are
 ---@field started number
 ---@field interrupted? boolean
 ---@field package schedule pkgrun.Schedule
@@ -196,7 +197,7 @@ function M.run(recipe, targets, settings, display)
   local run = setmetatable({ graph = graph, state = recipe.state, settings = settings, display = display }, Run)
   run.targets, run.order, run.started = targets, graph:order(targets), clock()
   run.outcomes, run.made_by, run.finished, run.keepers, run.needed = {}, {}, {}, {}, {}
-  run.named = tables.set(settings.named or {})
+  run.named, run.shelved = tables.set(settings.named or {}), {}
   run.out_root = run.state:name(run.state.dir) .. "/out/"
   for _, step in ipairs(graph.steps) do
     run.keepers[state.file_name(step.name)] = step

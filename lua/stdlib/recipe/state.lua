@@ -12,7 +12,7 @@ local workers = require "pkgrun.native.workers"
 
 local M = {}
 
-local FORMAT = 1
+local FORMAT = 2
 local MOST_FILE_NAME = 100
 
 ---@class pkgrun.Outputs
@@ -26,6 +26,8 @@ local MOST_FILE_NAME = 100
 ---@field variant table<string, string>
 ---@field result? any
 ---@field digest? string of the result and the outputs
+---@field kept? string the label of its out directory: see recipe/kept.lua
+---@field is_blind? boolean its commands may have written something, and no output would show a change to that
 ---@field is_own? boolean whether it is for the option values of this run
 
 ---@class pkgrun.DigestCache
@@ -36,6 +38,7 @@ local MOST_FILE_NAME = 100
 ---@field base string the base directory, with a final slash
 ---@field root string the directory for all recipes
 ---@field dir string this recipe's
+---@field sources table<string, true> the files that the top level has read
 ---@field cache pkgrun.DigestCache once it is open
 ---@field variant table<string, string> once it is open
 ---@field package variant_id string
@@ -65,7 +68,7 @@ function State:name(spelling)
   return spelling
 end
 
----@param kind "out"|"tmp"
+---@param kind "out"|"tmp"|"shelf"
 ---@param step_name string
 ---@return string
 function State:directory(kind, step_name)
@@ -132,22 +135,28 @@ function State:lock()
   end
 end
 
----@param match pkgrun.Match
----@return integer
-local function modified(match)
-  return tonumber(match.stamp:match ":(%-?%d+):") --[[@as integer]]
+---@param stamp string
+---@return integer # nanoseconds
+function M.modified(stamp)
+  return tonumber(stamp:match ":(%-?%d+):") --[[@as integer]]
+end
+
+---@param variant table<string, string>
+---@return string
+local function variant_id(variant)
+  return plain.digest(variant):sub(1, 16)
 end
 
 ---@param variant table<string, string>
 ---@param writable boolean
 function State:open(variant, writable)
-  self.variant, self.variant_id = variant, plain.digest(variant):sub(1, 16)
+  self.variant, self.variant_id = variant, variant_id(variant)
   self.cache = survey.open(self.dir .. "/digests", writable)
   self.saved = {}
   local matches = file.find(self.dir .. "/records", "*@*")
   local times = {}
   for _, match in ipairs(matches) do
-    times[match] = text.ends(match.name, self.variant_id) and math.maxinteger or modified(match)
+    times[match] = text.ends(match.name, self.variant_id) and math.maxinteger or M.modified(match.stamp)
   end
   table.sort(matches, function(a, b)
     return times[a] > times[b]
@@ -184,11 +193,11 @@ function State:records(step_file_name)
   end
 end
 
----Replaces the step's record for these option values.
+---Replaces the step's record for the same option values.
 ---@param step_name string
 ---@param record pkgrun.Record
 function State:save(step_name, record)
-  local name = ("%s/records/%s@%s"):format(self.dir, M.file_name(step_name), self.variant_id)
+  local name = ("%s/records/%s@%s"):format(self.dir, M.file_name(step_name), variant_id(record.variant))
   file.write(name, plain.seal { format = FORMAT, record = record })
 end
 
@@ -198,7 +207,7 @@ function State:forget(step_file_name)
   for _, match in ipairs(self.saved[step_file_name] or {}) do
     file.remove(match.path)
   end
-  for _, kept in ipairs { "%s/out/%s", "%s/tmp/%s", "%s/logs/%s.log" } do
+  for _, kept in ipairs { "%s/out/%s", "%s/shelf/%s", "%s/tmp/%s", "%s/logs/%s.log" } do
     file.remove(kept:format(self.dir, step_file_name))
   end
 end
@@ -208,7 +217,7 @@ end
 ---@param parent? string an absolute path: where .pkgrun goes, if not into the base directory
 ---@return pkgrun.State
 function M.new(recipe, parent)
-  local state = setmetatable({ base = file.cwd():gsub("/?$", "/", 1) }, State)
+  local state = setmetatable({ base = file.cwd():gsub("/?$", "/", 1), sources = {} }, State)
   -- Always under this name: patterns pass over it, and nothing in it can be the user's.
   state.root = path.basename(parent or "") == ".pkgrun" and parent or path.join(parent or state.base, ".pkgrun")
   state.dir = state.root .. "/" .. M.file_name((state:name(recipe):gsub("%.lua$", "")))

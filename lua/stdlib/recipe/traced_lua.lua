@@ -86,13 +86,15 @@ local function traced_os()
   return tables.merge(os, {
     getenv = wrap(getenv, function() end),
     execute = wrap(os.execute, before_shell),
-    remove = wrap(os.remove, trace.will_write, trace.removed),
+    remove = wrap(os.remove, function(name)
+      trace.will_write(name)
+      trace.removed(name) -- even if it is not there, so that the step runs again when it is
+    end),
     rename = wrap(os.rename, function(old, new)
       trace.read(old)
       trace.will_write { old, tostring(new) }
     end, function(old, new)
-      trace.removed(old)
-      trace.wrote(new)
+      trace.moved({ old }, { tostring(new) })
     end),
   })
 end

@@ -1,8 +1,8 @@
 -- The life of a forked worker: it runs a step, saves its record and tells the parent how it went.
 local exec = require "pkgrun.exec"
-local facts = require "pkgrun.recipe.facts"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
+local kept = require "pkgrun.recipe.kept"
 local log = require "pkgrun.log"
 local outputs = require "pkgrun.recipe.outputs"
 local plain = require "pkgrun.plain"
@@ -68,7 +68,7 @@ end
 ---@param listener pkgrun.StepRecorder
 ---@return any result
 local function perform(run, step, listener)
-  file.remove(run.state:directory("out", step.name))
+  kept.put_away(run, step)
   file.remove(run.state:directory("tmp", step.name))
   listener.ledger:prepare()
   if step.inputs then
@@ -78,7 +78,9 @@ local function perform(run, step, listener)
     exec(step.run --[[@as pkgrun.Command]])
     return nil
   end
-  local result = step.run(make_context(run, step))
+  local ctx = make_context(run, step)
+  listener.ledger.started = file.stat(ctx.out).stamp
+  local result = step.run(ctx)
   return plain.decode(plain.encode(result, "a step's result"))
 end
 
@@ -130,19 +132,30 @@ local function perform_traced(run, step, listener)
   return ok, result
 end
 
----The old record is made void first, so that whenever the step is killed, the next run repeats it.
+---Before a step starts, so that whenever it is killed, the next run repeats it.
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@param records pkgrun.Record[]
+local function void_records(run, step, records)
+  for _, record in ipairs(records) do
+    if record.is_own or record.is_blind then
+      local reason = record.is_own and "its last run did not finish"
+        or "it declares no outputs, and has since run with other options"
+      save(run, step, tables.merge(void_record(run, reason, record.outputs), { variant = record.variant }))
+    end
+  end
+end
+
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
 ---@return pkgrun.Ending
 local function run_step(run, step)
   local ledger = outputs.ledger(run, step)
-  if ledger.previous then
-    save(run, step, void_record(run, "its last run did not finish", ledger.previous.outputs))
-  end
+  void_records(run, step, ledger.records)
   local listener = recorder.new(run, step, ledger)
   local ok, result = perform_traced(run, step, listener)
-  local kept = type(step.run) == "function" and facts.list_out(run, step)
-  local made, unmatched = ledger:collect(listener.seen, kept or {})
+  local in_out = type(step.run) == "function" and kept.list(run, step) or nil
+  local made, unmatched = ledger:collect(listener.seen, in_out or {})
   if not ok or #unmatched > 0 then
     save(run, step, void_record(run, "its last run failed", joined(made, ledger:left_over(made))))
     if ok then
@@ -152,9 +165,17 @@ local function run_step(run, step)
   end
   ledger:remove_replaced(ledger:left_over(made), listener.seen)
   file.remove(run.state:directory("tmp", step.name))
-  local list = tables.append(listener:facts(made), kept and { { kind = "out", paths = kept } } or nil)
+  local list = tables.append(listener:facts(made), in_out and { { kind = "out", paths = in_out } })
   local digest = plain.digest { result = result, paths = made.paths, states = made.states }
-  save(run, step, { facts = list, outputs = made, variant = run.state.variant, result = result, digest = digest })
+  save(run, step, {
+    facts = list,
+    outputs = made,
+    variant = run.state.variant,
+    result = result,
+    digest = digest,
+    kept = in_out and kept.label(in_out, made),
+    is_blind = listener.ran_command and not step.outputs and #made.paths == (in_out and 1 or 0),
+  })
   return { result = result, digest = digest, outputs = made }
 end
 

@@ -5,8 +5,8 @@ local smoke = require "pkgrun.python.smoke"
 return rule.define {
   fields = smoke.FIELDS,
   step = function()
-    -- Its commands read nothing but the wheel, which is traced.
-    return { inputs = {} }
+    -- Its commands read nothing but the wheel, which is traced, and write only in ctx.tmp.
+    return { inputs = {}, outputs = {} }
   end,
   run = smoke.run,
 }
