@@ -7,7 +7,7 @@ local M = {}
 ---@class pkgrun.Command
 ---@field [integer] string|number|false|table the program and its arguments; lists flatten, false is dropped
 ---@field cwd? string
----@field env? table<string, string|number|false> changes to the environment; false unsets
+---@field env? table<string, string|number|false|nil> changes to the environment; false unsets
 ---@field check? boolean false returns the status instead of raising
 ---@field retries? integer
 ---@field timeout? number seconds, for each try

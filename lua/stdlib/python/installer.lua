@@ -21,7 +21,7 @@ local M = {}
 ---@class pkgrun.InstallerOptions
 ---@field python? pkgrun.PythonSpec
 ---@field installer? "uv"|"pip" by default PKGRUN_INSTALLER, else uv if it is on PATH
----@field env? table<string, string|number|false>
+---@field env? table<string, string|number|false|nil>
 
 ---@class pkgrun.InstallOptions: pkgrun.InstallerOptions
 ---@field [integer] string requirements, wheels or project directories
@@ -39,7 +39,7 @@ M.FIELDS = { python = "string|table", installer = NAMES, env = "table" }
 ---@class pkgrun.Installer
 ---@field python pkgrun.Python
 ---@field uv boolean
----@field env? table<string, string|number|false>
+---@field env? table<string, string|number|false|nil>
 local Installer = {}
 Installer.__index = Installer
 

@@ -25,7 +25,7 @@ local trace = require "pkgrun.trace"
 ---@field defines? table<string, string|number|boolean|string[]>
 ---@field python? pkgrun.PythonSpec defines the variables by which CMake's modules find this interpreter
 ---@field flags? string[] more arguments for configuring
----@field env? table<string, string|number|false>
+---@field env? table<string, string|number|false|nil>
 ---@field min_version? string
 ---@field targets? string[]
 ---@field jobs? integer by default MAX_JOBS, CMAKE_BUILD_PARALLEL_LEVEL or the number of processors
