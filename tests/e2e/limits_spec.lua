@@ -67,6 +67,11 @@ describe("under a cap,", function()
     end)
   end)
 
+  it("an archive is listed however deep its members lie", function()
+    zips.make(box, "a.zip", "for n in range(200): z.writestr(str(n) + '/a' * 2000, '')")
+    expect(0, "200 members", recipe 'log.info("%d members", #zip.list "a.zip")')
+  end)
+
   describe("an ELF file is refused for", function()
     local PHNUM, SHOFF, SHNUM, SH_SIZE = 56, 40, 60, 32 -- offsets in the 64-bit headers
 

@@ -181,12 +181,12 @@ end
 ---@param dir string
 ---@param entries pkgrun.Entry[]
 local function check_no_links(dir, entries)
-  for _, name in ipairs(tables.keys(rules.directories(entries))) do
+  rules.each_directory(entries, function(name)
     local path = paths.join(dir, name)
     if file.readlink(path) then
       failure.raise("cannot unpack through the symbolic link %s; remove it, or choose another directory", path)
     end
-  end
+  end)
 end
 
 ---Writes members below `dir`. They are verified first, so a damaged archive writes nothing.

@@ -48,19 +48,20 @@ function M.check_name(archive, name)
   end
 end
 
----The directories that the members lie in, at any depth.
+---Visits the directories that the members lie in, at any depth, some more than once. To remember them all would
+---take memory by the square of a name's length.
 ---@param members { name: string }[]
----@return table<string, true>
-function M.directories(members)
-  local found = {}
+---@param visit fun(directory: string)
+function M.each_directory(members, visit)
+  local done = {}
   for _, member in ipairs(members) do
-    local parent = member.name:match "^(.*)/"
-    while parent and not found[parent] do
-      found[parent] = true
-      parent = parent:match "^(.*)/"
+    local own = member.name:match "^(.*)/"
+    local directory = own
+    while directory and not done[directory] do
+      visit(directory)
+      done[own], directory = true, directory:match "^(.*)/"
     end
   end
-  return found
 end
 
 ---Refuses a list of files that could not be unpacked safely and in one way only, or that is past a limit.
@@ -80,12 +81,11 @@ function M.check_members(archive, members)
     end
     seen[member.name], room = true, room - member.size
   end
-  local directories = M.directories(members)
-  for _, member in ipairs(members) do
-    if directories[member.name] then
-      M.refuse(archive, member.name, "is both a file and a directory")
+  M.each_directory(members, function(directory)
+    if seen[directory] then
+      M.refuse(archive, directory, "is both a file and a directory")
     end
-  end
+  end)
 end
 
 return M
