@@ -7,7 +7,7 @@ local text = require "pkgrun.text"
 local M = {}
 
 local INTERVAL_SECONDS = 0.1
-local BAR_WIDTH = 12
+local BAR_WIDTH, LEAST_BAR_WIDTH = 12, 4
 local MOST_LABEL = 20
 
 ---@alias pkgrun.Reporter fun(done: integer, total: integer?) in bytes; the work is over when they are equal
@@ -18,18 +18,23 @@ local MOST_LABEL = 20
 ---@field total? integer
 ---@field seconds number
 
----Such as "hashing [=====>      ] 120.0 MB of 240.0 MB, 98.1 MB/s".
+---Such as "hashing [=====>      ] 120.0 MB/240.0 MB, 98.1 MB/s".
 ---@param meter pkgrun.Meter
+---@param room? integer columns; where they are few, the picture gives way to the figures
 ---@return string
-function M.bar(meter)
+function M.bar(meter, room)
   local label, rate = text.printable(meter.label), text.size(meter.done / meter.seconds)
   label = #label > MOST_LABEL and label:match "^%S+" or label
   if not meter.total then
     return ("%s %s, %s/s"):format(label, text.size(meter.done), rate)
   end
-  local filled = math.min(BAR_WIDTH * meter.done // meter.total, BAR_WIDTH - 1)
-  local bar = ("="):rep(filled) .. ">" .. (" "):rep(BAR_WIDTH - filled - 1)
-  return ("%s [%s] %s/%s, %s/s"):format(label, bar, text.size(meter.done), text.size(meter.total), rate)
+  local figures = ("%s/%s, %s/s"):format(text.size(meter.done), text.size(meter.total), rate)
+  local width = math.min(BAR_WIDTH, room and room - #label - #figures - #" [] " or BAR_WIDTH)
+  if width < LEAST_BAR_WIDTH then
+    return label .. " " .. figures
+  end
+  local filled = math.min(width * meter.done // meter.total, width - 1)
+  return ("%s [%s>%s] %s"):format(label, ("="):rep(filled), (" "):rep(width - filled - 1), figures)
 end
 
 ---Shows a meter, or takes it away. There is none without a terminal; a run of a recipe puts in its own.

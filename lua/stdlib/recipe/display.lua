@@ -59,12 +59,14 @@ function Display:wiring(step)
   return step.console and "console" or self.merged and "merged" or "separate"
 end
 
----@param rest string what follows the word of a line
----@return string
-local function fit(rest)
-  rest = text.printable(secrets.mask(rest))
-  local cut = utf8.offset(rest, math.max((native.size() or 80) - WORD_WIDTH, 1))
-  return cut and rest:sub(1, cut - 1) or rest
+---@param pane pkgrun.Pane
+---@return string # what follows the word of a running step's line, cut to the terminal's width
+local function status_of(pane)
+  local room = math.max((native.size() or 80) - WORD_WIDTH - 1, 0)
+  local start = ("%s  %s  "):format(pane.outcome.step.name, terminal.duration(clock() - pane.outcome.started))
+  local detail = pane.meter and progress.bar(pane.meter, room - #start) or pane.transcript:unfinished_line() or ""
+  local status = text.printable(secrets.mask(start .. detail))
+  return status:sub(1, (utf8.offset(status, room + 1) or 0) - 1)
 end
 
 function Display:redraw()
@@ -73,13 +75,10 @@ function Display:redraw()
   end
   local lines = {}
   for _, pane in ipairs(self.panes) do
-    local outcome = pane.outcome
-    if outcome.step.console then
+    if pane.outcome.step.console then
       return
     end
-    local detail = pane.meter and progress.bar(pane.meter) or pane.transcript:unfinished_line() or ""
-    local status = ("%s  %s  %s"):format(outcome.step.name, terminal.duration(clock() - outcome.started), detail)
-    lines[#lines + 1] = M.line("yellow", self.stopping and "ending" or "running", fit(status))
+    lines[#lines + 1] = M.line("yellow", self.stopping and "ending" or "running", status_of(pane))
   end
   lines[#lines + 1] = self.meter and M.line("yellow", "check", progress.bar(self.meter))
   terminal.show(lines)

@@ -70,12 +70,12 @@ end
 
 ---What a step returns is what it is for: that comes last, and its other files get one line.
 ---@param outcome pkgrun.StepOutcome
----@param is_goal boolean
+---@param is_listed fun(name: string, origin: string): boolean
 ---@return string[][] # the files of each line
-local function products_of(outcome, is_goal)
+local function products_of(outcome, is_listed)
   local returned, main, others = add_strings({ outcome.result }, {}), {}, {}
   for name, state, origin in outputs.each(outcome.outputs or outputs.NONE) do
-    if state ~= "d" and (is_goal or origin == outputs.WRITTEN) then
+    if state ~= "d" and is_listed(name, origin) then
       table.insert(returned[name] and main or others, name)
     end
   end
@@ -100,14 +100,16 @@ local function product_line(names, ran)
   return display.line(ran and "green" or "dim", ran and "made" or "fresh", what) .. "\n"
 end
 
----The outputs of the steps that were asked for, and what the others have just written through the library.
+---The outputs of the steps that were asked for, and the wheels that others have written.
 ---@param run pkgrun.Run
 local function list_products(run)
   local goals, products = add_goals(run.targets, {}), {}
   for _, outcome in ipairs(run:results()) do
-    local ran, is_goal = outcome.status == "ran", goals[outcome.step]
-    for _, names in ipairs((ran or is_goal) and products_of(outcome, is_goal) or {}) do
-      products[#products + 1] = { names = names, ran = ran }
+    local function is_listed(name, origin)
+      return goals[outcome.step] or outputs.is_made(origin) and text.ends(name, ".whl")
+    end
+    for _, names in ipairs(products_of(outcome, is_listed)) do
+      products[#products + 1] = { names = names, ran = outcome.status == "ran" }
     end
   end
   local left_out = math.max(#products - MOST_LINES, 0) -- the first, since the steps that were asked for come last
