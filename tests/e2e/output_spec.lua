@@ -44,6 +44,20 @@ describe("a run", function()
     assert.equal("   made dist/debug/  2 files, 2 B\n   made dist/a.whl  1 B\n", recipes.run(box).stdout)
   end)
 
+  it("lists, of the steps that were not asked for, only the wheels", function()
+    box:write("r.lua", [[
+      local pack = step "pack" { run = function() fs.write("stage/a.so", "x") fs.write("dist/a.whl", "x") end }
+      return step "test" { needs = pack, run = function() end }
+    ]])
+    assert.equal("   made dist/a.whl  1 B\n", recipes.run(box).stdout)
+    assert.equal("  fresh dist/a.whl  1 B\n", recipes.run(box).stdout)
+  end)
+
+  it("tells a script that is not executable from one that is missing", function()
+    box:write { ["sub/run.sh"] = "", ["r.lua"] = 'return step "s" { run = { "./run.sh", cwd = "sub" } }' }
+    sandbox.contains(recipes.run(box).stderr, "cannot run ./run.sh: it is not an executable file")
+  end)
+
   it("shows a failed command so that it can be pasted, and keeps the log", function()
     box:write { ["r.lua"] = FAILS, ["a dir/file"] = "" }
     local stderr = recipes.run(box, { "-q" }).stderr

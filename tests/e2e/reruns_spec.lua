@@ -228,6 +228,20 @@ describe("a step reruns", function()
     assert.matches("^w: .*libdep.so.* changed$", reruns())
   end)
 
+  it("in a copy of the project, if its result or a question would lead back to the original", function()
+    recipes.settle(box, [[
+      return {
+        step "returns" { run = function(ctx) return { ctx.out } end },
+        step "asks" { run = function() return fs.exists(path.absolute "extra") end },
+        step "portable" { run = function(ctx) fs.write(ctx.out .. "/a", fs.read "r.lua") end },
+      }
+    ]])
+    local moved = "it last ran in another directory\n"
+    box:ok "mkdir copy && cp -r .pkgrun r.lua copy"
+    local printed = box:pkgrun({ "copy/r.lua", "-n" }).stdout
+    assert.equal("  stale returns: " .. moved .. "  stale asks: " .. moved, printed)
+  end)
+
   it("under a new pkgrun", function()
     recipes.settle(box, 'return step "s" { run = function() end }')
     local id = require("pkgrun.native.build").id
@@ -310,8 +324,11 @@ describe("variants", function()
 
   local KEEPER = [[
     local flavour = option("FLAVOUR", "plain")
-    local built = step "built" { run = function(ctx) fs.write(ctx.out .. "/lib", flavour .. fs.read "revision") end }
-    return step "s" { needs = built, run = function() fs.write("dist/" .. flavour, fs.read(built.out .. "/lib")) end }
+    local built = step "built" { run = function(ctx)
+      fs.write(ctx.out .. "/lib", flavour .. fs.read "revision")
+      fs.write(ctx.out .. "/" .. flavour, "")
+    end }
+    return step "s" { needs = built, run = function() fs.copy { "*", from = built.out, into = "dist/" .. flavour } end }
   ]]
 
   it("each get their own out directory back, which -n foresees", function()
@@ -324,6 +341,9 @@ describe("variants", function()
       assert.equal("", recipes.reruns(box, { "-DFLAVOUR=" .. flavour }))
       assert.equal(flavour .. "1", box:read ".pkgrun/r/out/built/lib")
     end
+    box:ok "rm -r .pkgrun/r/out"
+    assert.equal("", recipes.reruns(box, { "built", "-DFLAVOUR=cuda" }))
+    recipes.reruns(box)
     box:ok "for lib in .pkgrun/r/shelf/built/*/lib; do echo damaged > $lib; done"
     assert.matches("^built: its output .*lib changed$", recipes.reruns(box, { "-DFLAVOUR=cuda" }))
     recipes.run(box, { "--clean", "built" })
@@ -339,7 +359,7 @@ describe("variants", function()
     for number = 1, 9 do
       recipes.reruns(box, { "built", "-DFLAVOUR=" .. number })
     end
-    assert.equal(8, #box:files ".pkgrun/r/shelf/built")
+    assert.equal("8\n", box:ok "ls .pkgrun/r/shelf/built | wc -l")
   end)
 
   it("repeat a command whose effect no output shows, unless it says that it has none", function()

@@ -71,10 +71,12 @@ local function first_of(reasons)
   return #reasons > 1 and ("%s, and %d more"):format(reasons[1], #reasons - 1) or reasons[1]
 end
 
+---@param run pkgrun.Run
 ---@param old string[]
 ---@param new string[]
 ---@return string?
-local function compare_names(old, new)
+local function compare_names(run, old, new)
+  old, new = kept.in_place(run, old), kept.in_place(run, new)
   if #old == #new and table.concat(old, "\0") == table.concat(new, "\0") then
     return nil
   end
@@ -148,6 +150,10 @@ function CHECKS.pkgrun(fact)
   return fact.id ~= build.id and "pkgrun changed" or nil
 end
 
+function CHECKS.place(fact, run)
+  return (fact.base ~= run.state.base or fact.root ~= run.state.root) and "it last ran in another directory" or nil
+end
+
 function CHECKS.recipe(fact, run, step, record)
   local parts = step.fingerprint.parts
   if fact.parts["its code"] ~= parts["its code"] then
@@ -176,7 +182,7 @@ end
 
 function CHECKS.inputs(fact, run, step, record)
   local names = M.expand(run, step.inputs --[[@as string[] ]])
-  return compare_names(fact.paths, M.without(names, record.outputs.paths)) or compare_files(run, fact)
+  return compare_names(run, fact.paths, M.without(names, record.outputs.paths)) or compare_files(run, fact)
 end
 
 function CHECKS.files(fact, run)
@@ -186,7 +192,7 @@ end
 function CHECKS.probe(fact, run, step)
   local answered, answer = M.ask(fact)
   if answered and fact.names then
-    return compare_names(fact.names, run.state:names_outside(step.name, answer))
+    return compare_names(run, fact.names, run.state:names_outside(step.name, answer))
   elseif not answered or plain.digest(answer) ~= fact.digest then
     return trace.probes[fact.probe].describe(table.unpack(fact.arguments, 1, fact.arguments.n)) .. " changed"
   end
@@ -194,9 +200,8 @@ end
 
 ---The last of a record's facts, so that only a record that holds so far gets its directory back.
 function CHECKS.out(fact, run, step, record)
-  if not kept.bring_back(run, step, record) and compare_names(fact.paths, kept.list(run, step)) then
-    return "its out directory changed"
-  end
+  kept.bring_back(run, step, record)
+  return compare_names(run, fact.paths, kept.list(run, step)) and "its out directory changed" or nil
 end
 
 ---@param step pkgrun.Step

@@ -4,6 +4,7 @@
 -- is named by a digest of its files, and is checked like any output once it is back.
 local file = require "pkgrun.native.file"
 local glob = require "pkgrun.glob"
+local path = require "pkgrun.path"
 local plain = require "pkgrun.plain"
 local progress = require "pkgrun.progress"
 local state = require "pkgrun.recipe.state"
@@ -61,23 +62,20 @@ function M.put_away(run, step, returning)
   file.remove(out)
 end
 
----Puts back what the record's run left in the directory, if that is on the shelf.
+---Puts back what the record's run left in the directory, if that is on the shelf. A dry run only notes where it is.
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
 ---@param record pkgrun.Record
----@return boolean pretended a dry run only notes where the files are
 function M.bring_back(run, step, record)
   local shelved = run.state:directory("shelf", step.name) .. "/" .. record.kept
-  run.shelved[step] = nil
-  if not file.stat(shelved) then
-    return false
-  elseif run.settings.dry_run then
-    run.shelved[step] = shelved
-    return true
+  if run.settings.dry_run then
+    run.shelved[step] = file.stat(shelved) and shelved
+  elseif file.stat(shelved) then
+    local out = run.state:directory("out", step.name)
+    M.put_away(run, step, record.kept)
+    file.mkdir(path.dirname(out))
+    file.rename(shelved, out)
   end
-  M.put_away(run, step, record.kept)
-  file.rename(shelved, run.state:directory("out", step.name))
-  return false
 end
 
 ---Where a dry run finds recorded files, since it brings nothing back.
@@ -92,6 +90,16 @@ function M.locate(run, names)
     end)
   end
   return names
+end
+
+---A dry run cannot match patterns in a directory that it has not brought back. Its step's digest stands for those.
+---@param run pkgrun.Run
+---@param names string[]
+---@return string[]
+function M.in_place(run, names)
+  return next(run.shelved) and tables.filter(names, function(name)
+    return not run.shelved[run:keeper_of(name) or false]
+  end) or names
 end
 
 return M

@@ -328,10 +328,35 @@ function Recorder:file_facts(outputs)
   return self.inputs and { present, files } or { files }
 end
 
+---@param value any plain data
+---@param directory string
+---@return boolean
+local function mentions(value, directory)
+  for key, item in pairs(type(value) == "table" and value or {}) do
+    if mentions(key, directory) or mentions(item, directory) then
+      return true
+    end
+  end
+  return type(value) == "string" and (value .. "/"):find(directory, 1, true) ~= nil
+end
+
+---In a copy of the project, an absolute path in a result or a question would still lead to the original.
+---@param result any
+---@return pkgrun.Fact[]
+function Recorder:place_facts(result)
+  local base, root, recorded = self.run.state.base, self.run.state.root, { result = result }
+  for _, fact in pairs(self.questions) do
+    recorded[#recorded + 1] = fact.arguments
+  end
+  local is_tied = mentions(recorded, base) or mentions(recorded, root)
+  return { is_tied and { kind = "place", base = base, root = root } or nil }
+end
+
 ---Call it once the step has ended, and the recorder no longer listens. The cheapest checks come first.
 ---@param outputs pkgrun.Outputs
+---@param result any
 ---@return pkgrun.Fact[]
-function Recorder:facts(outputs)
+function Recorder:facts(outputs, result)
   if self.unskippable then
     return { { kind = "never", reason = self.unskippable } }
   end
@@ -340,7 +365,7 @@ function Recorder:facts(outputs)
     { kind = "recipe", parts = self.step.fingerprint.parts },
     { kind = "needs", direct = facts.direct_needs(self.step), digests = self.used },
     self.ran_command and { kind = "variables", digests = facts.toolchain() } or nil,
-  }, self:question_facts(outputs), self:file_facts(outputs))
+  }, self:place_facts(result), self:question_facts(outputs), self:file_facts(outputs))
 end
 
 ---@param run pkgrun.Run

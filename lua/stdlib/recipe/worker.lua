@@ -165,7 +165,7 @@ local function run_step(run, step)
   end
   ledger:remove_replaced(ledger:left_over(made), listener.seen)
   file.remove(run.state:directory("tmp", step.name))
-  local list = tables.append(listener:facts(made), in_out and { { kind = "out", paths = in_out } })
+  local list = tables.append(listener:facts(made, result), in_out and { { kind = "out", paths = in_out } })
   local digest = plain.digest { result = result, paths = made.paths, states = made.states }
   save(run, step, {
     facts = list,
