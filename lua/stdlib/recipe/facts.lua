@@ -65,6 +65,31 @@ function M.without(list, others)
   end)
 end
 
+---Looks a name up in a table, and then each directory above it.
+---@generic T
+---@param map table<string, T>
+---@param name string?
+---@return T?
+function M.find_above(map, name)
+  while name and not map[name] do
+    name = name:match "^(.+)/"
+  end
+  return name and map[name]
+end
+
+---Whether any string in plain data holds a path to the directory, or into it.
+---@param value any
+---@param directory string with a final slash
+---@return boolean
+function M.mentions(value, directory)
+  for key, item in pairs(type(value) == "table" and value or {}) do
+    if M.mentions(key, directory) or M.mentions(item, directory) then
+      return true
+    end
+  end
+  return type(value) == "string" and (value .. "/"):find(directory, 1, true) ~= nil
+end
+
 ---@param reasons string[]
 ---@return string?
 local function first_of(reasons)

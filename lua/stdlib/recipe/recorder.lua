@@ -1,5 +1,4 @@
--- Listens to the library while a step runs, and turns what it hears into the facts of a record.
-local build = require "pkgrun.native.build"
+-- Listens to the library while a step runs, and notes what the step reads, writes and asks.
 local facts = require "pkgrun.recipe.facts"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
@@ -32,18 +31,6 @@ Recorder.__index = Recorder
 local _, note_program = trace.probe("program", function(name)
   return "the program " .. name
 end, program.find)
-
----Looks a name up in a table, and then each directory above it.
----@generic T
----@param map table<string, T>
----@param name string?
----@return T?
-local function find_above(map, name)
-  while name and not map[name] do
-    name = name:match "^(.+)/"
-  end
-  return name and map[name]
-end
 
 ---Records a dependence on another step, which must be among the needs.
 ---@param other pkgrun.Step
@@ -83,7 +70,7 @@ end
 ---@return pkgrun.Step? # another step of this run, among whose outputs the file is
 function Recorder:owner_of(name)
   local run = self.run
-  local owner = run.made_by[name] or find_above(run.graph.owners, name) or run:keeper_of(name)
+  local owner = run.made_by[name] or facts.find_above(run.graph.owners, name) or run:keeper_of(name)
   return owner and owner ~= self.step and run.outcomes[owner.name] and owner or nil
 end
 
@@ -218,154 +205,20 @@ function Recorder:set_answer(fact, answer)
   end
 end
 
----@param encoded string
----@return boolean
-function Recorder:mentions_own_directory(encoded)
-  for _, directory in ipairs(self.run.state:own_directories(self.step.name)) do
-    if encoded:find(directory .. "/", 1, true) or encoded:find(directory .. '"', 1, true) then
-      return true
-    end
-  end
-  return false
-end
-
 ---The first answer is the one that counts. What is in the step's own directories does not count at all.
 ---@param kind string
 ---@param arguments any[]
 ---@param answer any
 function Recorder:asked(kind, arguments, answer)
   local encoded = plain.encode(arguments)
-  local key = kind .. encoded
-  if self.unskippable or self.questions[key] or kind ~= "glob" and self:mentions_own_directory(encoded) then
+  local key, out, tmp = kind .. encoded, table.unpack(self.run.state:own_directories(self.step.name))
+  local is_own = facts.mentions(arguments, out .. "/") or facts.mentions(arguments, tmp .. "/")
+  if self.unskippable or self.questions[key] or kind ~= "glob" and is_own then
     return
   end
   local fact = { kind = "probe", probe = kind, module = trace.probes[kind].module, arguments = plain.decode(encoded) }
   self:set_answer(fact, answer)
   self.questions[key] = fact
-end
-
----@param stamp string|false?
----@return string?
-local function without_ctime(stamp)
-  return stamp and stamp:gsub("^([^:]*:[^:]*):[^:]*", "%1") or nil
-end
-
----The state to record for each file that was read: as the step left it if it removed it, else as it found it.
----@param names string[]
----@return string[]
-function Recorder:settle_files(names)
-  local states, doubted = {}, {}
-  for i, stamp in ipairs(survey.stamps(names)) do
-    local name, seen = names[i], self.seen[names[i]]
-    states[i] = seen.state
-    if next(self.gone) and find_above(self.gone, name) then
-      doubted[name] = true
-    elseif stamp ~= seen.stamp and seen.state ~= "d" then
-      -- A new hard link changes ctime alone. Any other change may have been undone by the next run.
-      doubted[name] = without_ctime(stamp) == without_ctime(seen.stamp) and seen.state or facts.UNSTEADY
-    end
-  end
-  for i, name in ipairs(names) do
-    if doubted[name] then
-      local now = self.run.state.cache:states({ name })[1]
-      states[i] = (doubted[name] == true or doubted[name] == now) and now or facts.UNSTEADY
-    end
-  end
-  return states
-end
-
----An answer that differs now only by the step's own doing is recorded as the step left it.
----@param fact pkgrun.Fact
----@param touched table<string, true> the outputs, and the directories above them
-function Recorder:settle_answer(fact, touched)
-  local function is_foreign(path)
-    local name = self.run.state:name(path)
-    return not (touched[name] or find_above(self.gone, name))
-  end
-  local subject = fact.arguments[1]
-  if not fact.names and (type(subject) ~= "string" or is_foreign(subject)) then
-    return
-  end
-  local answered, answer = facts.ask(fact)
-  local names = answered and fact.names and self.run.state:names_outside(self.step.name, answer)
-  local differences = names and tables.append(facts.without(names, fact.names), facts.without(fact.names, names))
-  if answered and #tables.filter(differences or {}, is_foreign) == 0 then
-    self:set_answer(fact, answer)
-  end
-end
-
----@param outputs pkgrun.Outputs
----@return pkgrun.Fact[]
-function Recorder:question_facts(outputs)
-  local list, touched = {}, {}
-  for _, name in ipairs(next(self.questions) and outputs.paths or {}) do
-    while name and not touched[name] do
-      touched[name], name = true, name:match "^(.+)/"
-    end
-  end
-  for _, fact in tables.sorted(self.questions) do
-    if next(touched) or next(self.gone) then
-      self:settle_answer(fact, touched)
-    end
-    list[#list + 1] = fact
-  end
-  return list
-end
-
----A file that the step also wrote is left to its outputs.
----@param outputs pkgrun.Outputs
----@return pkgrun.Fact[]
-function Recorder:file_facts(outputs)
-  local inputs = facts.without(self.inputs or {}, outputs.paths)
-  local present = { kind = "inputs", paths = {}, states = {} }
-  for i, state in ipairs(self:settle_files(inputs)) do
-    if state ~= "-" then
-      present.paths[#present.paths + 1], present.states[#present.states + 1] = inputs[i], state
-    end
-  end
-  local others = facts.without(tables.keys(self.seen), tables.append({}, inputs, outputs.paths))
-  local files = { kind = "files", paths = others, states = self:settle_files(others) }
-  return self.inputs and { present, files } or { files }
-end
-
----@param value any plain data
----@param directory string
----@return boolean
-local function mentions(value, directory)
-  for key, item in pairs(type(value) == "table" and value or {}) do
-    if mentions(key, directory) or mentions(item, directory) then
-      return true
-    end
-  end
-  return type(value) == "string" and (value .. "/"):find(directory, 1, true) ~= nil
-end
-
----In a copy of the project, an absolute path in a result or a question would still lead to the original.
----@param result any
----@return pkgrun.Fact[]
-function Recorder:place_facts(result)
-  local base, root, recorded = self.run.state.base, self.run.state.root, { result = result }
-  for _, fact in pairs(self.questions) do
-    recorded[#recorded + 1] = fact.arguments
-  end
-  local is_tied = mentions(recorded, base) or mentions(recorded, root)
-  return { is_tied and { kind = "place", base = base, root = root } or nil }
-end
-
----Call it once the step has ended, and the recorder no longer listens. The cheapest checks come first.
----@param outputs pkgrun.Outputs
----@param result any
----@return pkgrun.Fact[]
-function Recorder:facts(outputs, result)
-  if self.unskippable then
-    return { { kind = "never", reason = self.unskippable } }
-  end
-  return tables.append({
-    { kind = "pkgrun", id = build.id },
-    { kind = "recipe", parts = self.step.fingerprint.parts },
-    { kind = "needs", direct = facts.direct_needs(self.step), digests = self.used },
-    self.ran_command and { kind = "variables", digests = facts.toolchain() } or nil,
-  }, self:place_facts(result), self:question_facts(outputs), self:file_facts(outputs))
 end
 
 ---@param run pkgrun.Run

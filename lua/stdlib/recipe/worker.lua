@@ -9,6 +9,7 @@ local plain = require "pkgrun.plain"
 local progress = require "pkgrun.progress"
 local recorder = require "pkgrun.recipe.recorder"
 local secrets = require "pkgrun.secrets"
+local settle = require "pkgrun.recipe.settle"
 local steps = require "pkgrun.recipe.steps"
 local suggest = require "pkgrun.suggest"
 local tables = require "pkgrun.tables"
@@ -165,7 +166,7 @@ local function run_step(run, step)
   end
   ledger:remove_replaced(ledger:left_over(made), listener.seen)
   file.remove(run.state:directory("tmp", step.name))
-  local list = tables.append(listener:facts(made, result), in_out and { { kind = "out", paths = in_out } })
+  local list = tables.append(settle.facts(listener, made, result), in_out and { { kind = "out", paths = in_out } })
   local digest = plain.digest { result = result, paths = made.paths, states = made.states }
   save(run, step, {
     facts = list,
