@@ -109,6 +109,16 @@ describe("member reuse", function()
     assert.same({}, write("a.zip", members()))
   end)
 
+  it("writes the late members once when it starts again at the very end", function()
+    write("a.zip", members())
+    local write_and_note = native.write
+    native.write = function(...)
+      write_and_note(...)
+      assert(#copied == 0, "the first attempt fails")
+    end
+    assert.same({}, write("b.zip", members()))
+  end)
+
   it("starts again when the archive that it copies from is replaced meanwhile", function()
     write("a.zip", members())
     before_writing = function()

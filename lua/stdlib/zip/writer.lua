@@ -108,6 +108,9 @@ local function write_planned(path, planned, settings)
   local late = tables.filter(planned, function(member)
     return member.late
   end)
+  for _, member in ipairs(late) do
+    member.content = nil -- an earlier attempt may have got as far as filling it
+  end
   local function fill_late()
     local digests = {}
     for i = 1, #planned - #late do
