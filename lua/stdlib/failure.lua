@@ -86,7 +86,9 @@ local function to_failure(thrown)
     return thrown
   end
   local message = tostring(thrown)
-  if raised_by_pkgrun() then
+  if message:find "not enough memory$" then -- passed on by `load` or `require`
+    return new "out of memory"
+  elseif raised_by_pkgrun() then
     return new(debug.traceback("internal error; please report it: " .. message, 2), M.where())
   end
   local where, rest = message:match "^([^\n]-%.lua:%d+): (.*)$"

@@ -195,7 +195,8 @@ describe("users' text", function()
     end }]]
     assert(result.status == 0, result.output)
     local read = judge.read(box, WHEEL)
-    assert.same({ TEXT, {}, 'demo/a,"b" é.txt' }, { read.metadata.summary, read.metadata.requires_dist, read.names[1] })
+    assert.same({ TEXT, {} }, { read.metadata.summary, read.metadata.requires_dist })
+    assert.equal('demo/a,"b" é.txt', read.names[1])
   end)
 
   it("cannot start a header of its own", function()
