@@ -43,12 +43,12 @@ local function start(command, capture, traced)
   if command.cwd and not file.stat(command.cwd) then
     failure.raise("cannot run %s: the directory %s does not exist", command[1], command.cwd)
   end
-  local search_path = command.env and command.env.PATH --[[@as string?]]
-  local executable = program.find(command[1] --[[@as string]], search_path, command.cwd)
-  if not executable and command[1]:find "/" and file.stat(path.join(command.cwd or ".", command[1])) then
-    failure.raise("cannot run %s: it is not an executable file; use chmod +x, or name its interpreter", command[1])
+  local name = command[1] --[[@as string]]
+  local executable = program.find(name, command.env and command.env.PATH --[[@as string?]], command.cwd)
+  if not executable and name:find "/" and file.stat(path.join(command.cwd or ".", name)) then
+    failure.raise("cannot run %s: it is not an executable file; use chmod +x, or name its interpreter", name)
   elseif not executable then
-    failure.raise("cannot run %s: no such program; install it, or correct the name or PATH", command[1])
+    failure.raise("cannot run %s: no such program; install it, or correct the name or PATH", name)
   elseif traced then
     trace.command(executable, command)
   end

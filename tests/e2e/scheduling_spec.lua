@@ -94,6 +94,28 @@ describe("steps", function()
   end)
 end)
 
+describe("os.execute", function()
+  local box = sandbox.each()
+
+  it("answers as Lua's does", function()
+    box:write("r.lua", [[
+      for _, line in ipairs { "true", "exit 3", "kill -9 $$" } do print(os.execute(line)) end
+      print(os.execute())
+      return step "s" {}
+    ]])
+    assert.equal("true\texit\t0\nnil\texit\t3\nnil\tsignal\t9\ntrue\n", recipes.run(box).stdout)
+  end)
+
+  it("does not let an interrupted step pass for finished", function()
+    box:ok "mkfifo gate"
+    box:write("r.lua", 'return step "s" { inputs = {}, run = function() os.execute "echo ready; exec cat gate" end }')
+    local run = recipes.start(box):await "ready"
+    run:signal("INT", true)
+    assert.equal("signal 2", run:wait())
+    assert.equal("stale", recipes.steps(box, { "-n" }).s.status)
+  end)
+end)
+
 describe("a second run", function()
   local box = sandbox.each()
 

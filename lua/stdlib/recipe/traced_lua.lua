@@ -1,6 +1,7 @@
 -- Lua's own library as a recipe sees it: the same, but what it reads, writes and runs is traced.
 local failure = require "pkgrun.failure"
 local modules = require "pkgrun.recipe.modules"
+local process = require "pkgrun.native.process"
 local schema = require "pkgrun.schema"
 local tables = require "pkgrun.tables"
 local terminal = require "pkgrun.terminal"
@@ -70,6 +71,20 @@ local function before_shell(line)
   workers.flush()
 end
 
+---Lua's own ignores Ctrl-C while it waits, so the step would go on and be recorded with its command cut short.
+---@param line? string
+---@return true? succeeded
+---@return ("exit"|"signal")? how
+---@return integer? code
+local function execute(line)
+  if line == nil then
+    return true -- there is a shell
+  end
+  before_shell(schema.value("os.execute: the command", line, "string"))
+  local outcome = process.start(SHELL, { "sh", "-c", line }, nil, {}):wait()
+  return outcome.status == 0 or nil, outcome.signal and "signal" or "exit", outcome.signal or outcome.status
+end
+
 ---@return table
 local function traced_io()
   return tables.merge(io, {
@@ -85,7 +100,7 @@ end
 local function traced_os()
   return tables.merge(os, {
     getenv = wrap(getenv, function() end),
-    execute = wrap(os.execute, before_shell),
+    execute = failure.entry(execute),
     remove = wrap(os.remove, function(name)
       trace.will_write(name)
       trace.removed(name) -- even if it is not there, so that the step runs again when it is

@@ -175,7 +175,7 @@ local function run_step(run, step)
     result = result,
     digest = digest,
     kept = in_out and kept.label(in_out, made),
-    is_blind = listener.ran_command and not step.outputs and #made.paths == (in_out and 1 or 0),
+    is_blind = listener.ran_command and not (listener.unskippable or step.outputs or #made.paths > (in_out and 1 or 0)),
   })
   return { result = result, digest = digest, outputs = made }
 end
