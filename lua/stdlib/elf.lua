@@ -38,13 +38,15 @@ end
 ---A wildcard or a directory passes over what is not a program or a library. A file named outright is always taken.
 ---@param call string
 ---@param patterns any
+---@param edits? pkgrun.ElfEdits
 ---@return string[]
-local function targets(call, patterns)
+local function targets(call, patterns, edits)
   local spec = schema.check(call, patterns, PATTERN_FIELDS)
   local names = {}
   for _, match in ipairs(matching_elves(spec)) do
-    local kind = image.expect(match).type
-    names[#names + 1] = kind ~= "object" and kind ~= "other" and match.path or nil
+    local facts = image.expect(match)
+    local is_linked = facts.type ~= "object" and facts.type ~= "other"
+    names[#names + 1] = is_linked and (not edits or image.suits(facts, edits)) and match.path or nil
   end
   for _, wanted in ipairs(spec) do
     local name = (spec.from and spec.from .. "/" or "") .. pattern.unescape(wanted)
@@ -84,7 +86,7 @@ function M.patch(patterns, edits)
   local checked = schema.check("elf.patch", edits, PATCH_FIELDS)
   local output = checked.output
   checked.output = nil
-  return files.patch(targets("elf.patch", patterns), checked, output)
+  return files.patch(targets("elf.patch", patterns, checked), checked, output)
 end
 
 ---Strips files in place, or one into `output`.

@@ -53,6 +53,4 @@ bool elf_write_entries(ElfPlan *plan, const ElfTables *tables, ElfPlace place, E
 // brings the entries that such a table has up to date.
 bool elf_refresh_old_entries(ElfPlan *plan, const ElfTables *tables, ElfPlace place, Error *error);
 
-bool elf_names_contain(ElfNames names, const char *name);
-
 #endif

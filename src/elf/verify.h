@@ -11,8 +11,9 @@ bool elf_check_changeable(ElfFile *file, Error *error);
 
 bool elf_plan_changes_bytes(const ElfPlan *plan);
 
-// Checks that the layout is sound, that all code and data is the original's at the original address, that
-// symbols keep their names, and that the dynamic table reads back as `edit` asks, unless that is NULL.
+// Checks that the layout is sound; that all code and data, .bss included, is the original's at the original
+// address; that symbols keep their names and addresses; that the loader is still led to the same code and
+// relocations; and that the dynamic table reads back as `edit` asks, unless that is NULL.
 bool elf_verify_plan(const ElfPlan *plan, const ElfSlide *slide, const ElfEdit *edit, Error *error);
 
 #endif

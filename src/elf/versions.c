@@ -6,7 +6,7 @@
 
 enum { VERSION_INDEX_MASK = 0x7fff };
 
-bool elf_names_contain(ElfNames names, const char *name) {
+static bool names_contain(ElfNames names, const char *name) {
     for (size_t i = 0; i < names.count; i++)
         if (strcmp(names.items[i], name) == 0)
             return true;
@@ -22,7 +22,7 @@ static const char *new_name(const ElfEdit *edit, const char *library) {
 
 // Versions of a library that the file never listed as needed are left alone.
 static bool is_removed(const ElfFile *file, const ElfEdit *edit, const char *library) {
-    return elf_needs_library(file, library) && !elf_names_contain(edit->needed, new_name(edit, library));
+    return elf_needs_library(file, library) && !names_contain(edit->needed, new_name(edit, library));
 }
 
 static bool starts_library(const ElfTables *tables, size_t index) {
@@ -39,7 +39,7 @@ static bool edit_symbol_versions(const ElfFile *file, const ElfEdit *edit, const
     for (size_t i = 0; i < file->symbol_count; i++) {
         uint16_t version = file->symbol_versions[i];
         bool is_cleared = is_dropped[version & VERSION_INDEX_MASK] ||
-                          elf_names_contain(edit->unversioned, file->strings.data + file->symbols[i].st_name);
+                          names_contain(edit->unversioned, file->strings.data + file->symbols[i].st_name);
         tables->symbol_versions[i] = is_cleared && version > VER_NDX_GLOBAL ? VER_NDX_GLOBAL : version;
     }
     return true;

@@ -82,6 +82,13 @@ describe("pkgrun elf", function()
     end
   end)
 
+  it("knows patchelf's other names for an OS ABI", function()
+    for alias, name in pairs { gnu = "Linux\n", hurd = "GNU Hurd\n", sysv = "System V\n" } do
+      box:pkgrun { "elf", "--set-os-abi", alias, "a.so", "--output", alias }
+      assert.equal(name, box:ok { sandbox.judge "patchelf", "--print-os-abi", alias })
+    end
+  end)
+
   it("takes file names as they are", function()
     box:ok { "cp", "a.so", "./-库 [x]*'.so" }
     assert.equal(0, box:pkgrun { "elf", "--set-soname", "x", "--", "-库 [x]*'.so" }.status)

@@ -223,6 +223,33 @@ describe("an ELF edit", function()
     end
   end)
 
+  it("extends the last segment when code lies right behind the headers", function()
+    judge.link_with_early_code(box, "a.so", LIBRARY)
+    judge.link_with_early_code(box, "a", PROGRAM, "-no-pie")
+    for before, after in pairs { ["a.so"] = "b.so", a = "b" } do
+      edit("--set-rpath", LONG, "--add-needed", "libm.so.6", before, "--output", after)
+      assert.equal(#judge.loads(box, before), #judge.loads(box, after))
+      assert.equal(judge.code_and_data(box, before), (judge.code_and_data(box, after):gsub("%.bss [^\n]*\n", "")))
+      local complaints = judge.new_complaints(box, before, after)
+      assert.equal(1, #complaints)
+      sandbox.contains(complaints[1], "'.bss' has wrong type")
+      edit("--add-rpath", "/more", after)
+      assert.is_true(size(after) < size(before) + judge.sections(box, before)[".bss"].size + 1024)
+    end
+    local ours = sandbox.quote(sandbox.pkgrun) .. " strip"
+    for _, stripper in ipairs { "true", "strip", "eu-strip", "llvm-strip", ours } do
+      box:ok(("cp b.so t.so && cp b t && %s t.so t && ./t"):format(stripper))
+      loads "t.so"
+    end
+  end)
+
+  it("warns of a large .bss that it must write out, and refuses a huge one", function()
+    judge.link_with_early_code(box, "large.so", "char large[17 << 20];")
+    sandbox.contains(box:pkgrun { "elf", "--set-rpath", LONG, "large.so" }.stderr, "large.so makes it 17")
+    judge.link_with_early_code(box, "huge.so", "char huge[1100 << 20];")
+    refuses("another program header", "huge.so", "--set-rpath", LONG)
+  end)
+
   it("works on what patchelf has edited, and the other way round", function()
     box:cc("a.so", LIBRARY)
     box:cc("program", PROGRAM, "-no-pie")

@@ -74,6 +74,21 @@ describe("pkgrun strip", function()
     assert.truthy(judge.sections(box, "anonymous")[".debug_info"])
   end)
 
+  it("keeps the fuller debug file of two copies with one build id", function()
+    box:cc("full", PROGRAM, "-g", "-Wl,--build-id=0xabcdef")
+    box:ok "strip -g full -o before && cp before after"
+    strip("--debug-into", "debug", "--build-id-tree", "before", "full", "after")
+    assert.truthy(judge.sections(box, "debug/.build-id/ab/cdef.debug")[".debug_info"])
+  end)
+
+  it("refuses an empty name for what it writes, as an unset variable gives", function()
+    local before = box:read(box:cc("program", PROGRAM, "-g"))
+    for _, flag in ipairs { "--debug-into", "--output" } do
+      sandbox.contains(box:pkgrun { "strip", flag, "", "program" }.stderr, "is empty")
+    end
+    assert.is_true(before == box:read "program")
+  end)
+
   it("keeps the first debug file when a file is split again", function()
     box:cc("program", PROGRAM, "-g")
     local address = helper_address "program"

@@ -84,7 +84,8 @@ describe("elf", function()
     build "lib/a.so"
     box:cc("lib/a.o", LIBRARY, "-c")
     box:write { ["lib/notes.txt"] = "text", ["lib/empty"] = "" }
-    assert.same({ "lib/a.o", "lib/a.so" }, elf.find "lib")
+    box:cc("lib/static", "void _start(void) {}", "-static", "-nostdlib", "-s")
+    assert.same({ "lib/a.o", "lib/a.so", "lib/static" }, elf.find "lib")
     assert.same({ "lib/a.so" }, elf.patch("lib/*", { rpath = { "/a", "/b" } }))
     assert.same({}, elf.patch("lib", { rpath = "/a:/b" }))
     assert.same({ "/a:/b" }, judge.entries(box, "lib/a.so", "RPATH"))
@@ -92,6 +93,7 @@ describe("elf", function()
     assert.same({ "debug/lib/a.so.debug" }, elf.strip("lib/**", { debug_into = "debug" }))
     sandbox.raises("not an ELF file", elf.patch, "lib/notes.txt", { rpath = "/a" })
     sandbox.raises("object file", elf.strip, "lib/a.o")
+    sandbox.raises("statically linked", elf.patch, "lib/static", { rpath = "/a" })
   end)
 
   it("patches one named file into `output`, even with nothing to change, and leaves the original", function()

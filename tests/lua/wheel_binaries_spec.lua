@@ -1,3 +1,4 @@
+local elf_judge = require "support.elf_judge"
 local judge = require "support.wheel_judge"
 local sandbox = require "support.sandbox"
 local tables = require "pkgrun.tables"
@@ -99,9 +100,47 @@ describe("a wheel with binaries", function()
   it("can put debug files in a .build-id tree", function()
     local w = new()
     w:add(box:cc("lib.so", "int a;", "-g", "-Wl,--build-id=0xabcdef01"))
-    w:strip("lib.so", { debug_into = "debug", debug_layout = "build-id" })
+    box:ok "strip -g lib.so -o poorer.so"
+    w:add "poorer.so"
+    w:strip("*.so", { debug_into = "debug", debug_layout = "build-id" })
     w:write "dist"
-    assert.same({ "demo-1.0-py3-none-" .. linux .. "/.build-id/ab/cdef01.debug" }, box:files "debug")
+    local debug_file = "demo-1.0-py3-none-" .. linux .. "/.build-id/ab/cdef01.debug"
+    assert.same({ debug_file }, box:files "debug")
+    assert.truthy(elf_judge.sections(box, "debug/" .. debug_file)[".debug_info"])
+  end)
+
+  it("stacks edits and strips in any order", function()
+    local source, long = "static int zeroed[99];\nint main(void) { return zeroed[98]; }", ("/long"):rep(40)
+    box:cc("usual", source, "-g", "-Wl,--spare-dynamic-tags=1")
+    elf_judge.link_with_early_code(box, "early", source, "-g", "-Wl,--spare-dynamic-tags=1")
+    local steps = {
+      r = { "patch", { runpath = long } },
+      n = { "patch", { add_needed = { "libm.so.6", "libdl.so.2" } } },
+      g = { "strip", { level = "debug", debug_into = "debug" } },
+      s = { "strip", { debug_into = "debug" } },
+    }
+    local orders = { "rngs", "nrsg", "rgns", "nsrg", "grsn", "gnsr", "srng", "sgnr" }
+    for program, line in pairs { usual = ".c:2", early = ".c:3" } do
+      local packed = new { name = program }
+      for _, order in ipairs(orders) do
+        packed:add { program, as = order }
+      end
+      local w = wheel.open(packed:write "plain")
+      for _, order in ipairs(orders) do
+        for letter in order:gmatch "." do
+          w[steps[letter][1]](w, order, steps[letter][2])
+        end
+      end
+      box:ok { "python3", "-m", "zipfile", "-e", w:write("dist", { check = false }), "out" }
+      box:ok(("cp debug/%s-*/* out && chmod +x out/*"):format(program))
+      local address = box:ok({ "nm", program }):match "(%x+) T main"
+      for _, order in ipairs(orders) do
+        box:ok { "out/" .. order }
+        assert.same({ long }, elf_judge.entries(box, "out/" .. order, "RUNPATH"))
+        assert.same({ "libm.so.6", "libdl.so.2", "libc.so.6" }, elf_judge.entries(box, "out/" .. order, "NEEDED"))
+        sandbox.contains(box:ok { "addr2line", "-e", "out/" .. order, address }, line)
+      end
+    end
   end)
 
   it("names the member when a binary is damaged", function()

@@ -76,6 +76,13 @@ function M.new_complaints(box, before, after)
   return new
 end
 
+-- As box:cc, with code between the notes and the loader's tables, as in many published extension modules.
+function M.link_with_early_code(box, name, source, ...)
+  box:write("early.ld", "SECTIONS { .early : { *(.early) } } INSERT AFTER .note.gnu.build-id;")
+  local code = '__attribute__((section(".early"))) int early(void) { return 1; }\n'
+  return box:cc(name, code .. source, "-Wl,--build-id,-T,early.ld", ...)
+end
+
 -- Overwrites bytes, to make what no linker would.
 function M.poke(box, name, offset, bytes)
   local file <close> = assert(io.open(box:path(name), "r+b"))

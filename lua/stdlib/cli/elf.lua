@@ -58,7 +58,7 @@ end
 ---@param name string
 ---@return integer
 local function os_abi_number(name)
-  local numbers = { sysv = 0 }
+  local numbers = { sysv = 0, gnu = 3, hurd = 4 }
   for number, known in pairs(OS_ABIS) do
     numbers[known:lower():gsub(" ", "-")] = number
   end

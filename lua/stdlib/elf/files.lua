@@ -36,7 +36,9 @@ local function distinct(names, output)
     seen[real] = true
     return is_new
   end)
-  if output and #names > 1 then
+  if output == "" then
+    failure.usage "the name of the output is empty"
+  elseif output and #names > 1 then
     failure.usage("one output is named, but there are %d files; change them one at a time", #names)
   end
   return names
@@ -102,17 +104,23 @@ end
 ---@param options pkgrun.ElfStripOptions
 ---@return string[] # the debug files that were written
 function M.strip(names, options)
-  local debug_writes, writes = {}, {}
+  if options.debug_into == "" then
+    failure.usage 'the name of the debug directory is empty; write "." for the current one'
+  end
+  local debug_files, writes = {}, {}
   for _, name in ipairs(distinct(names, options.output)) do
     local source, target = content.of_file(name), options.output or name
     local debug_name = options.debug_into and path.basename(target) .. ".debug"
     local stripped, debug = image.strip(source, { level = options.level, debug_name = debug_name })
     if debug then
       local debug_file = debug_path(source, target, options)
-      debug_writes[#debug_writes + 1] = { path = debug_file, content = debug, mode = DEBUG_MODE }
+      debug_files[debug_file] = image.fuller_debug(debug, debug_files[debug_file])
     end
     writes[#writes + 1] = replacement(source, stripped, options.output)
   end
+  local debug_writes = tables.map(tables.keys(debug_files), function(name)
+    return { path = name, content = debug_files[name], mode = DEBUG_MODE }
+  end)
   -- Debug files go first: if one cannot be written, its data is still in the original.
   commit(tables.append({}, debug_writes, writes))
   return tables.pluck(debug_writes, "path")

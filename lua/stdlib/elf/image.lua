@@ -75,14 +75,23 @@ function M.expect(content)
   return M.read(content) or failure.raise("%s is not an ELF file", content.path or "it")
 end
 
+---Whether a wildcard should offer a file these edits: a static program has only its header and its stack to edit.
+---@param facts pkgrun.ElfFacts
+---@param wanted pkgrun.ElfEdits
+---@return boolean
+function M.suits(facts, wanted)
+  return facts.dynamic or wanted.execstack ~= nil or wanted.os_abi ~= nil
+end
+
 ---@param content pkgrun.Content
 ---@param wanted pkgrun.ElfEdits
+---@param name? string for a warning, if the content's path would mean nothing to the user
 ---@return pkgrun.Content # the same table if nothing changes
-function M.patch(content, wanted)
+function M.patch(content, wanted, name)
   local facts = M.expect(content)
   local patched = native.patch(content, edits.request(facts, wanted)) or content
   if patched.size - content.size > SURPRISING_GROWTH then
-    log.warn("editing %s makes it %s larger", facts.soname or content.path, text.size(patched.size - content.size))
+    log.warn("editing %s makes it %s larger", name or content.path, text.size(patched.size - content.size))
   end
   return patched
 end
@@ -97,6 +106,14 @@ function M.strip(content, options)
   local request = { keep_symbols = options.level == "debug", debug_name = options.debug_name }
   local stripped, debug = native.strip(content, request)
   return stripped or content, debug
+end
+
+---Copies of one build share a place in a build-id tree, and one of them may have lost its debug data earlier.
+---@param debug pkgrun.Content
+---@param rival? pkgrun.Content
+---@return pkgrun.Content
+function M.fuller_debug(debug, rival)
+  return rival and rival.size > debug.size and rival or debug
 end
 
 return M

@@ -53,11 +53,11 @@ end
 ---Runs a reader or a planner. Its message names a source file, which may be temporary, so this adds the member.
 ---@param member pkgrun.Member
 ---@param work function
----@param options? table
+---@param ... any
 ---@return any, any
-local function on_content(member, work, options)
+local function on_content(member, work, ...)
   local bytes = members.content(member)
-  local ok, first, second = failure.try(work, bytes, options)
+  local ok, first, second = failure.try(work, bytes, ...)
   if not ok then
     failure.raise("%s: %s", member.name, first.message)
   end
@@ -124,10 +124,10 @@ end
 ---@param edits table
 function M.patch(w, patterns, edits)
   local function has_what_to_edit(facts)
-    return facts.dynamic or edits.execstack ~= nil
+    return image.suits(facts, edits)
   end
   for _, member in ipairs(editable(w, patterns, "w:patch", has_what_to_edit)) do
-    replace_content(member, (on_content(member, image.patch, edits)))
+    replace_content(member, (on_content(member, image.patch, edits, member.name)))
   end
 end
 
@@ -170,7 +170,7 @@ function M.debug_files(w, folder)
       if files[file] and not id then
         failure.raise("two members would have the debug file %s: rename members before stripping them", file)
       end
-      files[file] = debug.content
+      files[file] = image.fuller_debug(debug.content, files[file])
     end
   end
   return files
