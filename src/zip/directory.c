@@ -108,8 +108,10 @@ static bool read_entry(Directory *directory, FILE *stream, size_t index, Error *
     if (!entry->deflated && facts.comp_method != ZIP_CM_STORE)
         return fail(error, "%s uses compression method %d; only store and deflate are allowed", entry->name,
                     facts.comp_method);
-    if (!locate_data(directory->owner, stream, index, entry, error))
-        return fail_within(error, "%s is damaged", entry->name);
+    if (!locate_data(directory->owner, stream, index, entry, error)) {
+        bool lacks_memory = zip_error_code_zip(zip_get_error(directory->owner)) == ZIP_ER_MEMORY;
+        return lacks_memory ? fail_memory(error) : fail_within(error, "%s is damaged", entry->name);
+    }
     uint64_t end = directory->stamp.size;
     if (entry->offset > end || entry->compressed_size > end - entry->offset)
         return fail(error, "%s is damaged: its data runs past the end of the archive", entry->name);

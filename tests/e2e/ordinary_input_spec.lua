@@ -200,8 +200,8 @@ describe("users' text", function()
   end)
 
   it("cannot start a header of its own", function()
-    for _, field in ipairs { "description = X", "keywords = { X }", "classifiers = { X }", "urls = { [X] = 'http://a' }",
-      "urls = { a = X }", "authors = { { name = X } }", "dependencies = { X }", "scripts = { a = X }" } do
+    for _, field in ipairs { "description = X", "keywords = { X }", "classifiers = { X }", "urls = { a = X }",
+      "urls = { [X] = 'http://a' }", "authors = { { name = X } }", "dependencies = { X }", "scripts = { a = X }" } do
       for _, break_ in ipairs { "\n", "\r" } do
         local result = run(([[local X = %q
           return step "s" { run = function() wheel.new { name = "demo", version = "1.0", %s }:write "." end }]]):format(

@@ -3,6 +3,7 @@
 // FAULT names the kind, and FAULT_AT which of the calls that are open to it is hit, counted over the process
 // and its forks in the file FAULT_COUNTER. FAULT_PATH is what changes or vanishes. With FAULT_NFS there is no
 // O_TMPFILE.
+// With FAULT_OWN, the allocations of libraries other than Lua never fail.
 #undef _FILE_OFFSET_BITS
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
@@ -33,13 +34,17 @@ typedef struct {
     void (*act)(void);
 } Fault;
 
+typedef struct {
+    uintptr_t start, size;
+} Range;
+
 static const Fault *fault;
 static const char *victim;
 static atomic_long *counter;
 static long first_hit;
 static pid_t first_process;
-static bool is_nfs;
-static uintptr_t lua_start, lua_end;
+static bool is_nfs, spares_libraries;
+static Range lua_code, own_code;
 
 static void kill_all(void) {
     kill(first_process, SIGKILL);
@@ -100,14 +105,12 @@ static bool fails(int call) {
     return !fault->act;
 }
 
-static int find_lua(struct dl_phdr_info *object, size_t size, void *unused) {
+static int find_code(struct dl_phdr_info *object, size_t size, void *unused) {
     (void)size, (void)unused;
-    for (int i = 0; i < object->dlpi_phnum && strstr(object->dlpi_name, "liblua"); i++) {
-        if (object->dlpi_phdr[i].p_type == PT_LOAD && (object->dlpi_phdr[i].p_flags & PF_X)) {
-            lua_start = object->dlpi_addr + object->dlpi_phdr[i].p_vaddr;
-            lua_end = lua_start + object->dlpi_phdr[i].p_memsz;
-        }
-    }
+    Range *code = strstr(object->dlpi_name, "liblua") ? &lua_code : *object->dlpi_name ? NULL : &own_code;
+    for (int i = 0; code && i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_LOAD && (object->dlpi_phdr[i].p_flags & PF_X))
+            *code = (Range){object->dlpi_addr + object->dlpi_phdr[i].p_vaddr, object->dlpi_phdr[i].p_memsz};
     return 0;
 }
 
@@ -122,10 +125,11 @@ __attribute__((constructor)) static void start(void) {
     close(fd);
     unsetenv("LD_PRELOAD"); // other programs are not on trial
     alarm(120);             // so that a hang fails the test
-    dl_iterate_phdr(find_lua, NULL);
+    dl_iterate_phdr(find_code, NULL);
     first_hit = strtol(setting("FAULT_AT"), NULL, 10);
     first_process = getpid();
     victim = setting("FAULT_PATH");
+    spares_libraries = *setting("FAULT_OWN");
     is_nfs = *setting("FAULT_NFS");
     for (size_t i = 0; i < sizeof FAULTS / sizeof *FAULTS; i++)
         if (strcmp(FAULTS[i].name, setting("FAULT")) == 0)
@@ -140,7 +144,9 @@ char *getenv(const char *name) {
 }
 
 static int allocation_by(const void *caller) {
-    return (uintptr_t)caller >= lua_start && (uintptr_t)caller < lua_end ? LUA_ALLOCATES : ALLOCATES;
+    if ((uintptr_t)caller - lua_code.start < lua_code.size)
+        return LUA_ALLOCATES;
+    return !spares_libraries || (uintptr_t)caller - own_code.start < own_code.size ? ALLOCATES : 0;
 }
 
 // Messages still get out, and so does what a worker tells its parent.

@@ -74,6 +74,8 @@ function Trial:run(fault, at)
     FAULT_COUNTER = counter,
     FAULT_PATH = box:path(fault == "vanish" and self.output or self.source),
     FAULT_TRASH = box.outer .. "/trash",
+    -- The sanitizer itself cannot go on without memory, and libzip leaks when it gets none.
+    FAULT_OWN = sandbox.sanitized and "1" or false,
     FAULT_NFS = self.nfs and "1" or false,
   } }
   if result.status > 128 and box:exists(LOCK) then
