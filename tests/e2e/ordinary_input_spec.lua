@@ -206,7 +206,7 @@ describe("users' text", function()
         local result = run(([[local X = %q
           return step "s" { run = function() wheel.new { name = "demo", version = "1.0", %s }:write "." end }]]):format(
           "a" .. break_ .. "Requires-Dist: evil", field))
-        assert(result.status == 1, field .. result.output)
+        sandbox.contains(result.stderr, "this field has one line")
       end
     end
   end)
