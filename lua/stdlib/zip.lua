@@ -1,6 +1,7 @@
 -- The `zip` module: list, pack and unpack zip archives.
 local archive = require "pkgrun.zip.archive"
 local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
 local pattern = require "pkgrun.pattern"
 local schema = require "pkgrun.schema"
 local selection = require "pkgrun.selection"
@@ -41,6 +42,17 @@ function M.list(path)
   end)
 end
 
+---A wildcard also finds the archive that the last run wrote, which would then grow with each run.
+---@param matches pkgrun.Match[]
+---@param path string
+---@return pkgrun.Match[]
+local function without_archive(matches, path)
+  local earlier = file.stat(path)
+  return tables.filter(matches, function(match)
+    return not (earlier and match.stamp == earlier.stamp and file.realpath(match.path) == file.realpath(path))
+  end)
+end
+
 ---Writes the selected files to an archive. The same files always give the same bytes.
 ---
 ---    zip.pack("dist/sdk.zip", { "include/**", "lib/*.so", from = "build", into = "sdk" })
@@ -52,10 +64,10 @@ function M.pack(path, files)
   local options = schema.check("zip.pack", type(files) == "string" and { files } or files, PACK_FIELDS)
   local level = options.level
   options.level = nil
-  local selected = selection.files(options)
+  local selected = without_archive(selection.files(options), path)
   trace.read(tables.pluck(selected, "path"))
-  local members = tables.map(selected, function(file)
-    return { name = file.name, executable = file.executable, content = file }
+  local members = tables.map(selected, function(match)
+    return { name = match.name, executable = match.executable, content = match }
   end)
   writer.write(path, members, { level = level })
   return path
@@ -69,7 +81,9 @@ end
 ---@param patterns? string|string[] the members wanted; by default, all
 ---@return string[] paths
 function M.unpack(path, dir, patterns)
-  schema.value("zip.unpack: the directory", dir, "string!")
+  if schema.value("zip.unpack: the directory", dir, "string!") == "" then
+    failure.raise 'zip.unpack: the name of the directory is empty; write "." for the base directory'
+  end
   local opened = archive.open(schema.value("zip.unpack: the path", path, "string!"))
   if not patterns then
     return archive.extract(opened, dir)

@@ -17,6 +17,23 @@ describe("zip", function()
     raises('did you mean "level"', zip.pack, "lib.zip", { "build", levl = 1 })
   end)
 
+  it("leaves the earlier archive out of the new one", function()
+    box:write("sdk/a.h", "a")
+    zip.pack("sdk/all.zip", { "**", from = "sdk" })
+    local first = box:read "sdk/all.zip"
+    zip.pack("./sdk/all.zip", { "**", from = "sdk" })
+    assert.equal(first, box:read "sdk/all.zip")
+    raises("would have no members", zip.pack, "sdk/all.zip", "sdk/*.zip")
+    assert.equal(first, box:read "sdk/all.zip")
+  end)
+
+  it("does not take an empty name for the current directory", function()
+    zips.make(box, "a.zip", "z.writestr('file', 'new')")
+    box:write("file", "old")
+    raises("the name of the directory is empty", zip.unpack, "a.zip", "")
+    assert.equal("old", box:read "file")
+  end)
+
   it("unpacks what it packed, for random trees", function()
     local words = { "a", "b c", "-d", "[e]*", "é", "中", "'f\"", ".g" }
     for seed = 1, 4 do
