@@ -14,12 +14,7 @@ local M = {}
 
 local PATTERN_FIELDS = { ["..."] = "strings!", from = "string", optional = "boolean" }
 local PATCH_FIELDS = tables.merge(image.EDITS, { output = "string" })
-local STRIP_FIELDS = {
-  level = image.LEVELS,
-  debug_into = "string",
-  debug_layout = { "path", "build-id" },
-  output = "string",
-}
+local STRIP_FIELDS = tables.merge(image.STRIP_FIELDS, { output = "string" })
 
 ---@param spec pkgrun.Selection
 ---@return pkgrun.Match[]
@@ -45,8 +40,7 @@ local function targets(call, patterns, edits)
   local names = {}
   for _, match in ipairs(matching_elves(spec)) do
     local facts = image.expect(match)
-    local is_linked = facts.type ~= "object" and facts.type ~= "other"
-    names[#names + 1] = is_linked and (not edits or image.suits(facts, edits)) and match.path or nil
+    names[#names + 1] = image.is_linked(facts) and (not edits or image.suits(facts, edits)) and match.path or nil
   end
   for _, wanted in ipairs(spec) do
     local name = (spec.from and spec.from .. "/" or "") .. pattern.unescape(wanted)
@@ -95,9 +89,7 @@ end
 ---@return string[] # the debug files
 function M.strip(patterns, options)
   local checked = schema.check("elf.strip", options, STRIP_FIELDS)
-  if checked.debug_layout and not checked.debug_into then
-    failure.raise "elf.strip: debug_layout needs debug_into, the directory for the debug files"
-  end
+  image.check_debug_layout("elf.strip", checked)
   return files.strip(targets("elf.strip", patterns), checked)
 end
 

@@ -94,7 +94,7 @@ local function debug_path(source, name, options)
   if options.debug_layout == "build-id" then
     local id = image.expect(source).build_id
       or failure.raise("%s has no build id: link it with -Wl,--build-id, or keep debug files by path", source.path)
-    return path.join(options.debug_into, ".build-id", id:sub(1, 2), id:sub(3) .. ".debug")
+    return path.join(options.debug_into, image.build_id_path(id))
   end
   local below = path.is_within(name, ".") and path.relative(name) or path.absolute(name):sub(2)
   return path.join(options.debug_into, below .. ".debug")

@@ -43,7 +43,11 @@ local M = {}
 ---@field export_prefixes? string[]
 
 M.EDITS = edits.FIELDS
-M.LEVELS = { "debug", "unneeded", "all" }
+M.STRIP_FIELDS = {
+  level = { "debug", "unneeded", "all" },
+  debug_into = "string",
+  debug_layout = { "path", "build-id" },
+}
 
 local ALL_SYMBOLS = { imports = true, export_prefixes = { "" } }
 local SURPRISING_GROWTH = 16 << 20
@@ -56,6 +60,13 @@ M.detect = native.detect
 ---@type fun(content: pkgrun.Content): string[]
 M.problems = native.problems
 
+---Whether a file is a program or a library, rather than an object file, GPU code or detached debug data.
+---@param facts pkgrun.ElfFacts
+---@return boolean
+function M.is_linked(facts)
+  return facts.type ~= "object" and facts.type ~= "other"
+end
+
 ---@param content pkgrun.Content
 ---@param options? { symbols?: boolean|pkgrun.ElfSymbolChoice }
 ---@return pkgrun.ElfFacts? # nil if it is not an ELF file
@@ -64,7 +75,8 @@ function M.read(content, options)
   local facts = native.read(content, symbols == true and ALL_SYMBOLS or symbols)
   if facts then
     facts.arch = machine.arch(facts)
-    facts.execstack = facts.execstack or not facts.declares_stack and machine.implies_execstack(facts)
+    facts.execstack = facts.execstack
+      or not facts.declares_stack and M.is_linked(facts) and machine.implies_execstack(facts)
   end
   return facts
 end
@@ -96,6 +108,14 @@ function M.patch(content, wanted, name)
   return patched
 end
 
+---@param call string for the message
+---@param options { debug_into?: string, debug_layout?: string }
+function M.check_debug_layout(call, options)
+  if options.debug_layout and not options.debug_into then
+    failure.raise("%s: debug_layout needs debug_into, the directory for the debug files", call)
+  end
+end
+
 ---In a linked file no symbol outside the dynamic table is needed, so "unneeded" and "all" remove the same.
 ---@param content pkgrun.Content
 ---@param options { level?: "debug"|"unneeded"|"all", debug_name?: string } the debug file's base name asks for one
@@ -106,6 +126,13 @@ function M.strip(content, options)
   local request = { keep_symbols = options.level == "debug", debug_name = options.debug_name }
   local stripped, debug = native.strip(content, request)
   return stripped or content, debug
+end
+
+---Where debuggers look for a build's debug file, below a directory of such files.
+---@param build_id string
+---@return string
+function M.build_id_path(build_id)
+  return (".build-id/%s/%s.debug"):format(build_id:sub(1, 2), build_id:sub(3))
 end
 
 ---Copies of one build share a place in a build-id tree, and one of them may have lost its debug data earlier.

@@ -39,11 +39,11 @@ function M.arch(facts)
   return ARCHES[facts.class .. " " .. facts.endian][facts.machine]
 end
 
----Whether a file without a stack header gets an executable stack.
+---Whether a program or library without a stack header gets an executable stack.
 ---@param facts pkgrun.ElfFacts
 ---@return boolean
 function M.implies_execstack(facts)
-  return facts.type ~= "object" and facts.type ~= "other" and EXECSTACK_BY_DEFAULT[facts.machine] or false
+  return EXECSTACK_BY_DEFAULT[facts.machine] or false
 end
 
 return M

@@ -107,7 +107,7 @@ end
 ---@return boolean
 function M.is_linked(member)
   local facts = M.facts(member)
-  return facts ~= nil and facts.arch ~= nil and facts.type ~= "object" and facts.type ~= "other"
+  return facts ~= nil and facts.arch ~= nil and image.is_linked(facts)
 end
 
 ---An edit that changes nothing leaves the member to be copied raw.
@@ -164,8 +164,7 @@ function M.debug_files(w, folder)
     local debug = member.debug
     if debug then
       local id = debug.build_id
-      local below = id and (".build-id/%s/%s.debug"):format(id:sub(1, 2), id:sub(3))
-        or path.join(path.dirname(member.name), debug.link)
+      local below = id and image.build_id_path(id) or path.join(path.dirname(member.name), debug.link)
       local file = path.join(debug.into, folder, below)
       if files[file] and not id then
         failure.raise("two members would have the debug file %s: rename members before stripping them", file)

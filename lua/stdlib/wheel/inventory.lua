@@ -1,6 +1,7 @@
 -- The programs and libraries in a wheel: what each one is, and which platform they are for.
 local failure = require "pkgrun.failure"
 local host = require "pkgrun.host"
+local image = require "pkgrun.elf.image"
 local layout = require "pkgrun.wheel.layout"
 local path = require "pkgrun.path"
 local policy = require "pkgrun.wheel.policy"
@@ -96,7 +97,7 @@ function M.read(w)
     local ok, facts = failure.try(w.elf, w, name, SYMBOLS)
     if not ok then
       unreadable[#unreadable + 1] = { kind = "layout", member = name, message = facts.message }
-    elseif facts and facts.arch and facts.type ~= "object" and facts.type ~= "other" then
+    elseif facts and facts.arch and image.is_linked(facts) then
       binaries[#binaries + 1] = describe(w, name, facts)
     end
   end

@@ -69,11 +69,6 @@ local Wheel = {}
 
 local PUT_FIELDS = { executable = "boolean", replace = "boolean" }
 local ADD_FIELDS = tables.merge(selection.FIELDS, PUT_FIELDS, { frozen = "boolean" })
-local STRIP_FIELDS = {
-  level = image.LEVELS,
-  debug_into = "string",
-  debug_layout = { "path", "build-id" },
-}
 
 ---@param label string
 ---@param given pkgrun.MemberPatterns
@@ -280,11 +275,9 @@ end
 ---@param patterns? pkgrun.MemberPatterns
 ---@param options? pkgrun.WheelStripOptions
 function Wheel:strip(patterns, options)
-  refuse_misplaced("w:strip", patterns, STRIP_FIELDS)
-  local checked = schema.check("w:strip", options, STRIP_FIELDS)
-  if checked.debug_layout and not checked.debug_into then
-    failure.raise "w:strip: debug_layout needs debug_into, the directory for the debug files"
-  end
+  refuse_misplaced("w:strip", patterns, image.STRIP_FIELDS)
+  local checked = schema.check("w:strip", options, image.STRIP_FIELDS)
+  image.check_debug_layout("w:strip", checked)
   binaries.strip(self, checked_patterns("w:strip", patterns or { "**", optional = true }), checked)
 end
 
