@@ -42,6 +42,13 @@ function M.read(content, offset, length)
   return native.read(content, offset, math.min(length or content.size, content.size - offset))
 end
 
+---The mode of a file that pkgrun makes, whatever the umask.
+---@param executable? boolean
+---@return integer
+function M.mode(executable)
+  return tonumber(executable and "755" or "644", 8)
+end
+
 ---Writes by rename, with exactly this mode.
 ---@type fun(content: pkgrun.Content, path: string, mode: integer)
 M.save = native.save

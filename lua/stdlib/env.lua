@@ -44,4 +44,16 @@ function M.paths(name)
   return parts
 end
 
+---The date that reproducible builds give their files, in seconds since 1970.
+---@return integer?
+---@internal
+function M.source_date_epoch()
+  local value = M.get "SOURCE_DATE_EPOCH"
+  local seconds = value and tonumber(value, 10)
+  if value and not seconds then
+    failure.raise('SOURCE_DATE_EPOCH must be a whole number of seconds since 1970, not "%s"', value)
+  end
+  return seconds
+end
+
 return failure.public(M)

@@ -62,7 +62,7 @@ function M.write(name, bytes, options)
   if existing and existing.kind ~= "file" then
     failure.raise("cannot write %s: it is not a regular file", name)
   end
-  local mode = executable == nil and existing and existing.mode or tonumber(executable and "755" or "644", 8)
+  local mode = executable == nil and existing and existing.mode or content.mode(executable)
   trace.will_write(name)
   file.write(file.realpath(name) or name, bytes, mode)
   trace.wrote(name)
@@ -130,7 +130,7 @@ end
 
 ---@param match pkgrun.Match
 local function copy_file(match)
-  content.save(match, match.name, tonumber(match.executable and "755" or "644", 8))
+  content.save(match, match.name, content.mode(match.executable))
 end
 
 ---Copies files, following symlinks.

@@ -21,7 +21,6 @@ local M = {}
 ---@field mode integer
 
 local PERMISSIONS = tonumber("777", 8)
-local DEBUG_MODE = tonumber("644", 8)
 
 ---Names that lead to the same file count once.
 ---@param names string[]
@@ -119,7 +118,7 @@ function M.strip(names, options)
     writes[#writes + 1] = replacement(source, stripped, options.output)
   end
   local debug_writes = tables.map(tables.keys(debug_files), function(name)
-    return { path = name, content = debug_files[name], mode = DEBUG_MODE }
+    return { path = name, content = debug_files[name], mode = content.mode() }
   end)
   -- Debug files go first: if one cannot be written, its data is still in the original.
   commit(tables.append({}, debug_writes, writes))

@@ -24,7 +24,7 @@ end
 local function download(address, target, retries)
   local source = address:match "^file://(/.*)$"
   if source then
-    content.save(content.of_file(url.decode(source)), target, tonumber("644", 8))
+    content.save(content.of_file(url.decode(source)), target, content.mode())
   elseif url.origin(address) then
     log.info("downloading %s", url.file_name(address))
     curl.download(address, target, { retries = retries })

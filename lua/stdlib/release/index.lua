@@ -94,7 +94,7 @@ local function copy_wheels(wheels, into)
       log.warn("replacing %s with other contents; installers that pinned its digest will refuse it", target)
     end
     if not digests or digests[1] ~= digests[2] then
-      content.save(wheel, target, tonumber("644", 8))
+      content.save(wheel, target, content.mode())
     end
   end
 end

@@ -51,7 +51,7 @@ local function save(options, into)
   end
   local target = path.join(into, name)
   trace.will_write(target)
-  content.save(content.of_file(cache.get(options)), target, tonumber(options.executable and "755" or "644", 8))
+  content.save(content.of_file(cache.get(options)), target, content.mode(options.executable))
   trace.wrote(target)
   return target
 end

@@ -59,15 +59,11 @@ end
 ---@param core pkgrun.Headers
 ---@return pkgrun.SdistPlan
 function M.plan(files, core)
-  local epoch = env.get "SOURCE_DATE_EPOCH"
-  if epoch and not math.tointeger(epoch) then
-    failure.raise('SOURCE_DATE_EPOCH must be a whole number of seconds, not "%s"', epoch)
-  end
   return {
     root = ("%s-%s"):format(name.escape(headers.get(core, "Name") --[[@as string]]), headers.get(core, "Version")),
     pkg_info = headers.format(core),
     files = files,
-    time = math.tointeger(epoch or git.timestamp()) --[[@as integer]],
+    time = env.source_date_epoch() or git.timestamp() --[[@as integer]],
   }
 end
 

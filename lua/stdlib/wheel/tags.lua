@@ -68,7 +68,7 @@ end
 ---Under pip or another front end, the interpreter that called answers what the members leave open.
 ---@return pkgrun.Python?
 local function calling_python()
-  return env.get("PKGRUN_PYTHON", "") ~= "" and require("pkgrun.python").find() or nil
+  return env.get "PKGRUN_PYTHON" and require("pkgrun.python").find() or nil
 end
 
 ---@param linked pkgrun.Member[]

@@ -22,7 +22,6 @@ local M = {}
 
 local DATA_KEYS = { "data", "headers", "platlib", "purelib", "scripts" }
 local MAX_FILE_NAME_BYTES = 255
-local DEBUG_FILE_MODE = tonumber("644", 8)
 
 ---@param w pkgrun.Wheel
 ---@return string
@@ -118,7 +117,7 @@ function M.run(w, directory, options)
   end
   writer.write(file, all, { level = options.level, max_size = max_size })
   for debug_file, debug in tables.sorted(debug_files) do
-    content.save(debug, debug_file, DEBUG_FILE_MODE)
+    content.save(debug, debug_file, content.mode())
     trace.wrote(debug_file)
   end
   return file

@@ -13,7 +13,6 @@ local trace = require "pkgrun.trace"
 
 local M = {}
 
-M.DEFAULT_LEVEL = native.USUAL_LEVEL
 M.MAX_LEVEL = native.MAX_LEVEL
 
 ---@class pkgrun.ZipMember
@@ -42,20 +41,13 @@ M.MAX_LEVEL = native.MAX_LEVEL
 ---@field packed_sha256? string of the compressed bytes; verified if the member is raw
 ---@field late? fun(sha256_by_name: table<string, string>): string
 
----@return integer seconds
-local function date()
-  local value = env.get("SOURCE_DATE_EPOCH", "0") --[[@as string]]
-  local seconds = math.tointeger(tonumber(value, 10))
-  return seconds or failure.raise("SOURCE_DATE_EPOCH must be a whole number of seconds since 1970, not %q", value)
-end
-
 ---@param level integer?
 ---@return integer
 local function check_level(level)
   if level and (level < 0 or level > M.MAX_LEVEL) then
     failure.raise("the compression level must be from 0 to %d, not %d", M.MAX_LEVEL, level)
   end
-  return level or M.DEFAULT_LEVEL
+  return level or native.USUAL_LEVEL
 end
 
 ---@param planned pkgrun.PlannedMember
@@ -82,7 +74,7 @@ local function plan(members, level)
     entries[#entries + 1] = not member.content and member.entry or nil
   end
   -- Other tools compress at the default level. To ask for more is to ask for a smaller file, so nothing is copied.
-  local recompress = level > M.DEFAULT_LEVEL
+  local recompress = level > native.USUAL_LEVEL
   if recompress then
     archive.spool(entries)
   end
@@ -147,7 +139,8 @@ end
 ---@param options? pkgrun.ZipWriteOptions
 function M.write(path, members, options)
   options = options or {}
-  local settings = { level = check_level(options.level), date = date(), max_size = options.max_size }
+  local date = env.source_date_epoch() or 0
+  local settings = { level = check_level(options.level), date = date, max_size = options.max_size }
   if #members == 0 then
     failure.raise("%s would have no members", path)
   end
