@@ -139,6 +139,18 @@ function M.contains(list, wanted)
   return false
 end
 
+---The items that are not among the others.
+---@generic T
+---@param list T[]
+---@param others T[]
+---@return T[]
+function M.without(list, others)
+  local unwanted = M.set(others)
+  return M.filter(list, function(item)
+    return not unwanted[item]
+  end)
+end
+
 ---The items that share a key, with the groups in order of first appearance.
 ---@generic T
 ---@param list T[]

@@ -21,9 +21,7 @@ local function changed(current, change)
   if sign ~= "-" then
     return sign == "+" and tables.append(listed, current) or listed
   end
-  local kept = tables.filter(current, function(tag)
-    return not tables.contains(listed, tag)
-  end)
+  local kept = tables.without(current, listed)
   return kept[1] and kept or failure.raise("removing %s would leave no tag: give the new one instead", rest)
 end
 

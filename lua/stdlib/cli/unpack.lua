@@ -14,10 +14,7 @@ local wheel = require "pkgrun.wheel"
 ---@param before string[]
 ---@param written string[]
 local function warn_of_leftovers(before, written)
-  local replaced = tables.set(written)
-  local left = tables.filter(before, function(file)
-    return not replaced[file]
-  end)
+  local left = tables.without(before, written)
   if left[1] then
     log.warn("the directory also holds %s that this wheel does not, such as %s", text.count(#left, "file"),
       text.printable(left[1]))

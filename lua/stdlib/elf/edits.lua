@@ -171,10 +171,7 @@ local function libraries(facts, edits)
       tables.append(renamed, replaced[name] and { name, replaced[name] } or {})
     end
   end
-  local present = tables.set(kept)
-  local added = tables.filter(tables.unique(edits.add_needed or {}), function(name)
-    return not present[name]
-  end)
+  local added = tables.without(tables.unique(edits.add_needed or {}), kept)
   if #added + #kept > MOST_LIBRARIES then
     failure.raise("a file can need at most %d libraries", MOST_LIBRARIES)
   end

@@ -55,16 +55,6 @@ function M.expand(run, patterns)
   return paths, unmatched
 end
 
----@param list string[]
----@param others string[]
----@return string[] # the items that are not among the others
-function M.without(list, others)
-  local known = tables.set(others)
-  return tables.filter(list, function(item)
-    return not known[item]
-  end)
-end
-
 ---Looks a name up in a table, and then each directory above it.
 ---@generic T
 ---@param map table<string, T>
@@ -106,10 +96,10 @@ local function compare_names(run, old, new)
     return nil
   end
   local reasons = {}
-  for _, name in ipairs(M.without(new, old)) do
+  for _, name in ipairs(tables.without(new, old)) do
     reasons[#reasons + 1] = name .. " appeared"
   end
-  for _, name in ipairs(M.without(old, new)) do
+  for _, name in ipairs(tables.without(old, new)) do
     reasons[#reasons + 1] = name .. " is gone"
   end
   return first_of(reasons)
@@ -207,7 +197,7 @@ end
 
 function CHECKS.inputs(fact, run, step, record)
   local names = M.expand(run, step.inputs --[[@as string[] ]])
-  return compare_names(run, fact.paths, M.without(names, record.outputs.paths)) or compare_files(run, fact)
+  return compare_names(run, fact.paths, tables.without(names, record.outputs.paths)) or compare_files(run, fact)
 end
 
 function CHECKS.files(fact, run)

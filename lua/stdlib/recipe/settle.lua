@@ -52,7 +52,7 @@ local function settle_answer(recorder, fact, touched)
   end
   local answered, answer = facts.ask(fact)
   local names = answered and fact.names and recorder.run.state:names_outside(recorder.step.name, answer)
-  local differences = names and tables.append(facts.without(names, fact.names), facts.without(fact.names, names))
+  local differences = names and tables.append(tables.without(names, fact.names), tables.without(fact.names, names))
   if answered and #tables.filter(differences or {}, is_foreign) == 0 then
     recorder:set_answer(fact, answer)
   end
@@ -82,14 +82,14 @@ end
 ---@param outputs pkgrun.Outputs
 ---@return pkgrun.Fact[]
 local function file_facts(recorder, outputs)
-  local inputs = facts.without(recorder.inputs or {}, outputs.paths)
+  local inputs = tables.without(recorder.inputs or {}, outputs.paths)
   local present = { kind = "inputs", paths = {}, states = {} }
   for i, state in ipairs(settle_files(recorder, inputs)) do
     if state ~= "-" then
       present.paths[#present.paths + 1], present.states[#present.states + 1] = inputs[i], state
     end
   end
-  local others = facts.without(tables.keys(recorder.seen), tables.append({}, inputs, outputs.paths))
+  local others = tables.without(tables.keys(recorder.seen), tables.append({}, inputs, outputs.paths))
   local files = { kind = "files", paths = others, states = settle_files(recorder, others) }
   return recorder.inputs and { present, files } or { files }
 end

@@ -27,16 +27,6 @@ local M = {}
 
 local DYNAMIC_ENTRIES = { "arch", "type", "interpreter", "soname", "rpath", "runpath" }
 
----@param list string[]
----@param other string[]
----@return string[]
-local function without(list, other)
-  local present = tables.set(other)
-  return tables.filter(list, function(item)
-    return not present[item]
-  end)
-end
-
 ---@param old table<string, string[]>
 ---@param new table<string, string[]>
 ---@return pkgrun.FieldChange[]
@@ -44,7 +34,7 @@ local function compare_fields(old, new)
   local changes = {}
   for field in tables.sorted(tables.merge(old, new)) do
     local before, after = old[field] or {}, new[field] or {}
-    local removed, added = without(before, after), without(after, before)
+    local removed, added = tables.without(before, after), tables.without(after, before)
     if removed[1] or added[1] then
       changes[#changes + 1] = { field = field, removed = removed, added = added }
     end
