@@ -31,7 +31,7 @@ end
 ---@param label string
 ---@param source table
 ---@return any[]
-function M.items(label, source)
+local function items_of(label, source)
   local last = 0
   for key in next, source do
     last = math.type(key) == "integer" and math.max(last, key) or last
@@ -58,7 +58,7 @@ local function flatten(label, value, flat, depth)
         failure.raise("%s must be a list, but has the key %s", label, show(key))
       end
     end
-    for _, item in ipairs(M.items(label, value)) do
+    for _, item in ipairs(items_of(label, value)) do
       flatten(label, item, flat, depth + 1)
     end
   elseif value ~= false then
@@ -160,9 +160,9 @@ local function refuse_key(label, key, fields)
   local names = tables.filter(tables.keys(fields), function(name)
     return name ~= "..."
   end)
-  local hint = suggest.hint(tostring(key), names)
+  local hint = suggest.hint(tostring(key), names, "the fields are " .. table.concat(names, ", "))
   local problem = type(key) == "string" and "unknown field " .. show(key) or "a value has no field name"
-  failure.raise("%s: %s%s", label, problem, hint ~= "" and hint or "; the fields are " .. table.concat(names, ", "))
+  failure.raise("%s: %s%s", label, problem, hint)
 end
 
 ---@param label string
@@ -170,7 +170,7 @@ end
 ---@param expected pkgrun.Type
 ---@return any[]
 local function check_items(label, source, expected)
-  local items = M.items(label, source)
+  local items = items_of(label, source)
   if type(expected) == "string" and expected:find "^strings!?$" then
     return flatten(label, items, {}, 0)
   end

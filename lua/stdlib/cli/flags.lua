@@ -94,8 +94,8 @@ function M.parse(command, words)
       local spelling, attached = split_word(word)
       local flag = known[spelling]
       if not flag then
-        local hint = #spelling > 2 and suggest.hint(spelling, tables.keys(known)) or ""
-        failure.usage("unknown flag %s%s", spelling, hint ~= "" and hint or "; see --help")
+        local hint = suggest.hint(spelling, #spelling > 2 and tables.keys(known) or {}, "see --help")
+        failure.usage("unknown flag %s%s", spelling, hint)
       end
       local key = flag.key or flag[#flag]:gsub("^%-+", ""):gsub("%-", "_")
       local value = take_value(flag, spelling, attached, pending)

@@ -60,9 +60,8 @@ local function dispatch(arguments)
     io.stderr:write(require("pkgrun.cli.help").overview())
     return 2
   else
-    local hint = suggest.hint(first, commands.NAMES)
-    failure.usage('"%s" is neither a command nor a recipe, whose name ends in .lua%s', text.printable(first),
-      hint ~= "" and hint or "; see pkgrun --help")
+    local hint = suggest.hint(first, commands.NAMES, "see pkgrun --help")
+    failure.usage('"%s" is neither a command nor a recipe, whose name ends in .lua%s', text.printable(first), hint)
   end
   return 0
 end

@@ -203,8 +203,8 @@ function Options:close()
   local names = tables.keys(self.by_name)
   for name in tables.sorted(self.defines) do
     if not self.by_name[name] then
-      local hint = suggest.hint(name, names)
-      failure.usage('the recipe has no option "%s"%s', name, hint ~= "" and hint or "; --list shows those it has")
+      local hint = suggest.hint(name, names, "--list shows those it has")
+      failure.usage('the recipe has no option "%s"%s', name, hint)
     end
   end
 end

@@ -145,9 +145,10 @@ end
 
 ---@param w pkgrun.Wheel
 ---@param name string
+---@param advice? string
 ---@return string
-local function hint(w, name)
-  return #M.names(w) <= MAX_NAMES_FOR_HINT and suggest.hint(name, M.names(w)) or ""
+local function hint(w, name, advice)
+  return suggest.hint(name, #M.names(w) <= MAX_NAMES_FOR_HINT and M.names(w) or {}, advice)
 end
 
 ---@param w pkgrun.Wheel
@@ -249,9 +250,8 @@ function M.select(w, patterns, label)
   local names = M.matching(w, patterns)
   for _, wanted in ipairs(patterns.optional and {} or M.demands(patterns)) do
     if not M.matching(w, { wanted })[1] then
-      local near = hint(w, wanted)
-      failure.raise('%s: no member matches "%s"%s', label, text.printable(wanted),
-        near ~= "" and near or "; pass optional = true if that may be")
+      local near = hint(w, wanted, "pass optional = true if that may be")
+      failure.raise('%s: no member matches "%s"%s', label, text.printable(wanted), near)
     end
   end
   return names

@@ -5,8 +5,9 @@ local text = require "pkgrun.text"
 local M = {}
 
 M.MAX_MEMBERS = 1000000
-M.MAX_UNPACKED_SIZE = 200 * 1000 * 1000 * 1000
-M.MAX_NAME_LENGTH = 4096
+
+local MAX_UNPACKED_SIZE = 200 * 1000 * 1000 * 1000
+local MAX_NAME_LENGTH = 4096
 
 ---Why a name is unsafe or ambiguous as a path below some directory.
 ---@param name string
@@ -17,8 +18,8 @@ function M.fault_of(name)
       or "has a control character in its name"
   elseif name:find "^/" or name:find "^%a:/" then
     return "has an absolute name"
-  elseif #name > M.MAX_NAME_LENGTH then
-    return ("has a name of %d bytes; the limit is %d"):format(#name, M.MAX_NAME_LENGTH)
+  elseif #name > MAX_NAME_LENGTH then
+    return ("has a name of %d bytes; the limit is %d"):format(#name, MAX_NAME_LENGTH)
   elseif not utf8.len(name) then
     return "has a name that is not UTF-8"
   end
@@ -71,13 +72,13 @@ function M.check_members(archive, members)
   if #members > M.MAX_MEMBERS then
     failure.raise("%s has %d members; the limit is %d", archive, #members, M.MAX_MEMBERS)
   end
-  local seen, room = {}, M.MAX_UNPACKED_SIZE
+  local seen, room = {}, MAX_UNPACKED_SIZE
   for _, member in ipairs(members) do
     M.check_name(archive, member.name)
     if seen[member.name] then
       M.refuse(archive, member.name, "appears twice")
     elseif member.size > room then
-      M.refuse(archive, member.name, "takes the unpacked size over the limit of " .. text.size(M.MAX_UNPACKED_SIZE))
+      M.refuse(archive, member.name, "takes the unpacked size over the limit of " .. text.size(MAX_UNPACKED_SIZE))
     end
     seen[member.name], room = true, room - member.size
   end
