@@ -99,13 +99,6 @@ static const Version *index_versions(lua_State *L, const ElfFile *file, size_t *
     return versions;
 }
 
-static bool has_prefix(const char *name, const char *const *prefixes) {
-    for (; prefixes && *prefixes; prefixes++)
-        if (strncmp(name, *prefixes, strlen(*prefixes)) == 0)
-            return true;
-    return false;
-}
-
 // Linkers add an absolute symbol named after each version, which is no part of the interface.
 static bool is_export(const GElf_Sym *symbol, const char *name, Version version) {
     unsigned visibility = GELF_ST_VISIBILITY(symbol->st_other);
@@ -141,9 +134,9 @@ void bind_set_elf_symbols(lua_State *L, const ElfFile *file, int wanted) {
         Version version = index < version_count ? versions[index] : (Version){0};
         // A program has its own copy of a library's variable, and still needs the library's version of it.
         bool is_import = symbol->st_shndx == SHN_UNDEF || version.library;
-        int list = is_import                                                        ? imports
-                   : has_prefix(name, prefixes) && is_export(symbol, name, version) ? exports
-                                                                                    : 0;
+        int list = is_import                                                            ? imports
+                   : elf_has_prefix(name, prefixes) && is_export(symbol, name, version) ? exports
+                                                                                        : 0;
         if (!list || !*name || GELF_ST_BIND(symbol->st_info) == STB_LOCAL)
             continue;
         push_symbol(L, name, version);

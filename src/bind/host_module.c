@@ -1,9 +1,9 @@
 // Facts about this machine and this process.
 #include "bind/bind.h"
+#include "sys/process.h"
 
 #include <string.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <gnu/libc-version.h>
@@ -47,9 +47,7 @@ static int environment(lua_State *L) {
 
 // clock() -> seconds since some fixed moment
 static int monotonic_clock(lua_State *L) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    lua_pushnumber(L, (double)time.tv_sec + (double)time.tv_nsec / 1e9);
+    lua_pushnumber(L, process_clock());
     return 1;
 }
 

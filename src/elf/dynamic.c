@@ -34,12 +34,16 @@ bool elf_needs_library(const ElfFile *file, const char *library) {
     return false;
 }
 
-bool elf_is_loader_name(const char *name) {
-    static const char *const prefixes[] = {"ld-linux", "ld64.so.", "ld.so.", "ld-musl-"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+bool elf_has_prefix(const char *name, const char *const *prefixes) {
+    for (; prefixes && *prefixes; prefixes++)
+        if (strncmp(name, *prefixes, strlen(*prefixes)) == 0)
             return true;
     return false;
+}
+
+bool elf_is_loader_name(const char *name) {
+    static const char *const prefixes[] = {"ld-linux", "ld64.so.", "ld.so.", "ld-musl-", NULL};
+    return elf_has_prefix(name, prefixes);
 }
 
 static bool check_string(const ElfFile *file, uint64_t offset, Error *error) {

@@ -142,6 +142,8 @@ const char *elf_entry_text(const ElfFile *file, int64_t tag);
 bool elf_tag_has_text(int64_t tag);
 // Whether a DT_NEEDED entry names the library.
 bool elf_needs_library(const ElfFile *file, const char *library);
+// Whether a name starts with one of a list that ends with NULL. A NULL list is an empty one.
+bool elf_has_prefix(const char *name, const char *const *prefixes);
 // Whether a file's name is that of one of the C libraries' dynamic loaders.
 bool elf_is_loader_name(const char *name);
 

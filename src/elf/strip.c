@@ -22,12 +22,9 @@ typedef struct {
 } Stripper;
 
 static bool is_debug_name(const char *name) {
-    static const char *const prefixes[] = {".debug",     ".zdebug",        ".stab",
-                                           ".gdb_index", ".gnu.debuglto_", ".gnu_debugaltlink"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return strcmp(name, ".line") == 0;
+    static const char *const prefixes[] = {".debug",         ".zdebug",           ".stab", ".gdb_index",
+                                           ".gnu.debuglto_", ".gnu_debugaltlink", NULL};
+    return elf_has_prefix(name, prefixes) || strcmp(name, ".line") == 0;
 }
 
 static bool is_droppable(const ElfFile *file, size_t index) {

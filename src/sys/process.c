@@ -69,14 +69,14 @@ static void kill_tree(pid_t root) {
     kill(root, SIGKILL);
 }
 
-static double now(void) {
+double process_clock(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 bool process_ends_within(const Process *process, double timeout) {
-    for (double deadline = now() + timeout; now() < deadline;) {
+    for (double deadline = process_clock() + timeout; process_clock() < deadline;) {
         siginfo_t info = {0};
         if (waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0)
             return true;

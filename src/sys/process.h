@@ -29,6 +29,8 @@ typedef struct {
 
 // Fills a zeroed Process, which needs process_free even after a failure. No other thread may be running.
 bool process_start(Process *process, const Command *command, Error *error);
+// Seconds since some fixed moment, by the clock that timeouts follow.
+double process_clock(void);
 // Leaves the process to be waited for.
 bool process_ends_within(const Process *process, double timeout);
 // Kills the process and its descendants after `timeout` seconds, unless that is 0.
