@@ -1,3 +1,4 @@
+// Growing memory by doubling, with every size checked for overflow.
 #include "base/buffer.h"
 
 #include <stdint.h>

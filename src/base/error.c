@@ -1,3 +1,4 @@
+// Formatting the message of an Error, which needs no allocation.
 #include "base/error.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+// Building piece lists, and reading or saving the bytes that they describe.
 #include "sys/content.h"
 
 #include "sys/draft.h"

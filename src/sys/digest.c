@@ -1,3 +1,4 @@
+// Hashing bytes and contents with libcrypto.
 #include "sys/digest.h"
 
 // The EVP calls allocate, can fail, and load a provider at first use. These run the same assembly.

@@ -1,3 +1,4 @@
+// Writing a file without a name, or under a hidden and locked one, and then renaming it into place.
 #include "sys/draft.h"
 
 #include <errno.h>

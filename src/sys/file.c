@@ -1,3 +1,4 @@
+// The system calls on files, repeated until all bytes are through.
 #include "sys/file.h"
 
 #include <errno.h>

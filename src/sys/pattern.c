@@ -1,3 +1,4 @@
+// Matching one name against a part of a pattern, and keeping the set of parts that may come next.
 #include "sys/pattern.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+// Running a program with posix_spawn, with a timeout and its output captured.
 #include "sys/process.h"
 
 #include "sys/family.h"

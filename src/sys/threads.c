@@ -1,3 +1,4 @@
+// Counting the usable processors, and sharing out tasks among threads.
 #include "sys/threads.h"
 
 #include <pthread.h>

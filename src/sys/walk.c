@@ -1,3 +1,4 @@
+// Walking directories by descriptor, to match a pattern or to remove them.
 #include "sys/walk.h"
 
 #include "sys/draft.h"
