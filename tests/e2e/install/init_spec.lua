@@ -1,5 +1,5 @@
 -- The recipe from `pkgrun init` must run as it is, for each kind of project.
-local projects = require "support.projects"
+local samples = require "support.samples"
 local sandbox = require "support.sandbox"
 
 local PURE = { ["demo/__init__.py"] = "def answer():\n    return 42\n" }
@@ -12,56 +12,56 @@ describe("pkgrun init", function()
   end
 
   it("follows CMake's install rules, and takes the metadata from pyproject.toml", function()
-    projects.write(box, "demo", projects.cmake, {
+    samples.write(box, "demo", samples.cmake, {
       ["CMakeLists.txt"] = "\239\187\191"
-        .. (projects.cmake["CMakeLists.txt"] .. "add_subdirectory(rules) # é"):gsub("\n", "\r\n"),
+        .. (samples.cmake["CMakeLists.txt"] .. "add_subdirectory(rules) # é"):gsub("\n", "\r\n"),
       ["rules/CMakeLists.txt"] = "INSTALL( TARGETS _core DESTINATION demo)\n",
       ["pyproject.toml"] = '[project]\nname = "the-demo"\ndynamic = ["version", "description", "urls", "keywords"]\n',
       ["tests/__init__.py"] = "",
     })
-    local wheel = projects.package(box, "demo")
+    local wheel = samples.package(box, "demo")
     assert.matches("^the_demo%-1%.2%-cp3", wheel)
     assert.matches("^demo/__init__.py\ndemo/_core[^\n]*%.so\n$", members(wheel))
   end)
 
   it("runs a Makefile with the chosen Python, and picks up its module", function()
-    projects.write(box, "demo", {
-      ["demo.c"] = projects.extension "demo",
+    samples.write(box, "demo", {
+      ["demo.c"] = samples.extension "demo",
       Makefile = "demo.so: demo.c\n\tcc -shared -fPIC -o $@ $< "
         .. [[-I"$$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')"]],
       [".venv/lib/other.so"] = "",
     })
-    assert.equal("demo.so\n", members(projects.package(box, "demo")))
+    assert.equal("demo.so\n", members(samples.package(box, "demo")))
   end)
 
   it("gives a wheel for any Python when the Makefile builds a plain library", function()
-    projects.write(box, "demo", {
+    samples.write(box, "demo", {
       ["core.c"] = "int answer(void) { return 42; }",
       Makefile = "libcore.so: core.c\n\tcc -shared -fPIC -o $@ $<\n",
       ["python/demo/__init__.py"] = "import ctypes\nanswer = ctypes.CDLL(__path__[0] + '/libcore.so').answer\n",
     })
-    assert.matches("^demo%-0%.1%.0%-py3%-none%-manylinux", projects.package(box, "demo"))
+    assert.matches("^demo%-0%.1%.0%-py3%-none%-manylinux", samples.package(box, "demo"))
   end)
 
   it("leaves the building to a project's own backend", function()
     local prebuilt = box:path "pure/dist/demo-0.1.0-py3-none-any.whl"
-    projects.write(box, "demo", projects.cmake, {
+    samples.write(box, "demo", samples.cmake, {
       ["pyproject.toml"] = '[build-system]\nrequires = []\nbuild-backend = "own"\nbackend-path = ["."]\n',
       ["own.py"] = "import os, shutil\ndef build_wheel(into, *_, **__):\n"
         .. ("    return os.path.basename(shutil.copy(%q, into))\n"):format(prebuilt),
     })
-    projects.write(box, "pure", PURE)
-    assert.equal("demo-0.1.0-py3-none-any.whl", projects.package(box, "pure"))
-    assert.equal("demo-0.1.0-py3-none-any.whl", projects.package(box, "demo"))
+    samples.write(box, "pure", PURE)
+    assert.equal("demo-0.1.0-py3-none-any.whl", samples.package(box, "pure"))
+    assert.equal("demo-0.1.0-py3-none-any.whl", samples.package(box, "demo"))
   end)
 
   it("keeps odd names as text", function()
-    projects.write(box, "my [démo]", PURE, { ['a"[b]/__init__.py'] = "" })
-    assert.equal("my_d_mo-0.1.0-py3-none-any.whl", projects.package(box, "my [démo]"))
+    samples.write(box, "my [démo]", PURE, { ['a"[b]/__init__.py'] = "" })
+    assert.equal("my_d_mo-0.1.0-py3-none-any.whl", samples.package(box, "my [démo]"))
   end)
 
   it("says what a pybind11 project needs", function()
-    box:write(projects.pybind11)
+    box:write(samples.pybind11)
     sandbox.contains(box:pkgrun({ "init" }).stderr, "`pip install pybind11`")
   end)
 

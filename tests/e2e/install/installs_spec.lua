@@ -1,6 +1,6 @@
 -- The ways to install pkgrun, each followed by `pkgrun init` and a wheel that imports.
 local checkout = require "support.checkout"
-local projects = require "support.projects"
+local samples = require "support.samples"
 local sandbox = require "support.sandbox"
 
 local UV = { sandbox.judge "uv", "--quiet", "--no-cache", "--offline", "--no-config" }
@@ -28,8 +28,8 @@ describe("installing pkgrun", function()
     assert.equal("\127ELF", box:read("bin/pkgrun"):sub(1, 4))
     local loaded = box:ok { "bin/pkgrun", env = { LD_TRACE_LOADED_OBJECTS = 1 } }
     sandbox.contains(loaded, "tools/pkgrun/bin/../libexec/pkgrun/libzip-")
-    projects.write(box, "demo", projects.pybind11)
-    assert.matches("^demo%-1%.2%-cp3%d+%-cp3%d+%-manylinux", projects.package(box, "demo", box:path "bin/pkgrun"))
+    samples.write(box, "demo", samples.pybind11)
+    assert.matches("^demo%-1%.2%-cp3%d+%-cp3%d+%-manylinux", samples.package(box, "demo", box:path "bin/pkgrun"))
   end)
 
   it("works from a git URL, through pip, and clang has no warning", function()
@@ -40,8 +40,8 @@ describe("installing pkgrun", function()
     assert.equal(0, result.status, result.output)
     box:ok "rm -rf source"
     assert.is_true(box:exists "venv/share/man/man1/pkgrun.1")
-    projects.write(box, "demo", projects.cmake)
-    projects.package(box, "demo", box:path "venv/bin/pkgrun")
+    samples.write(box, "demo", samples.cmake)
+    samples.package(box, "demo", box:path "venv/bin/pkgrun")
   end)
 
   it("names the libraries that a build from source lacks", function()
@@ -64,7 +64,7 @@ describe("installing pkgrun", function()
     box:ok "rm -rf source"
     assert.same({ "bin/pkgrun", "share/bash-completion/completions/pkgrun", "share/man/man1/pkgrun.1" },
       box:files "prefix")
-    projects.write(box, "demo", projects.cmake)
-    projects.package(box, "demo", box:path "prefix/bin/pkgrun")
+    samples.write(box, "demo", samples.cmake)
+    samples.package(box, "demo", box:path "prefix/bin/pkgrun")
   end)
 end)

@@ -1,6 +1,6 @@
 -- pkgrun as a PEP 517 backend, installed by each front end from the wheel of this checkout.
 local checkout = require "support.checkout"
-local projects = require "support.projects"
+local samples = require "support.samples"
 local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
 
@@ -8,7 +8,7 @@ local SYSTEM = '[build-system]\nrequires = ["pkgrun"]\nbuild-backend = "pkgrun"\
 
 local PROJECT = {
   ["pyproject.toml"] = SYSTEM .. '[project]\nname = "My.Demo"\nversion = "1.0"\ndependencies = []\n',
-  ["demo.c"] = projects.extension "demo",
+  ["demo.c"] = samples.extension "demo",
   [".gitignore"] = "/build\n/dist\n",
   ["data/café.txt"] = "",
   ["wheel.lua"] = [[
