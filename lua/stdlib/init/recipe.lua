@@ -1,6 +1,7 @@
 -- Writes a first recipe for a surveyed project.
 local path = require "pkgrun.path"
 local project = require "pkgrun.wheel.project"
+local surveying = require "pkgrun.init.survey"
 local tables = require "pkgrun.tables"
 
 local M = {}
@@ -27,9 +28,18 @@ local function block(opening, lines, indent)
 end
 
 ---@param survey pkgrun.ProjectSurvey
+---@return string
+local function version_field(survey)
+  if survey.version_file then
+    return ("version = fs.read(%s):match [[%s]],"):format(literal(survey.version_file), surveying.VERSION_PATTERN)
+  end
+  return ('version = option("VERSION", %s, "the version of the wheel"),'):format(literal(survey.version))
+end
+
+---@param survey pkgrun.ProjectSurvey
 ---@return string[]
 local function metadata(survey)
-  local version = ('version = option("VERSION", %s, "the version of the wheel"),'):format(literal(survey.version))
+  local version = version_field(survey)
   if not survey.project then
     return { ("name = %s,"):format(literal(survey.name)), version }
   end
@@ -67,6 +77,20 @@ local function uses_python(survey)
   return (source:find "python" or source:find "pybind" or source:find "nanobind") ~= nil
 end
 
+---Rules that install into site-packages ignore the prefix: they would change the user's Python, and miss the wheel.
+---@param cmake string
+---@return boolean
+local function installs_below_prefix(cmake)
+  local found = false
+  for arguments in cmake:gmatch "%f[%w_]install%s*(%b())" do
+    if arguments:find 'destination%s+"?/' or arguments:find 'destination%s+"?%${[%w_]*site' then
+      return false
+    end
+    found = found or arguments:find "^%(%s*targets" ~= nil
+  end
+  return found
+end
+
 ---@param survey pkgrun.ProjectSurvey
 ---@param binaries string the item of `files` that adds them
 ---@param needs? string
@@ -90,7 +114,7 @@ function WRITERS.backend()
 end
 
 function WRITERS.cmake(survey)
-  local installs, python = survey.build_text:find "%f[%w_]install%s*%(%s*targets" ~= nil, uses_python(survey)
+  local installs, python = installs_below_prefix(survey.build_text), uses_python(survey)
   local cmake = block('local compile = rule.cmake "compile"', {
     python and "python = py,",
     python and 'build = "build/" .. py.abi_tag,',

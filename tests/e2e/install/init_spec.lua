@@ -24,6 +24,42 @@ describe("pkgrun init", function()
     assert.matches("^demo/__init__.py\ndemo/_core[^\n]*%.so\n$", members(wheel))
   end)
 
+  it("does not follow install rules that lead into site-packages, or that are other people's", function()
+    for name, rule in pairs {
+      site = 'install(TARGETS _core DESTINATION "${Python_SITEARCH}/demo")',
+      absolute = "install(TARGETS _core LIBRARY DESTINATION /opt/demo)",
+      vendored = "add_subdirectory(third_party/fmt)",
+    } do
+      projects.write(box, name, projects.cmake, {
+        ["CMakeLists.txt"] = projects.cmake["CMakeLists.txt"] .. rule,
+        ["third_party/fmt/CMakeLists.txt"] = "install(TARGETS fmt)",
+      })
+      box:ok { sandbox.pkgrun, "init", name }
+      sandbox.contains(box:read(name .. "/wheel.lua"), "install = false,")
+    end
+  end)
+
+  it("leaves a Makefile of chores alone, and follows the package's __version__", function()
+    box:write {
+      ["demo/pyproject.toml"] = '[project]\nname = "demo"\ndynamic = ["version"]\n',
+      ["demo/Makefile"] = "publish:\n\ttouch published\n",
+      ["demo/demo/__init__.py"] = "__version__ = '2.3'\n",
+      ["demo/scripts/__init__.py"] = "",
+    }
+    box:ok { sandbox.pkgrun, "init", "demo" }
+    box:write("demo/demo/__init__.py", '__version__ = "2.4"\r\n')
+    box:ok { sandbox.pkgrun, "demo/wheel.lua" }
+    assert.equal("demo/__init__.py\n", members "demo-2.4-py3-none-any.whl")
+    assert.is_false(box:exists "demo/published")
+  end)
+
+  it("finds a namespace package", function()
+    box:write("demo/src/acme/demo/__init__.py", "")
+    box:ok { sandbox.pkgrun, "init", "demo" }
+    box:ok { sandbox.pkgrun, "demo/wheel.lua" }
+    assert.equal("acme/demo/__init__.py\n", members "acme-0.1.0-py3-none-any.whl")
+  end)
+
   it("runs a Makefile with the chosen Python, and picks up its module", function()
     samples.write(box, "demo", {
       ["demo.c"] = samples.extension "demo",
