@@ -1,4 +1,5 @@
 -- The bytes of a file that may not exist yet: a source file, and a plan of what to take from it. Untraced.
+local files = require "pkgrun.native.file"
 local native = require "pkgrun.native.content"
 local progress = require "pkgrun.progress"
 
@@ -40,6 +41,14 @@ end
 function M.read(content, offset, length)
   offset = math.min(offset or 0, content.size)
   return native.read(content, offset, math.min(length or content.size, content.size - offset))
+end
+
+---Whether a content's source is this very file, by whatever path. A hard link is another file.
+---@param content pkgrun.Content
+---@param info? pkgrun.FileInfo
+---@return boolean
+function M.comes_from(content, info)
+  return info ~= nil and content.stamp == info.stamp and files.realpath(content.path) == files.realpath(info.path)
 end
 
 ---The mode of a file that pkgrun makes, whatever the umask.

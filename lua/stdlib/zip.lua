@@ -1,5 +1,6 @@
 -- The `zip` module: list, pack and unpack zip archives.
 local archive = require "pkgrun.zip.archive"
+local content = require "pkgrun.content"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local pattern = require "pkgrun.pattern"
@@ -49,7 +50,7 @@ end
 local function without_archive(matches, path)
   local earlier = file.stat(path)
   return tables.filter(matches, function(match)
-    return not (earlier and match.stamp == earlier.stamp and file.realpath(match.path) == file.realpath(path))
+    return not content.comes_from(match, earlier)
   end)
 end
 

@@ -21,6 +21,14 @@ describe("the members of a wheel", function()
     assert.is_nil(w:stat "z.py")
   end)
 
+  it("never include the wheel that is being replaced", function()
+    w:add "**"
+    local first = box:read(w:write "dist")
+    w = wheel.new { name = "demo", version = "1.0" }
+    assert.equal("dist/demo-1.0-py3-none-any.whl", w:add("**")[1])
+    assert.equal(first, box:read(w:write "./dist"))
+  end)
+
   it("are written in order, with a RECORD that holds, whatever their names", function()
     w:put('z, "quoted" [1] 中文.txt', "")
     w:put("-tool", "#!/bin/sh\n", { executable = true })

@@ -80,11 +80,15 @@ end
 
 ---Sorted, with .dist-info last, where a reader of a remote wheel finds it beside the central directory.
 ---@param w pkgrun.Wheel
+---@param earlier? pkgrun.FileInfo the wheel that is being replaced, which is left out if a wildcard has added it
 ---@return pkgrun.Member[]
-local function in_archive_order(w)
+local function in_archive_order(w, earlier)
   local first, last, dist_info = {}, {}, w.directories[".dist-info"] .. "/"
-  for _, member in ipairs(members.names(w)) do
-    table.insert(text.starts(member, dist_info) and last or first, w.members[member])
+  for _, member_name in ipairs(members.names(w)) do
+    local member = w.members[member_name]
+    if not (member.source and content.comes_from(member.content, earlier)) then
+      table.insert(text.starts(member_name, dist_info) and last or first, member)
+    end
   end
   return tables.append(first, last, { M.generated(w, "METADATA"), M.generated(w, "WHEEL") })
 end
@@ -106,7 +110,7 @@ function M.run(w, directory, options)
   local max_size = require("pkgrun.wheel.check").enforce(w, options.check or {})
   sbom.refresh(w)
 
-  local listed, record_name = in_archive_order(w), members.expand(w, ".dist-info/RECORD")
+  local listed, record_name = in_archive_order(w, native.stat(file)), members.expand(w, ".dist-info/RECORD")
   local function format_record(sha256_by_name)
     return record.format(listed, sha256_by_name, record_name)
   end
