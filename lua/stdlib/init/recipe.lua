@@ -30,8 +30,9 @@ end
 ---@param survey pkgrun.ProjectSurvey
 ---@return string
 local function version_field(survey)
-  if survey.version_file then
-    return ("version = fs.read(%s):match [[%s]],"):format(literal(survey.version_file), surveying.VERSION_PATTERN)
+  local file = survey.version_file
+  if file then
+    return ("version = fs.read(%s):match [[%s]],"):format(literal(file), surveying.VERSION_PATTERN)
   end
   return ('version = option("VERSION", %s, "the version of the wheel"),'):format(literal(survey.version))
 end

@@ -26,7 +26,7 @@ local VENDORED = { "pybind11", "nanobind", "third.?party", "3rd.?party", "extern
 -- Not deep enough to reach the packages of a virtual environment.
 local NATIVE_SOURCES = "{.,*,*/*,*/*/*}/*.{c,cc,cpp,cxx,cu,f,f90,go,pyx,rs,zig}"
 
-M.VERSION_PATTERN = [[__version__%s*=%s*["'](%d[^"']*)]]
+M.VERSION_PATTERN = [[__version__[:%w ]*=%s*["'](%d[^"']*)]]
 
 ---@param pattern string
 ---@return string[]

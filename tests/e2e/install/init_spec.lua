@@ -30,8 +30,8 @@ describe("pkgrun init", function()
       absolute = "install(TARGETS _core LIBRARY DESTINATION /opt/demo)",
       vendored = "add_subdirectory(third_party/fmt)",
     } do
-      projects.write(box, name, projects.cmake, {
-        ["CMakeLists.txt"] = projects.cmake["CMakeLists.txt"] .. rule,
+      samples.write(box, name, samples.cmake, {
+        ["CMakeLists.txt"] = samples.cmake["CMakeLists.txt"] .. rule,
         ["third_party/fmt/CMakeLists.txt"] = "install(TARGETS fmt)",
       })
       box:ok { sandbox.pkgrun, "init", name }
@@ -47,7 +47,7 @@ describe("pkgrun init", function()
       ["demo/scripts/__init__.py"] = "",
     }
     box:ok { sandbox.pkgrun, "init", "demo" }
-    box:write("demo/demo/__init__.py", '__version__ = "2.4"\r\n')
+    box:write("demo/demo/__init__.py", '__version__: str = "2.4"\r\n')
     box:ok { sandbox.pkgrun, "demo/wheel.lua" }
     assert.equal("demo/__init__.py\n", members "demo-2.4-py3-none-any.whl")
     assert.is_false(box:exists "demo/published")
