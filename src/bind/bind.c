@@ -25,7 +25,8 @@ void *bind_guard(lua_State *L, size_t size, void (*release)(void *block)) {
         luaL_setfuncs(
             L, (const luaL_Reg[]){{"__close", release_guard}, {"__gc", release_guard}, {NULL, NULL}}, 0);
     lua_setmetatable(L, -2);
-    lua_toclose(L, -1);
+    if (release)
+        lua_toclose(L, -1);
     guard->release = release;
     return guard->block;
 }

@@ -16,7 +16,8 @@ void bind_open_all(lua_State *L);
     int bind_module_##name(lua_State *L)
 
 // Pushes a zeroed block that `release` cleans up when the C function returns or raises. `release` must
-// accept all zeros, and may be NULL. The slot is to-be-closed: leave it on the stack.
+// accept all zeros, and may be NULL. Otherwise the slot is to-be-closed: leave it on the stack, or
+// call lua_closeslot before popping it: in Lua 5.4.4, a pop that closes a slot can corrupt the stack.
 void *bind_guard(lua_State *L, size_t size, void (*release)(void *block));
 
 // Pushes an empty buffer under a guard.

@@ -66,7 +66,8 @@ static int detect(lua_State *L) {
         lua_rawgeti(L, 1, i);
         lua_pushboolean(L, is_elf(L, bind_open_content(L, -1)));
         lua_rawseti(L, 2, i);
-        lua_settop(L, 2); // closes the file
+        lua_closeslot(L, -1);
+        lua_settop(L, 2);
     }
     return 1;
 }
