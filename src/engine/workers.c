@@ -7,13 +7,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { LARGE_BLOCK = 32 * 1024 };
 
 static void close_all(int fds[STREAM_COUNT]) {
     for (size_t stream = 0; stream < STREAM_COUNT; stream++) {
@@ -37,9 +38,6 @@ bool workers_open(Workers *workers, size_t count, Error *error) {
         return fail_memory(error);
     workers->count = count;
     workers->channel = -1;
-#ifdef M_MXFAST
-    mallopt(M_MXFAST, 0); // or each worker would merge the parent's freed blocks, and so copy the whole heap
-#endif
     threads_cpus(); // found out once, for every worker
     signals_interrupt_run();
     return true;
@@ -85,6 +83,13 @@ static void become_worker(Workers *workers, pid_t parent, Wiring wiring, int fds
     signals_enter_worker(parent);
 }
 
+// glibc puts off merging and sorting freed blocks until it is asked for a large one. Were that left to the
+// workers, each would do it again, and copy the whole heap on the way.
+static void settle_heap(void) {
+    void *volatile large = malloc(LARGE_BLOCK);
+    free(large);
+}
+
 bool workers_fork(Workers *workers, size_t slot, Wiring wiring, bool *in_worker, Error *error) {
     Worker *worker = &workers->slots[slot];
     int theirs[STREAM_COUNT] = {-1, -1, -1};
@@ -95,6 +100,7 @@ bool workers_fork(Workers *workers, size_t slot, Wiring wiring, bool *in_worker,
         worker->fds[stream] = -1;
 
     (void)fflush(NULL); // or both processes would write what is buffered
+    settle_heap();
     sigset_t unused;
     signals_block(&unused);
     pid_t parent = getpid();

@@ -11,6 +11,7 @@ local worker = require "pkgrun.recipe.worker"
 local M = {}
 
 local REDRAW_SECONDS = 0.1
+local USUAL_PAUSE, LONG_PAUSE = 200, 300 -- of the collector: the percentage to which the heap grows between cycles
 
 ---@class pkgrun.Slot
 ---@field outcome? pkgrun.StepOutcome of the step that it runs; nil while it waits for another
@@ -23,6 +24,7 @@ local REDRAW_SECONDS = 0.1
 ---@field workers table
 ---@field slots table<integer, pkgrun.Slot> those that have a worker
 ---@field busy integer
+---@field live_kilobytes number the heap after the last collection
 local Crew = {}
 Crew.__index = Crew
 
@@ -34,21 +36,36 @@ function Crew:has_orphans()
   return children ~= nil and select(2, children:read("a"):gsub("%d+", "")) > #tables.keys(self.slots)
 end
 
+---Collecting garbage writes to every page, which a worker would have to copy. So this process collects before it is
+---due, and a new worker has some way to go.
+---@param number integer
+---@param step pkgrun.Step
+function Crew:fork(number, step)
+  if collectgarbage "count" > self.live_kilobytes * USUAL_PAUSE / 100 then
+    collectgarbage("incremental", LONG_PAUSE)
+    collectgarbage()
+    collectgarbage("incremental", USUAL_PAUSE)
+    self.live_kilobytes = collectgarbage "count"
+  end
+  self.slots[number] = nil -- a worker that waits there is killed, even if the fork fails
+  if self.workers:fork(number, self.run.display:wiring(step)) then
+    worker.main(self.run, self.workers, step)
+  end
+end
+
 ---@param outcome pkgrun.StepOutcome
 function Crew:start(outcome)
   local run, number = self.run, outcome.slot --[[@as integer]]
   local waiting = self.slots[number]
-  local is_reused = waiting and worker.is_reusable(outcome.step) and not self:has_orphans()
-  self.slots[number] = nil
-  if is_reused then
+  if waiting and worker.is_reusable(outcome.step) and not self:has_orphans() then
     local finished = {}
     for i = waiting.known + 1, #run.finished do
       local other = run.finished[i]
       finished[#finished + 1] = { name = other.step.name, digest = other.digest, outputs = other.outputs }
     end
     self.workers:answer(number, plain.encode { step = outcome.step.index, finished = finished })
-  elseif self.workers:fork(number, run.display:wiring(outcome.step)) then
-    worker.main(run, self.workers, outcome.step)
+  else
+    self:fork(number, outcome.step)
   end
   self.slots[number] = { outcome = outcome, known = #run.finished, unread = "" }
   self.busy = self.busy + 1
@@ -136,7 +153,7 @@ end
 ---@return pkgrun.Crew
 function M.new(run, size)
   require "pkgrun.fs" -- compiled once here, not in every worker
-  return setmetatable({ run = run, workers = native.open(size), slots = {}, busy = 0 }, Crew)
+  return setmetatable({ run = run, workers = native.open(size), slots = {}, busy = 0, live_kilobytes = 0 }, Crew)
 end
 
 return M

@@ -11,8 +11,6 @@ local tables = require "pkgrun.tables"
 
 local M = {}
 
-local WHOLE_CYCLE = 40 -- as the size of a step of the collector: 2^40 bytes
-
 ---@class pkgrun.RunSettings
 ---@field jobs integer
 ---@field force? boolean
@@ -206,8 +204,6 @@ function M.run(recipe, targets, settings, display)
     run.outcomes[step.name] = { step = step, status = "skipped" }
   end
   facts.toolchain() -- once, for all workers
-  -- Each collection is done in one go: a worker that inherited half of one would copy the heap to finish it.
-  collectgarbage("incremental", 0, 0, WHOLE_CYCLE)
   run.schedule = graph:schedule(targets, settings.jobs, settings.keep_going)
   run.crew = crew.new(run, math.min(settings.jobs, #run.order))
   run:start_ready()
