@@ -40,6 +40,20 @@ function M.mask(text)
   return text
 end
 
+---Where a text that will go on can be cut, so that masking each part by itself misses no secret.
+---@param text string
+---@return integer # the length of the first part
+function M.safe_cut(text)
+  local cut = math.max(#text - (known[1] and #known[1] - 1 or 0), 0) -- a secret that starts by here is whole
+  for _, secret in ipairs(known) do
+    local first, last = text:find(secret, math.max(cut - #secret + 2, 1), true)
+    if first and first <= cut then
+      return last --[[@as integer]]
+    end
+  end
+  return cut
+end
+
 ---Whether plain data holds a secret anywhere.
 ---@param value any
 ---@return boolean

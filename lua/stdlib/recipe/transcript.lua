@@ -34,17 +34,24 @@ function Transcript:keep(lines)
   end
 end
 
+---Part of a line might be part of a secret, and on a terminal the live lines would be drawn over it.
+---@param pending string
+---@param bytes string its end, which has just come
+---@return integer # how much of it need not wait for more
+local function ready_length(pending, bytes)
+  if not secrets.any() and not terminal.is_live then
+    return #pending
+  end
+  local from_end = bytes:reverse():find("\n", 1, true)
+  return from_end and #pending - from_end + 1 or #pending > MOST_LINE and secrets.safe_cut(pending) or 0
+end
+
 ---@param stream string
 ---@param bytes? string nil to take what is left
 ---@return string # what may now be shown
 function Transcript:add(stream, bytes)
   local pending = (self.partial[stream] or "") .. (bytes or "")
-  local cut = #pending
-  -- Part of a line might be part of a secret, and on a terminal the live lines would be drawn over it.
-  if bytes and #pending <= MOST_LINE and (secrets.any() or terminal.is_live) then
-    local from_end = bytes:reverse():find("\n", 1, true)
-    cut = from_end and #pending - from_end + 1 or 0
-  end
+  local cut = bytes and ready_length(pending, bytes) or #pending
   local lines = pending:sub(1, cut)
   self.partial[stream] = pending:sub(cut + 1)
   if lines ~= "" then
