@@ -7,13 +7,14 @@ local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local process = require "pkgrun.native.process"
 local program = require "pkgrun.program"
-local schema = require "pkgrun.schema"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 local trace = require "pkgrun.trace"
 
 ---@overload fun(command: pkgrun.Command): integer
 local M = {}
+
+local SHEBANG_BYTES = 256
 
 ---@class pkgrun.Outcome
 ---@field status integer
@@ -36,24 +37,58 @@ local function environment_of(command)
 end
 
 ---@param command pkgrun.Command
+---@return string
+local function executable_of(command)
+  local name = command[1] --[[@as string]]
+  local directory = command.cwd and file.stat(command.cwd)
+  if command.cwd and not directory then
+    failure.raise("cannot run %s: the directory %s does not exist", name, command.cwd)
+  elseif directory and directory.kind ~= "directory" then
+    failure.raise("cannot run %s: its cwd, %s, is not a directory", name, command.cwd)
+  end
+  local executable = program.find(name, command.env and command.env.PATH --[[@as string?]], command.cwd)
+  if executable then
+    return executable
+  elseif name:find "/" and file.stat(path.join(command.cwd or ".", name)) then
+    failure.raise("cannot run %s: it is not an executable file; use chmod +x, or name its interpreter", name)
+  elseif name:find "^[^/ ]+ " then
+    failure.raise("cannot run %s: no such program; make each argument an item of the list, or use sh", name)
+  end
+  return failure.raise("cannot run %s: no such program; install it, or correct the name or PATH", name)
+end
+
+---For these the system says "No such file or directory" or "Exec format error", of a script that is plainly there.
+---@param executable string
+---@return string?
+local function script_fault(executable)
+  local script <close> = io.open(executable, "rb")
+  local head = script and script:read(SHEBANG_BYTES) or ""
+  local interpreter = head:match "^#![ \t]*([^ \t\n\0]+)"
+  if not interpreter then
+    return head:find "^[^\0]+$" and "it does not start with a #! line; add one, or name its interpreter" or nil
+  elseif text.ends(interpreter, "\r") then
+    return "its #! line ends in CRLF; save it with LF line endings"
+  end
+  return not file.stat(interpreter) and ("its interpreter, %s, does not exist"):format(interpreter) or nil
+end
+
+---@param command pkgrun.Command
 ---@param capture { capture_output?: boolean, capture_errors?: boolean }
 ---@param traced? boolean
 ---@return { wait: (fun(self, timeout?: number): pkgrun.Outcome), ends_within: fun(self, seconds: number): boolean }
 local function start(command, capture, traced)
-  if command.cwd and not file.stat(command.cwd) then
-    failure.raise("cannot run %s: the directory %s does not exist", command[1], command.cwd)
-  end
-  local name = command[1] --[[@as string]]
-  local executable = program.find(name, command.env and command.env.PATH --[[@as string?]], command.cwd)
-  if not executable and name:find "/" and file.stat(path.join(command.cwd or ".", name)) then
-    failure.raise("cannot run %s: it is not an executable file; use chmod +x, or name its interpreter", name)
-  elseif not executable then
-    failure.raise("cannot run %s: no such program; install it, or correct the name or PATH", name)
-  elseif traced then
+  local executable = executable_of(command)
+  if traced then
     trace.command(executable, command)
   end
   log.write("command", "$ " .. commands.show(command))
-  return process.start(executable, command, environment_of(command), tables.merge(capture, { cwd = command.cwd }))
+  local settings = tables.merge(capture, { cwd = command.cwd })
+  local started, running = failure.try(process.start, executable, command, environment_of(command), settings)
+  if not started then
+    local fault = script_fault(executable)
+    return fault and failure.raise("cannot run %s: %s", command[1], fault) or error(running)
+  end
+  return running
 end
 
 ---@param command pkgrun.Command
@@ -86,7 +121,7 @@ end
 ---@param traced? boolean
 ---@return pkgrun.Outcome
 local function run(call, command, capture, traced)
-  command = schema.check(call, command, commands.FIELDS)
+  command = commands.check(call, command)
   local outcome = start(command, capture, traced):wait(command.timeout)
   for _ = 1, command.retries or 0 do
     if outcome.status == 0 then
@@ -121,7 +156,7 @@ end
 ---@param command pkgrun.Command
 ---@return { wait: (fun(): pkgrun.Outcome), ends_within: fun(seconds: number): boolean }
 function M.start(command)
-  command = schema.check("exec.start", command, commands.FIELDS)
+  command = commands.check("exec.start", command)
   local running = start(command, { capture_output = true, capture_errors = true })
   return {
     ends_within = function(seconds)
