@@ -4,18 +4,21 @@ local secrets = require "pkgrun.secrets"
 
 local M = {}
 
-local STYLES = { bold = "1", dim = "2", red = "1;31", green = "1;32", yellow = "1;33", cyan = "1;36" }
+local STYLES = { dim = "2", red = "1;31", green = "1;32", yellow = "1;33", cyan = "1;36" }
 
 ---Whether standard error is a terminal on which lines can be redrawn.
 M.is_live = native.size() ~= nil and os.getenv "TERM" ~= "dumb"
 
 local drawn = 0 -- live lines on the screen; the cursor is below them
 
----@param style "bold"|"dim"|"red"|"green"|"yellow"|"cyan"
+---@alias pkgrun.Style "dim"|"red"|"green"|"yellow"|"cyan"
+
+---@param style pkgrun.Style
 ---@param text string
+---@param stream? "stdout"|"stderr" where it will be written; standard error by default
 ---@return string
-function M.paint(style, text)
-  if not M.is_live or (os.getenv "NO_COLOR" or "") ~= "" then
+function M.paint(style, text, stream)
+  if not M.is_live or (os.getenv "NO_COLOR" or "") ~= "" or stream == "stdout" and not native.is_merged() then
     return text
   end
   return ("\27[%sm%s\27[0m"):format(STYLES[style], text)

@@ -58,6 +58,30 @@ describe("a run", function()
     sandbox.contains(recipes.run(box).stderr, "cannot run ./run.sh: it is not an executable file")
   end)
 
+  for script, cause in pairs {
+    ["#!/bin/sh\r\ntrue\r\n"] = "its #! line ends in CRLF",
+    ["#! /no/such/shell -e\n"] = "its interpreter, /no/such/shell, does not exist",
+    ["true\n"] = "it does not start with a #! line",
+  } do
+    it("says of a script that " .. cause, function()
+      box:write { ["run.sh"] = script, ["r.lua"] = 'return step "s" { run = { "./run.sh" } }' }
+      box:ok "chmod +x run.sh"
+      sandbox.contains(recipes.run(box).stderr, "cannot run ./run.sh: " .. cause)
+    end)
+  end
+
+  it("names the slip in a command", function()
+    for command, message in pairs {
+      ['"ls -l"'] = "make each argument an item of the list",
+      ['"ls", cwd = "r.lua"'] = "its cwd, r.lua, is not a directory",
+      ['"ls", env = { "CC=clang" }'] = "`env` takes names as its keys",
+      ['"ls", env = { CFLAGS = { "-O2", "-g" } }'] = "the variable CFLAGS must be a string",
+    } do
+      box:write("r.lua", ('return step "s" { run = { %s } }'):format(command))
+      sandbox.contains(recipes.run(box).stderr, message)
+    end
+  end)
+
   it("shows a failed command so that it can be pasted, and keeps the log", function()
     box:write { ["r.lua"] = FAILS, ["a dir/file"] = "" }
     local stderr = recipes.run(box, { "-q" }).stderr
@@ -82,6 +106,31 @@ describe("a run", function()
       sandbox.contains(drawn, ">a &quot;1&quot;<")
       sandbox.contains(drawn, 'class="edge"')
     end
+  end)
+
+  it("loses no key of a result in JSON", function()
+    box:write("r.lua", [[
+      return step "s" { run = function() return { { {}, {}, nil, {}, x = 1 }, { ["a\0"] = 2 } } end }
+    ]])
+    local result = recipes.steps(box).s.result
+    assert.same({ ["1"] = {}, ["2"] = {}, ["4"] = {}, x = 1 }, result[1])
+    assert.same({ ["a\\x00"] = 2 }, result[2])
+  end)
+
+  it("marks a failure in a trace", function()
+    box:write("r.lua", 'return step "s" { run = function() error "no luck" end }')
+    recipes.run(box, { "--trace", "trace.json" })
+    local slice = json.decode(box:read "trace.json").traceEvents[2]
+    assert.same({ "s (failed)", "no luck" }, { slice.name, slice.args.error })
+  end)
+
+  it("writes a trace through a symlink, and refuses to replace a pipe before any step runs", function()
+    box:write { ["r.lua"] = MAKES, ["real.json"] = "" }
+    box:ok "mkfifo pipe && ln -s real.json link.json"
+    assert.equal(2, recipes.run(box, { "--trace", "pipe" }).status)
+    box:ok "test -p pipe && test ! -e dist"
+    recipes.run(box, { "--trace", "link.json" })
+    sandbox.contains(box:read "real.json", "traceEvents")
   end)
 
   it("groups its log under GitHub Actions, and annotates the recipe's line", function()
@@ -112,6 +161,16 @@ describe("a run", function()
     assert.not_matches("swordfish", printed)
     assert.equal(1, box:run("grep -r -e hunter2 -e swordfish .pkgrun").status)
     assert.equal("its record would hold a secret", recipes.steps(box, arguments).kept.reason)
+  end)
+
+  it("masks a secret wherever a long line is cut", function()
+    box:write("r.lua", [[
+      local token = secret("<" .. ("token"):rep(200) .. ">")
+      return step "s" { run = function() io.write(token:rep(4000)) end }
+    ]])
+    local masked = ("***"):rep(4000) .. "\n"
+    assert.is_true(recipes.run(box).stdout == masked)
+    assert.is_true(box:read ".pkgrun/r/logs/s.log" == masked)
   end)
 
   it("ends by SIGPIPE when its reader has gone", function()
@@ -145,6 +204,14 @@ describe("a terminal", function()
     local shown = record { NO_COLOR = false }
     assert.matches("running\27%[0m slow  [%d.]+ s  hashing %[======>     %] 5.0 MB/10.0 MB, [%d.]+ [kM]B/s", shown)
     assert.matches("\27%[1A\27%[J\27%[1;32m   done", shown)
+  end)
+
+  it("leaves colour out of standard output that goes elsewhere", function()
+    box:write("r.lua", 'return step "s" { run = function() fs.write("a", "x") end }')
+    local line = sandbox.quote(sandbox.pkgrun) .. " r.lua > listed"
+    box:ok { "script", "-qefc", line, "typescript", env = { TERM = "xterm", NO_COLOR = false } }
+    sandbox.contains(box:read "typescript", "\27[1;32m   done")
+    assert.equal("   made a  1 B\n", box:read "listed")
   end)
 
   it("has no colour under NO_COLOR", function()

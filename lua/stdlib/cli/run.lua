@@ -38,6 +38,17 @@ local function engine(name)
   return (require("pkgrun.recipe." .. name))
 end
 
+---Checked before the run, which may take hours.
+---@param name string
+---@return string # an absolute path, with a symlink resolved
+local function trace_path(name)
+  local existing = file.stat(name)
+  if existing and existing.kind ~= "file" then
+    failure.usage("--trace takes the name of a regular file, which %s is not", name)
+  end
+  return file.realpath(name) or path.absolute(name)
+end
+
 ---@param options table
 local function check_flags(options)
   local jobs = tostring(options.jobs or 1)
@@ -53,7 +64,7 @@ local function check_flags(options)
   elseif options.state_dir == "" or options.directory == "" or options.trace == "" then
     failure.usage "a path after -C, --state-dir or --trace is empty; is a variable unset?"
   end
-  options.trace = options.trace and path.absolute(options.trace)
+  options.trace = options.trace and trace_path(options.trace)
   log.verbosity = options.quiet and 0 or options.verbose and 2 or 1
 end
 

@@ -8,7 +8,6 @@ local removal = require "pkgrun.removal"
 local report = require "pkgrun.recipe.report"
 local state = require "pkgrun.recipe.state"
 local tables = require "pkgrun.tables"
-local terminal = require "pkgrun.terminal"
 local text = require "pkgrun.text"
 
 local M = {}
@@ -53,7 +52,7 @@ function M.run(kept, chosen, dry_run)
     elseif is_intact then
       count = count + 1
       if dry_run or log.verbosity >= 2 then
-        terminal.write(display.line("dim", "remove", report.shown(name)) .. "\n", "stdout")
+        display.result("dim", "remove", report.shown(name))
       end
       if not dry_run then
         outputs.remove(name)

@@ -32,18 +32,28 @@ local Display = {}
 Display.__index = Display
 
 ---One line, with a word in a column of its own.
----@param style "dim"|"red"|"green"|"yellow"|"cyan"
+---@param style pkgrun.Style
 ---@param word string
 ---@param rest string
+---@param stream? "stdout"
 ---@return string
-function M.line(style, word, rest)
-  return terminal.paint(style, (" "):rep(WORD_WIDTH - #word) .. word) .. " " .. text.printable(secrets.mask(rest))
+local function line(style, word, rest, stream)
+  local column = terminal.paint(style, (" "):rep(WORD_WIDTH - #word) .. word, stream)
+  return column .. " " .. text.printable(secrets.mask(rest))
+end
+
+---Prints a line of what was asked for, on standard output.
+---@param style pkgrun.Style
+---@param word string
+---@param rest string
+function M.result(style, word, rest)
+  terminal.write(line(style, word, rest, "stdout") .. "\n", "stdout")
 end
 
 ---@param ... string as for `line`
 local function announce(...)
   if log.verbosity >= 1 then
-    terminal.write(M.line(...) .. "\n")
+    terminal.write(line(...) .. "\n")
   end
 end
 
@@ -78,9 +88,9 @@ function Display:redraw()
     if pane.outcome.step.console then
       return
     end
-    lines[#lines + 1] = M.line("yellow", self.stopping and "ending" or "running", status_of(pane))
+    lines[#lines + 1] = line("yellow", self.stopping and "ending" or "running", status_of(pane))
   end
-  lines[#lines + 1] = self.meter and M.line("yellow", "check", progress.bar(self.meter))
+  lines[#lines + 1] = self.meter and line("yellow", "check", progress.bar(self.meter))
   terminal.show(lines)
 end
 

@@ -6,7 +6,18 @@ local text = require "pkgrun.text"
 
 local M = {}
 
----JSON holds only UTF-8, string keys and finite numbers.
+---@param t table
+---@return boolean
+local function is_list(t)
+  for position, key in ipairs(tables.keys(t)) do
+    if key ~= position then
+      return false
+    end
+  end
+  return true
+end
+
+---JSON holds only UTF-8, string keys and finite numbers. Jansson takes no NUL in a key.
 ---@param value any
 ---@return any
 local function for_json(value)
@@ -16,9 +27,9 @@ local function for_json(value)
   elseif type(value) ~= "table" then
     return math.type(value) == "float" and value - value ~= 0 and tostring(value) or value
   end
-  local copy, is_list = {}, #tables.keys(value) == #value
+  local copy, keeps_keys = {}, is_list(value)
   for key, item in pairs(value) do
-    copy[is_list and key or for_json(tostring(key))] = for_json(item)
+    copy[keeps_keys and key or for_json(tostring(key)):gsub("\0", "\\x00")] = for_json(item)
   end
   return copy
 end
@@ -27,6 +38,12 @@ end
 ---@return string
 function M.encode(value)
   return json.encode(for_json(value)) .. "\n"
+end
+
+---@param outcome pkgrun.StepOutcome
+---@return string?
+local function error_of(outcome)
+  return outcome.failure and (outcome.interrupted and "interrupted" or outcome.failure.message)
 end
 
 ---@param run pkgrun.Run
@@ -40,9 +57,27 @@ function M.json(run)
         reason = outcome.reason or json.null,
         seconds = ((outcome.seconds or 0) * 1000 + 0.5) // 1 / 1000,
         result = outcome.result == nil and json.null or outcome.result,
-        error = outcome.failure and (outcome.interrupted and "interrupted" or outcome.failure.message),
+        error = error_of(outcome),
       }
     end),
+  }
+end
+
+---Perfetto colours a slice by its name alone, so that is where a failure has to show.
+---@param run pkgrun.Run
+---@param outcome pkgrun.StepOutcome
+---@return table
+local function slice_of(run, outcome)
+  local start = math.floor((outcome.started - run.started) * 1e6)
+  return {
+    name = outcome.step.name .. (outcome.status == "failed" and " (failed)" or ""),
+    cat = outcome.status,
+    ph = "X",
+    pid = 1,
+    tid = outcome.slot,
+    ts = start,
+    dur = math.floor((outcome.started + outcome.seconds - run.started) * 1e6) - start,
+    args = { status = outcome.status, reason = outcome.reason, error = error_of(outcome) },
   }
 end
 
@@ -52,19 +87,10 @@ end
 function M.trace(run)
   local events = { { name = "process_name", ph = "M", pid = 1, args = { name = "pkgrun" } } }
   for _, outcome in ipairs(run:results()) do
-    if outcome.seconds then
-      local start = math.floor((outcome.started - run.started) * 1e6)
-      events[#events + 1] = {
-        name = outcome.step.name,
-        cat = outcome.status,
-        ph = "X",
-        pid = 1,
-        tid = outcome.slot,
-        ts = start,
-        dur = math.floor((outcome.started + outcome.seconds - run.started) * 1e6) - start,
-        args = { status = outcome.status, reason = outcome.reason },
-      }
-    end
+    events[#events + 1] = outcome.seconds and slice_of(run, outcome)
+  end
+  for slot = 1, math.min(run.settings.jobs, #run.order) do
+    events[#events + 1] = { name = "thread_name", ph = "M", pid = 1, tid = slot, args = { name = "slot" } }
   end
   return M.encode { traceEvents = events, displayTimeUnit = "ms" }
 end

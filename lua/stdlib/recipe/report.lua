@@ -92,12 +92,11 @@ end
 
 ---@param names string[]
 ---@param ran boolean
----@return string
-local function product_line(names, ran)
+local function print_product(names, ran)
   local size = text.size(total_size(names))
   local what = #names == 1 and ("%s  %s"):format(M.shown(names[1]), size)
     or ("%s/  %d files, %s"):format(M.shown(common_directory(names)), #names, size)
-  return display.line(ran and "green" or "dim", ran and "made" or "fresh", what) .. "\n"
+  display.result(ran and "green" or "dim", ran and "made" or "fresh", what)
 end
 
 ---The outputs of the steps that were asked for, and the wheels that others have written.
@@ -113,11 +112,12 @@ local function list_products(run)
     end
   end
   local left_out = math.max(#products - MOST_LINES, 0) -- the first, since the steps that were asked for come last
-  local lines = { left_out > 0 and display.line("dim", "", ("(%d more, not listed)"):format(left_out)) .. "\n" or nil }
-  for i = left_out + 1, #products do
-    lines[#lines + 1] = product_line(products[i].names, products[i].ran)
+  if left_out > 0 then
+    display.result("dim", "", ("(%d more, not listed)"):format(left_out))
   end
-  terminal.write(table.concat(lines), "stdout")
+  for i = left_out + 1, #products do
+    print_product(products[i].names, products[i].ran)
+  end
 end
 
 ---@param run pkgrun.Run
@@ -169,7 +169,7 @@ function M.summary(run)
   end
   for _, outcome in ipairs(run:results()) do
     if outcome.status == "stale" and outcome.step.run then
-      terminal.write(display.line("cyan", "stale", outcome.step.name .. ": " .. outcome.reason) .. "\n", "stdout")
+      display.result("cyan", "stale", outcome.step.name .. ": " .. outcome.reason)
     elseif outcome.status == "failed" and not outcome.interrupted then
       succeeded = false
       explain_failure(run, outcome)
