@@ -90,6 +90,26 @@ function M.digest(value)
   return native.sha256_text(M.encode(value))
 end
 
+---@param value any
+---@param found string[]
+---@return string[] found
+local function add_strings(value, found)
+  if type(value) == "string" then
+    found[#found + 1] = value
+  elseif type(value) == "table" then
+    for key, item in next, value do
+      add_strings(item, add_strings(key, found))
+    end
+  end
+  return found
+end
+
+---@param value any
+---@return string[] # all that it holds, as keys too, in no order
+function M.strings(value)
+  return add_strings(value, {})
+end
+
 ---The text of a value behind its checksum, for keeping in a file.
 ---@param value table
 ---@return string

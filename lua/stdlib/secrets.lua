@@ -54,20 +54,6 @@ function M.safe_cut(text)
   return cut
 end
 
----Whether plain data holds a secret anywhere.
----@param value any
----@return boolean
-function M.are_in(value)
-  if type(value) == "table" and #known > 0 then
-    for key, item in pairs(value) do
-      if M.are_in(key) or M.are_in(item) then
-        return true
-      end
-    end
-  end
-  return type(value) == "string" and M.mask(value) ~= value
-end
-
 ---@return boolean
 function M.any()
   return #known > 0

@@ -153,7 +153,7 @@ function M.run(options, operands)
     failure.usage("%s returns no default step: name one, or end it with `return`; --list shows them", operands[1])
   end
   if not options.dry_run and (not options.clean or file.stat(recipe.state.dir)) then
-    recipe.state:lock()
+    engine("lock").take(recipe.state)
   end
   recipe.state:open(recipe.options:variant(), not options.dry_run)
   if options.clean then

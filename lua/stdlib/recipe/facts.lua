@@ -1,12 +1,12 @@
 -- The facts that a record holds. One list of them both decides whether a step is fresh and says why it is not.
 local build = require "pkgrun.native.build"
 local failure = require "pkgrun.failure"
-local glob = require "pkgrun.glob"
 local kept = require "pkgrun.recipe.kept"
 local plain = require "pkgrun.plain"
 local progress = require "pkgrun.progress"
 local state = require "pkgrun.recipe.state"
 local tables = require "pkgrun.tables"
+local toolchain = require "pkgrun.recipe.toolchain"
 local trace = require "pkgrun.trace"
 
 local M = {}
@@ -15,70 +15,8 @@ local M = {}
 ---@field kind string a key of CHECKS, which says what the other fields are
 ---@field [string] any
 
-local SLASH = ("/"):byte()
-
 ---What a record holds, in place of its state, for a file that changed under the step.
 M.UNSTEADY = "!"
-
----These count as inputs of a step that has `inputs` and runs a command.
-M.TOOLCHAIN = {
-  "AR", "AS", "ASFLAGS", "CC", "CFLAGS", "CMAKE_ARGS", "CMAKE_BUILD_TYPE", "CMAKE_GENERATOR", "CMAKE_PREFIX_PATH",
-  "CMAKE_TOOLCHAIN_FILE", "CPATH", "CPLUS_INCLUDE_PATH", "CPP", "CPPFLAGS", "CUDAARCHS", "CUDACXX", "CUDAFLAGS",
-  "CUDAHOSTCXX", "CUDA_HOME", "CUDA_PATH", "CXX", "CXXFLAGS", "C_INCLUDE_PATH", "FC", "FFLAGS", "LD", "LDFLAGS",
-  "LDLIBS", "LD_LIBRARY_PATH", "LD_RUN_PATH", "LIBRARY_PATH", "NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS",
-  "PKG_CONFIG_LIBDIR", "PKG_CONFIG_PATH", "PYTHONPATH", "ROCM_PATH", "RUSTFLAGS", "SOURCE_DATE_EPOCH",
-  "TORCH_CUDA_ARCH_LIST", "VIRTUAL_ENV",
-}
-
-local toolchain ---@type table<string, string>?
-
----@return table<string, string> # the digest of each toolchain variable that is set
-function M.toolchain()
-  if not toolchain then
-    toolchain = {}
-    for _, name in ipairs(M.TOOLCHAIN) do
-      toolchain[name] = (os.getenv(name) or "") ~= "" and plain.digest(os.getenv(name)) or nil
-    end
-  end
-  return toolchain
-end
-
----@param run pkgrun.Run
----@param patterns string[]
----@return string[] names of the files that match, as they are recorded
----@return string[] unmatched
-function M.expand(run, patterns)
-  local paths, unmatched = glob.paths(patterns)
-  for i, path in ipairs(paths) do
-    paths[i] = path:byte() == SLASH and run.state:name(path) or path -- a relative match is already tidy
-  end
-  return paths, unmatched
-end
-
----Looks a name up in a table, and then each directory above it.
----@generic T
----@param map table<string, T>
----@param name string?
----@return T?
-function M.find_above(map, name)
-  while name and not map[name] do
-    name = name:match "^(.+)/"
-  end
-  return name and map[name]
-end
-
----Whether any string in plain data holds a path to the directory, or into it.
----@param value any
----@param directory string with a final slash
----@return boolean
-function M.mentions(value, directory)
-  for key, item in pairs(type(value) == "table" and value or {}) do
-    if M.mentions(key, directory) or M.mentions(item, directory) then
-      return true
-    end
-  end
-  return type(value) == "string" and (value .. "/"):find(directory, 1, true) ~= nil
-end
 
 ---@param reasons string[]
 ---@return string?
@@ -191,12 +129,12 @@ function CHECKS.needs(fact, run, step)
 end
 
 function CHECKS.variables(fact)
-  local name = changed_key(fact.digests, M.toolchain())
+  local name = changed_key(fact.digests, toolchain.digests)
   return name and ("the variable %s changed"):format(name)
 end
 
 function CHECKS.inputs(fact, run, step, record)
-  local names = M.expand(run, step.inputs --[[@as string[] ]])
+  local names = run.state:expand(step.inputs --[[@as string[] ]])
   return compare_names(run, fact.paths, tables.without(names, record.outputs.paths)) or compare_files(run, fact)
 end
 

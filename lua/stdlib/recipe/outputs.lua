@@ -1,11 +1,10 @@
 -- A step's outputs: which they are, how each came to be, and removing those that a rerun has replaced.
-local facts = require "pkgrun.recipe.facts"
 local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
-local removal = require "pkgrun.removal"
 local progress = require "pkgrun.progress"
+local removal = require "pkgrun.removal"
 local state = require "pkgrun.recipe.state"
 local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.tables"
@@ -97,7 +96,7 @@ function Ledger:prepare()
       end
     end
   end
-  self:expect((facts.expand(self.run, patterns)))
+  self:expect((self.run.state:expand(patterns)))
 end
 
 ---@param name string
@@ -138,7 +137,7 @@ end
 function Ledger:collect(read, kept)
   local declared, unmatched = {}, {}
   if self.step.outputs then
-    declared, unmatched = facts.expand(self.run, self.step.outputs --[[@as string[] ]])
+    declared, unmatched = self.run.state:expand(self.step.outputs --[[@as string[] ]])
   end
   local is_kept, made = tables.set(kept), self:made_before()
   local names = tables.keys(tables.merge(self.written, tables.set(declared), is_kept))

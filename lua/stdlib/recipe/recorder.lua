@@ -1,11 +1,11 @@
 -- Listens to the library while a step runs, and notes what the step reads, writes and asks.
-local facts = require "pkgrun.recipe.facts"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
 local plain = require "pkgrun.plain"
 local program = require "pkgrun.program"
 local progress = require "pkgrun.progress"
+local state = require "pkgrun.recipe.state"
 local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
@@ -70,7 +70,7 @@ end
 ---@return pkgrun.Step? # another step of this run, among whose outputs the file is
 function Recorder:owner_of(name)
   local run = self.run
-  local owner = run.made_by[name] or facts.find_above(run.graph.owners, name) or run:keeper_of(name)
+  local owner = run.made_by[name] or state.find_above(run.graph.owners, name) or run:keeper_of(name)
   return owner and owner ~= self.step and run.outcomes[owner.name] and owner or nil
 end
 
@@ -102,8 +102,8 @@ function Recorder:read(paths)
   self:notice_races(names)
   if #names > 0 and not self.unskippable then
     local stamps = survey.stamps(names)
-    for i, state in ipairs(self.run.state.cache:states(names, progress.start "hashing")) do
-      self.seen[names[i]] = { state = state, stamp = stamps[i] }
+    for i, found in ipairs(self.run.state.cache:states(names, progress.start "hashing")) do
+      self.seen[names[i]] = { state = found, stamp = stamps[i] }
     end
   end
 end
@@ -120,15 +120,15 @@ function Recorder:sha256(paths)
       unknown[#unknown + 1], positions[#positions + 1] = file.readlink(name) and file.realpath(name) or name, i
     end
   end
-  for i, state in ipairs(self.run.state.cache:states(unknown, progress.start "hashing")) do
-    digests[positions[i]] = state:match "^[fx](%x+)$" or false
+  for i, found in ipairs(self.run.state.cache:states(unknown, progress.start "hashing")) do
+    digests[positions[i]] = found:match "^[fx](%x+)$" or false
   end
   return digests
 end
 
 function Recorder:read_inputs()
   local patterns = self.step.inputs --[[@as { [integer]: string, optional?: boolean }]]
-  local names, unmatched = facts.expand(self.run, patterns)
+  local names, unmatched = self.run.state:expand(patterns)
   if #unmatched > 0 and not patterns.optional then
     failure.raise("no file matches the input %s; correct it, or add optional = true to the inputs",
       table.concat(unmatched, ", "))
@@ -167,9 +167,9 @@ end
 ---@param old string[]
 ---@param new string[]
 function Recorder:moved(old, new)
-  local state, ledger = self.run.state, self.ledger
   for i, source in ipairs(old) do
-    ledger.carried[state:name(new[i])] = ledger:is_foreign(state:name(source), self.ran_command) or nil
+    local is_foreign = self.ledger:is_foreign(self.run.state:name(source), self.ran_command)
+    self.ledger.carried[self.run.state:name(new[i])] = is_foreign or nil
   end
   self:removed(old)
   self:wrote(new)
@@ -212,7 +212,7 @@ end
 function Recorder:asked(kind, arguments, answer)
   local encoded = plain.encode(arguments)
   local key, out, tmp = kind .. encoded, table.unpack(self.run.state:own_directories(self.step.name))
-  local is_own = facts.mentions(arguments, out .. "/") or facts.mentions(arguments, tmp .. "/")
+  local is_own = state.mentions(arguments, out .. "/") or state.mentions(arguments, tmp .. "/")
   if self.unskippable or self.questions[key] or kind ~= "glob" and is_own then
     return
   end

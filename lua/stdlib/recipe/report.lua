@@ -7,6 +7,8 @@ local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
 local outputs = require "pkgrun.recipe.outputs"
 local path = require "pkgrun.path"
+local plain = require "pkgrun.plain"
+local tables = require "pkgrun.tables"
 local terminal = require "pkgrun.terminal"
 local text = require "pkgrun.text"
 
@@ -55,25 +57,12 @@ local function common_directory(names)
   return directory
 end
 
----@param value any a step's result
----@param found table<string, true>
----@return table<string, true> found
-local function add_strings(value, found)
-  if type(value) == "string" then
-    found[value] = true
-  end
-  for _, item in pairs(type(value) == "table" and value or {}) do
-    add_strings(item, found)
-  end
-  return found
-end
-
 ---What a step returns is what it is for: that comes last, and its other files get one line.
 ---@param outcome pkgrun.StepOutcome
 ---@param is_listed fun(name: string, origin: string): boolean
 ---@return string[][] # the files of each line
 local function products_of(outcome, is_listed)
-  local returned, main, others = add_strings({ outcome.result }, {}), {}, {}
+  local returned, main, others = tables.set(plain.strings(outcome.result)), {}, {}
   for name, state, origin in outputs.each(outcome.outputs or outputs.NONE) do
     if state ~= "d" and is_listed(name, origin) then
       table.insert(returned[name] and main or others, name)

@@ -203,7 +203,6 @@ function M.run(recipe, targets, settings, display)
   for _, step in ipairs(run.order) do
     run.outcomes[step.name] = { step = step, status = "skipped" }
   end
-  facts.toolchain() -- once, for all workers
   run.schedule = graph:schedule(targets, settings.jobs, settings.keep_going)
   run.crew = crew.new(run, math.min(settings.jobs, #run.order))
   run:start_ready()

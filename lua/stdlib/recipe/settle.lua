@@ -1,8 +1,10 @@
 -- Turns what a recorder has heard into the facts of a record, telling the step's own changes from those of others.
 local build = require "pkgrun.native.build"
 local facts = require "pkgrun.recipe.facts"
+local state = require "pkgrun.recipe.state"
 local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.tables"
+local toolchain = require "pkgrun.recipe.toolchain"
 
 local M = {}
 
@@ -21,7 +23,7 @@ local function settle_files(recorder, names)
   for i, stamp in ipairs(survey.stamps(names)) do
     local name, seen = names[i], recorder.seen[names[i]]
     states[i] = seen.state
-    if next(recorder.gone) and facts.find_above(recorder.gone, name) then
+    if next(recorder.gone) and state.find_above(recorder.gone, name) then
       doubted[name] = true
     elseif stamp ~= seen.stamp and seen.state ~= "d" then
       -- A new hard link changes ctime alone. Any other change may have been undone by the next run.
@@ -44,7 +46,7 @@ end
 local function settle_answer(recorder, fact, touched)
   local function is_foreign(path)
     local name = recorder.run.state:name(path)
-    return not (touched[name] or facts.find_above(recorder.gone, name))
+    return not (touched[name] or state.find_above(recorder.gone, name))
   end
   local subject = fact.arguments[1]
   if not fact.names and (type(subject) ~= "string" or is_foreign(subject)) then
@@ -84,9 +86,9 @@ end
 local function file_facts(recorder, outputs)
   local inputs = tables.without(recorder.inputs or {}, outputs.paths)
   local present = { kind = "inputs", paths = {}, states = {} }
-  for i, state in ipairs(settle_files(recorder, inputs)) do
-    if state ~= "-" then
-      present.paths[#present.paths + 1], present.states[#present.states + 1] = inputs[i], state
+  for i, found in ipairs(settle_files(recorder, inputs)) do
+    if found ~= "-" then
+      present.paths[#present.paths + 1], present.states[#present.states + 1] = inputs[i], found
     end
   end
   local others = tables.without(tables.keys(recorder.seen), tables.append({}, inputs, outputs.paths))
@@ -103,7 +105,7 @@ local function place_facts(recorder, result)
   for _, fact in pairs(recorder.questions) do
     recorded[#recorded + 1] = fact.arguments
   end
-  local is_tied = facts.mentions(recorded, base) or facts.mentions(recorded, root .. "/")
+  local is_tied = state.mentions(recorded, base) or state.mentions(recorded, root .. "/")
   return { is_tied and { kind = "place", base = base, root = root } or nil }
 end
 
@@ -120,7 +122,7 @@ function M.facts(recorder, outputs, result)
     { kind = "pkgrun", id = build.id },
     { kind = "recipe", parts = recorder.step.fingerprint.parts },
     { kind = "needs", direct = facts.direct_needs(recorder.step), digests = recorder.used },
-    recorder.ran_command and { kind = "variables", digests = facts.toolchain() } or nil,
+    recorder.ran_command and { kind = "variables", digests = toolchain.digests } or nil,
   }, place_facts(recorder, result), question_facts(recorder, outputs), file_facts(recorder, outputs))
 end
 

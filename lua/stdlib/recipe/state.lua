@@ -1,19 +1,18 @@
--- Where a recipe keeps its records, logs and directories between runs, and the lock on them.
+-- Where a recipe keeps its records, logs and directories between runs, and how records spell paths.
 local content = require "pkgrun.native.content"
-local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
-local log = require "pkgrun.log"
+local glob = require "pkgrun.glob"
 local path = require "pkgrun.path"
 local plain = require "pkgrun.plain"
 local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
-local workers = require "pkgrun.native.workers"
 
 local M = {}
 
 local FORMAT = 2
 local MOST_FILE_NAME = 100
+local SLASH = ("/"):byte()
 
 ---@class pkgrun.Outputs
 ---@field paths string[]
@@ -68,6 +67,42 @@ function State:name(spelling)
   return spelling
 end
 
+---@param patterns string[]
+---@return string[] names of the files that match
+---@return string[] unmatched
+function State:expand(patterns)
+  local paths, unmatched = glob.paths(patterns)
+  for i, match in ipairs(paths) do
+    paths[i] = match:byte() == SLASH and self:name(match) or match -- a relative match is already tidy
+  end
+  return paths, unmatched
+end
+
+---Looks a name up in a table, and then each directory above it.
+---@generic T
+---@param map table<string, T>
+---@param name string?
+---@return T?
+function M.find_above(map, name)
+  while name and not map[name] do
+    name = name:match "^(.+)/"
+  end
+  return name and map[name]
+end
+
+---Whether any string in plain data holds a path to the directory, or into it.
+---@param value any
+---@param directory string with a final slash
+---@return boolean
+function M.mentions(value, directory)
+  for _, word in ipairs(plain.strings(value)) do
+    if (word .. "/"):find(directory, 1, true) then
+      return true
+    end
+  end
+  return false
+end
+
 ---@param kind "out"|"tmp"|"shelf"
 ---@param step_name string
 ---@return string
@@ -99,40 +134,6 @@ end
 ---@return string
 function State:log(step_name)
   return ("%s/logs/%s.log"):format(self.dir, M.file_name(step_name))
-end
-
----@param lock string
-local function wait_for_holder(lock)
-  local holder = math.tointeger(tonumber(file.read(lock)))
-  if holder and workers.is_ancestor(holder) then
-    failure.usage("this recipe is being run by process %d, which started this run and so would never end", holder)
-  end
-  log.info("waiting for another run of this recipe%s to end", holder and (" (process %d)"):format(holder) or "")
-  workers.lock(lock, true)
-end
-
----Waits until no other run of the recipe goes on. The lock's file is never replaced or removed.
-function State:lock()
-  -- All that is in these may be removed, so none of them may lead to anything else.
-  for _, name in ipairs { self.dir, self.dir .. "/out", self.dir .. "/tmp" } do
-    if file.readlink(name) then
-      failure.raise("%s is a symlink; remove it, and use --state-dir to keep pkgrun's state elsewhere", name)
-    end
-  end
-  local made, problem = failure.try(file.mkdir, self.dir .. "/logs")
-  if not made then
-    failure.raise("%s; --state-dir keeps pkgrun's state elsewhere", problem.message)
-  elseif not file.stat(self.root .. "/.gitignore") then
-    file.write(self.root .. "/.gitignore", "*\n")
-  end
-  local lock = self.dir .. "/lock"
-  if not workers.lock(lock, false) then
-    wait_for_holder(lock)
-  end
-  local holder <close> = io.open(lock, "w")
-  if holder then
-    holder:write(workers.pid(), "\n")
-  end
 end
 
 ---@param stamp string
