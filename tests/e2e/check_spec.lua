@@ -5,13 +5,7 @@ local contains = sandbox.contains
 
 local MANYLINUX = { platform = "manylinux_2_28_x86_64" }
 
-if projects.skipped() then
-  return
-end
-
-describe("pkgrun check", function()
-  local project, box = projects.each()
-
+projects.describe("pkgrun check", function(project, box)
   local function check(status, wheel, ...)
     local result = box:pkgrun { "check", wheel, { ... } }
     assert.equal(status, result.status, result.output)
@@ -212,9 +206,7 @@ with zipfile.ZipFile(sys.argv[1]) as source, zipfile.ZipFile(sys.stdout.buffer, 
   end)
 end)
 
-describe("pkgrun show", function()
-  local project, box = projects.each()
-
+projects.describe("pkgrun show", function(project, box)
   it("draws where each library comes from, and names what stands before the next older tag", function()
     project:library("gone/libgone.so", "")
     project:library("tree/demo/lib/libown.so", "int gettid(void); int own(void) { return gettid(); }",

@@ -2,13 +2,7 @@
 local projects = require "support.project"
 local sandbox = require "support.sandbox"
 
-if projects.skipped() then
-  return
-end
-
-describe("pkgrun lddtree", function()
-  local project, box = projects.each()
-
+projects.describe("pkgrun lddtree", function(project, box)
   local function rpath(directories)
     return "-Wl,--disable-new-dtags,-rpath," .. directories
   end

@@ -3,13 +3,7 @@ local projects = require "support.project"
 local sandbox = require "support.sandbox"
 local contains = sandbox.contains
 
-if projects.skipped() then
-  return
-end
-
-describe("a repair's policy", function()
-  local project, box = projects.each()
-
+projects.describe("a repair's policy", function(project, box)
   it("exclude leaves a library and what it needs alone, by name or by path", function()
     project:library("sys/libdeep.so", "")
     project:library("sys/vendor/libdriver.so.1", "", "sys/libdeep.so", project:rpath "sys")

@@ -14,13 +14,7 @@ return step "wheel" {
 }
 ]]
 
-if projects.skipped() then
-  return
-end
-
-describe("a recipe's repair", function()
-  local project, box = projects.each()
-
+projects.describe("a recipe's repair", function(project, box)
   local function run(body, options)
     options = options or {}
     box:write("wheel.lua", RECIPE:format(project:python().tag, body, options.check or "{}"))

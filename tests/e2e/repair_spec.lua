@@ -3,13 +3,7 @@ local projects = require "support.project"
 local sandbox = require "support.sandbox"
 local contains = sandbox.contains
 
-if projects.skipped() then
-  return
-end
-
-describe("pkgrun repair", function()
-  local project, box = projects.each()
-
+projects.describe("pkgrun repair", function(project, box)
   it("gives auditwheel's file name, grafts and dynamic entries, and the wheel imports", function()
     project:library("sys/libinner.so.2.5", "int inner(void) { return 40; }", "-Wl,-soname,libinner.so.2")
     box:ok "ln -s libinner.so.2.5 sys/libinner.so.2"

@@ -21,19 +21,17 @@ PyMODINIT_FUNC PyInit_%s(void) {
 local Project = {}
 Project.__index = Project
 
--- Call it in a describe block, as sandbox.each.
-function M.each()
-  local box = sandbox.each()
-  return setmetatable({ box = box }, Project), box
-end
-
--- The tests name x86_64's tags and glibc's versions. Elsewhere this marks the file as skipped.
-function M.skipped()
-  local is_supported = os.execute 'test "$(uname -m)" = x86_64 && getconf GNU_LIBC_VERSION >/dev/null 2>&1'
-  if not is_supported then
-    require("busted").pending "needs x86_64 with glibc"
+-- A describe block whose body gets a project and its sandbox, which are new for each test. The tests name x86_64's
+-- tags and glibc's versions, so elsewhere it is skipped.
+function M.describe(title, body)
+  local busted = require "busted"
+  if not os.execute 'test "$(uname -m)" = x86_64 && getconf GNU_LIBC_VERSION >/dev/null 2>&1' then
+    return busted.pending(title .. " needs x86_64 with glibc")
   end
-  return not is_supported
+  busted.describe(title, function()
+    local box = sandbox.each()
+    body(setmetatable({ box = box }, Project), box)
+  end)
 end
 
 function Project:python()

@@ -51,7 +51,7 @@ function Sandbox:open()
 end
 
 function Sandbox:close()
-  os.execute(("chmod -R u+w %s; rm -rf %s"):format(M.quote(self.outer), M.quote(self.outer)))
+  os.execute(("chmod -R u+rwX %s; rm -rf %s"):format(M.quote(self.outer), M.quote(self.outer)))
 end
 
 function M.new()
@@ -135,11 +135,22 @@ function Sandbox:ok(command)
 end
 
 -- Runs pkgrun. Whatever the test expects, a sanitizer's report or an internal error fails it.
-function Sandbox:pkgrun(arguments)
-  local result = self:run { M.pkgrun, arguments, cwd = arguments.cwd, env = arguments.env }
+function Sandbox:pkgrun(arguments, program)
+  local result = self:run { program or M.pkgrun, arguments, cwd = arguments.cwd, env = arguments.env }
   assert(not (result.output:find "Sanitizer" or result.output:find "runtime error:"), result.output)
   assert(not result.output:find "internal error", result.output)
   return result
+end
+
+-- The same for a test of permissions. Root may do anything, so it hands the work directory to a user who owns no other.
+function Sandbox:pkgrun_as_user(arguments)
+  if self:ok { "id", "-u" } ~= "0\n" then
+    return self:pkgrun(arguments)
+  end
+  self:ok { "install", M.pkgrun, self.outer }
+  self:ok "chmod a+rx .. && chown -hR 65534 ."
+  local as_nobody = { "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups" }
+  return self:pkgrun(arguments, { as_nobody, self.outer .. "/pkgrun" })
 end
 
 -- Compiles C text to `output`; further arguments are flags. A name with ".so" gives a shared library.

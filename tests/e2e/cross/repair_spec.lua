@@ -2,13 +2,7 @@
 local projects = require "support.project"
 local sandbox = require "support.sandbox"
 
-if projects.skipped() then
-  return
-end
-
-describe("a repair for another platform", function()
-  local project, box = projects.each()
-
+projects.describe("a repair for another platform", function(project, box)
   -- A program that exits with 42 if it finds two levels of libraries. This machine's own build of one lies in the way.
   local function build(compiler, directory)
     box:write {
