@@ -130,7 +130,7 @@ void bind_set_elf_symbols(lua_State *L, const ElfFile *file, int wanted) {
     for (size_t i = 1; i < file->symbol_count; i++) {
         const GElf_Sym *symbol = &file->symbols[i];
         const char *name = file->strings.data + symbol->st_name;
-        size_t index = file->symbol_versions ? file->symbol_versions[i] & ELF_MAX_VERSIONS : 0;
+        size_t index = file->symbol_versions ? file->symbol_versions[i] & ELF_VERSION_MASK : 0;
         Version version = index < version_count ? versions[index] : (Version){0};
         // A program has its own copy of a library's variable, and still needs the library's version of it.
         bool is_import = symbol->st_shndx == SHN_UNDEF || version.library;

@@ -72,8 +72,9 @@ static bool read_entries(ElfFile *file, const GElf_Phdr *segment, Error *error) 
         return false;
     while (file->entry_count < slots && file->entries[file->entry_count].d_tag != DT_NULL)
         file->entry_count++;
-    return file->entry_count < slots ||
-           fail(error, "the file is damaged: its dynamic table has no end within %d entries", (int)slots);
+    if (file->entry_count == ELF_MAX_ENTRIES)
+        return fail(error, "the file is damaged, or past the limit of %d dynamic entries", ELF_MAX_ENTRIES);
+    return file->entry_count < slots || fail(error, "the file is damaged: its dynamic table has no end");
 }
 
 static bool read_strings(ElfFile *file, Error *error) {

@@ -132,8 +132,9 @@ bool elf_edit_entries(const ElfFile *file, const ElfEdit *edit, ElfTables *table
     return true;
 }
 
-bool elf_drop_hint(ElfTables *tables) {
-    return remove_entries(tables, 0, DT_RELACOUNT) || remove_entries(tables, 0, DT_RELCOUNT);
+void elf_drop_hint(ElfTables *tables) {
+    if (!remove_entries(tables, 0, DT_RELACOUNT))
+        remove_entries(tables, 0, DT_RELCOUNT);
 }
 
 static void encode_entry(const ElfFile *file, const ElfEntry *entry, ElfPlace table, Buffer *bytes) {

@@ -11,8 +11,9 @@ enum {
     ELF_MAX_TABLE_SIZE = 1 << 30,
     ELF_MAX_SECTIONS = 1 << 20,
     ELF_MAX_SEGMENTS = 1024,
-    ELF_MAX_ENTRIES = 8192,     // in .dynamic
-    ELF_MAX_VERSIONS = 32767,   // an index has 15 bits
+    ELF_MAX_ENTRIES = 8192,    // in .dynamic
+    ELF_VERSION_MASK = 0x7fff, // the bits of a symbol's version that are its index
+    ELF_MAX_VERSIONS = ELF_VERSION_MASK,
     ELF_MAX_NAME_LENGTH = 4095, // of a library or a version
     ELF_MIN_PAGE_SIZE = 4096,
 };

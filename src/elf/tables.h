@@ -46,8 +46,8 @@ bool elf_write_versions(ElfPlan *plan, const ElfTables *tables, Error *error);
 // entries.c
 
 ElfEntry *elf_tables_entry(const ElfTables *tables, int64_t tag);
-// Frees one slot by dropping the count of relative relocations, which is only a hint. False if there is none.
-bool elf_drop_hint(ElfTables *tables);
+// Frees one slot if the table has a count of relative relocations, which is only a hint.
+void elf_drop_hint(ElfTables *tables);
 bool elf_write_entries(ElfPlan *plan, const ElfTables *tables, ElfPlace place, Error *error);
 // Code finds the linker's table through `_DYNAMIC` even when the loader has been sent to another. This
 // brings the entries that such a table has up to date.

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VERSION_INDEX_MASK = 0x7fff };
-
 static bool names_contain(ElfNames names, const char *name) {
     for (size_t i = 0; i < names.count; i++)
         if (strcmp(names.items[i], name) == 0)
@@ -38,7 +36,7 @@ static bool edit_symbol_versions(const ElfFile *file, const ElfEdit *edit, const
         return fail_memory(error);
     for (size_t i = 0; i < file->symbol_count; i++) {
         uint16_t version = file->symbol_versions[i];
-        bool is_cleared = is_dropped[version & VERSION_INDEX_MASK] ||
+        bool is_cleared = is_dropped[version & ELF_VERSION_MASK] ||
                           names_contain(edit->unversioned, file->strings.data + file->symbols[i].st_name);
         tables->symbol_versions[i] = is_cleared && version > VER_NDX_GLOBAL ? VER_NDX_GLOBAL : version;
     }
@@ -46,7 +44,7 @@ static bool edit_symbol_versions(const ElfFile *file, const ElfEdit *edit, const
 }
 
 bool elf_edit_versions(const ElfFile *file, const ElfEdit *edit, ElfTables *tables, Error *error) {
-    bool is_dropped[VERSION_INDEX_MASK + 1] = {0};
+    bool is_dropped[ELF_VERSION_MASK + 1] = {0};
     tables->needs = calloc(file->need_count + 1, sizeof(ElfNeed));
     if (!tables->needs)
         return fail_memory(error);
@@ -54,7 +52,7 @@ bool elf_edit_versions(const ElfFile *file, const ElfEdit *edit, ElfTables *tabl
         const ElfVersionNeed *need = &file->needs[i];
         const char *library = file->strings.data + need->library;
         if (is_removed(file, edit, library)) {
-            is_dropped[need->index & VERSION_INDEX_MASK] = true;
+            is_dropped[need->index & ELF_VERSION_MASK] = true;
             continue;
         }
         ElfString name = {file->strings.data + need->name, need->name};

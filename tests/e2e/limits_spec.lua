@@ -49,6 +49,11 @@ describe("under a cap,", function()
       assert.same({ WHEEL }, box:files())
     end)
 
+    it("is refused for too long a name of a member", function()
+      zips.make(box, WHEEL, "z.writestr('a/' * 30000 + 'a', '')")
+      expect(1, "has a name of 60001 bytes; the limit is 4096", "unpack", WHEEL)
+    end)
+
     it("is not written under too long a name", function()
       expect(1, "and the limit is 255", recipe 'wheel.new { name = ("a"):rep(250), version = "1" }:write "dist"')
     end)
@@ -73,7 +78,7 @@ describe("under a cap,", function()
   end)
 
   describe("an ELF file is refused for", function()
-    local PHNUM, SHOFF, SHNUM, SH_SIZE = 56, 40, 60, 32 -- offsets in the 64-bit headers
+    local PHNUM, SHOFF, SHNUM, SHSTRNDX, SH_SIZE = 56, 40, 60, 62, 32 -- offsets in the 64-bit headers
 
     it("too many segments", function()
       box:cc("a.so", "")
@@ -87,6 +92,45 @@ describe("under a cap,", function()
       elf_judge.poke(box, "a.so", first_section + SH_SIZE, string.pack("I8", 1 << 26))
       box:ok "truncate -s 5G a.so"
       expect(1, "past the limit of 1048576 sections", "strip", "a.so")
+    end)
+
+    it("too many dynamic entries", function()
+      box:cc("a.so", "", "-Wl,--spare-dynamic-tags=9000")
+      local DT_DEBUG, start = 21, elf_judge.sections(box, "a.so")[".dynamic"].offset
+      local function fill(count)
+        elf_judge.poke(box, "a.so", start, string.pack("I8I8", DT_DEBUG, 0):rep(count))
+        return "a.so"
+      end
+      -- The entry that ends the table counts too.
+      expect(0, "System V", "elf", "--print-os-abi", fill(8191))
+      expect(1, "past the limit of 8192 dynamic entries", "elf", "--print-os-abi", fill(8192))
+    end)
+
+    it("too large a table", function()
+      local bytes = box:read(box:cc("a.so", ""))
+      local names = string.unpack("I8", bytes, SHOFF + 1) + 64 * string.unpack("I2", bytes, SHSTRNDX + 1)
+      elf_judge.poke(box, "a.so", names + SH_SIZE, string.pack("I8", (1 << 30) + 1))
+      box:ok "truncate -s 2G a.so"
+      expect(1, "past the limit of 1 GiB for the section names", "strip", "a.so")
+    end)
+
+    it("symbols that stand for too much text", function()
+      local names = { "int " .. ("n"):rep(1 << 20) .. ";" }
+      for i = 1, 1100 do
+        names[#names + 1] = ("int v%d;"):format(i)
+      end
+      local bytes = box:read(box:cc("a.so", table.concat(names)))
+      local sections = elf_judge.sections(box, "a.so")
+      local long = bytes:find("nnnn", sections[".dynstr"].offset, true) - 1 - sections[".dynstr"].offset
+      for offset = 24, sections[".dynsym"].size - 1, 24 do
+        elf_judge.poke(box, "a.so", sections[".dynsym"].offset + offset, string.pack("I4", long))
+      end
+      expect(1, "the names of its symbols are past the limit of 1 GiB", "strip", "a.so")
+    end)
+
+    it("too long a name of a library", function()
+      box:cc("a.so", "", "-Wl,-soname," .. ("n"):rep(4096))
+      expect(1, "past the limit of 4095 bytes", "elf", "--print-soname", "a.so")
     end)
 
     it("too many needed libraries", function()
@@ -124,6 +168,7 @@ describe("under a cap,", function()
       { "nested tables for JSON", NEST:format(100000) .. "json.encode(deep)", "nest too deeply" },
       { "a nested result", NEST:format(100000) .. "return deep", "nested more than 64 deep" },
       { "a long pattern", 'fs.glob(("?"):rep(10000000))', "from 1 to 4096 characters" },
+      { "many names in a pattern", 'fs.glob(("*/"):rep(64))', "more than 63 parts" },
       { "many expansions", 'fs.glob(("{a,b}"):rep(800))', "more than 4096 patterns" },
       { "many empty expansions", 'fs.glob(("{,}"):rep(800))', "more than 4096 patterns" },
       { "deep directories", 'fs.mkdir(("d/"):rep(300)) fs.glob "d/**"', "nest more than 256 deep" },
