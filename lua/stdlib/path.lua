@@ -1,4 +1,4 @@
--- Path arithmetic. Nothing here looks at the disk, apart from asking for the current directory.
+-- Path arithmetic. The disk is asked only for the current directory, and for where `..` leads.
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local schema = require "pkgrun.schema"
@@ -58,10 +58,27 @@ function M.normalize(path)
   return joined == "" and "." or joined
 end
 
+---As `normalize`, but the result leads to the same place: `..` after a symlink starts from the link's target.
+---@param path string
+---@return string
+---@internal
+function M.tidy(path)
+  if not checked(path):find("..", 1, true) then
+    return M.normalize(path)
+  end
+  local reached = M.is_absolute(path) and "/" or "."
+  for part in path:gmatch "[^/]+" do
+    local target = part == ".." and file.readlink(reached) and file.realpath(reached)
+    reached = M.normalize((target or reached) .. "/" .. part)
+  end
+  return reached
+end
+
+---The same place from the root, without `.` or `..`. A symlink stays in it unless `..` follows.
 ---@param path string
 ---@return string
 function M.absolute(path)
-  return M.normalize(M.is_absolute(path) and path or file.cwd() .. "/" .. path)
+  return M.tidy(M.is_absolute(path) and path or file.cwd() .. "/" .. path)
 end
 
 ---The way to `path` from the directory `start`, by default the base directory.

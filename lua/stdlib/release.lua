@@ -1,6 +1,7 @@
 -- What follows the wheels in a release: checksums, a static index, and publishing.
 local content = require "pkgrun.content"
 local failure = require "pkgrun.failure"
+local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
 local path = require "pkgrun.path"
 local publish = require "pkgrun.release.publish"
@@ -44,8 +45,11 @@ function M.checksums(options)
   options = schema.check("release.checksums", options, { ["..."] = "strings!", into = "string" })
   local files = select_files(tables.append(options, { "!**/" .. CHECKSUMS }))
   local into, lines = options.into or path.dirname(files[1].path), {}
+  fs.mkdir(into)
   for i, digest in ipairs(content.sha256(files)) do
-    lines[i] = checksum_line(digest, path.relative(files[i].path, into))
+    -- The way out of a linked directory starts where it really is.
+    local start = path.is_within(files[i].path, into) and into or file.realpath(into)
+    lines[i] = checksum_line(digest, path.relative(files[i].path, start))
   end
   local target = path.join(into, CHECKSUMS)
   fs.write(target, table.concat(lines))

@@ -68,7 +68,8 @@ end
 ---@return string?
 function M.linked_outside(directory)
   local base = file.cwd()
-  local real = not path.is_absolute(directory) and path.is_within(directory, base) and file.realpath(directory)
+  local seems_inside = not path.is_absolute(directory) and path.is_within(path.normalize(directory), base)
+  local real = seems_inside and file.realpath(directory)
   return real and not path.is_within(real, base) and real or nil
 end
 

@@ -73,7 +73,7 @@ local function run(_, operands)
   if not (fs.exists ".luarc.json" and fs.read(".luarc.json"):find(TYPES, 1, true)) then
     log.warn('for completion in an editor, add "%s" to "workspace.library" in .luarc.json', TYPES)
   end
-  log.info("next: pkgrun %s", text.quote(path.normalize(path.join(operands[1] or ".", "wheel.lua"))))
+  log.info("next: pkgrun %s", text.quote(path.tidy(path.join(operands[1] or ".", "wheel.lua"))))
   return 0
 end
 

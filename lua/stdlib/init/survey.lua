@@ -73,7 +73,7 @@ end
 ---@param seen table<string, true>
 ---@return string
 local function cmake_text(directory, seen)
-  local file = path.normalize(directory .. "/CMakeLists.txt")
+  local file = path.tidy(directory .. "/CMakeLists.txt")
   if seen[file] or not fs.exists(file) then
     return ""
   end

@@ -100,7 +100,7 @@ local function run(options, ctx)
   if options.extract == nil then
     options.extract = extract.format_of(url.file_name(options.url))
   end
-  return (options.extract and unpack or save)(options, path.normalize(options.into or ctx.out))
+  return (options.extract and unpack or save)(options, path.tidy(options.into or ctx.out))
 end
 
 return rule.define { fields = FIELDS, run = run }
