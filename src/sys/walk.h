@@ -28,7 +28,8 @@ typedef struct {
 bool walk_find(const char *root, const Pattern *pattern, WalkOptions options, FoundList *found, Error *error);
 void found_free(FoundList *found);
 
-// Removes a file or a whole directory, without following symlinks. A missing path is no error.
+// Removes a file or a whole directory, even a read-only one, without following symlinks. A missing path is no
+// error.
 bool walk_remove(const char *path, Error *error);
 
 #endif

@@ -139,29 +139,34 @@ describe("ordinary input", function()
   end)
 
   describe("in a read-only checkout", function()
-    -- Root may write anywhere, so it hands over to a user who owns nothing.
-    local function as_user(...)
-      local is_root = box:ok { "id", "-u" } == "0\n"
-      return box:run { is_root and { "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups" }, "./pkgrun", ... }
-    end
-
     before_each(function()
       box:write("checkout/demo.py", "")
       box:write("checkout/r.lua", 'return rule.wheel "wheel" { name = "demo", version = "1.0", files = "*.py", '
         .. 'into = option("INTO", "dist") }')
-      box:ok { "cp", sandbox.pkgrun, "pkgrun" }
-      box:ok "mkdir -m 777 free && chmod -R a+rX .. && chmod -R a-w checkout"
+      box:ok "mkdir free && chmod -R a-w checkout"
     end)
 
     it("works with --state-dir", function()
-      local result = as_user("checkout/r.lua", "--state-dir", "free", "-DINTO=" .. box:path "free")
+      local result = box:pkgrun_as_user { "checkout/r.lua", "--state-dir", "free", "-DINTO=" .. box:path "free" }
       assert(result.status == 0, result.output)
       assert.equal("demo.py", judge.read(box, "free/" .. WHEEL).names[1])
     end)
 
     it("says what it cannot write", function()
-      sandbox.contains(as_user("checkout/r.lua").stderr, "Permission denied; --state-dir")
-      sandbox.contains(as_user("checkout/r.lua", "--state-dir", "free").stderr, "dist: Permission denied")
+      sandbox.contains(box:pkgrun_as_user({ "checkout/r.lua" }).stderr, "Permission denied; --state-dir")
+      local result = box:pkgrun_as_user { "checkout/r.lua", "--state-dir", "free" }
+      sandbox.contains(result.stderr, "dist: Permission denied")
+    end)
+
+    it("removes the read-only copies that a step made of it", function()
+      box:write("r.lua", [[return step "s" { run = function(ctx)
+        exec { "cp", "-r", "checkout", ctx.tmp }
+        exec { "cp", "-r", "checkout", "copy" }
+        fs.remove "copy"
+      end }]])
+      local result = box:pkgrun_as_user { "r.lua" }
+      assert(result.status == 0, result.output)
+      assert.equal("./checkout/demo.py\n", box:ok "find . -name demo.py")
     end)
   end)
 end)
