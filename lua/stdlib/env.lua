@@ -1,6 +1,7 @@
 -- Environment variables, traced.
 local failure = require "pkgrun.failure"
 local schema = require "pkgrun.schema"
+local text = require "pkgrun.text"
 local trace = require "pkgrun.trace"
 
 local M = {}
@@ -37,11 +38,7 @@ end
 ---@param name string
 ---@return string[]
 function M.paths(name)
-  local parts = {}
-  for part in (M.get(name) or ""):gmatch "[^:]+" do
-    parts[#parts + 1] = part
-  end
-  return parts
+  return text.matches(M.get(name) or "", "[^:]+")
 end
 
 ---The date that reproducible builds give their files, in seconds since 1970.

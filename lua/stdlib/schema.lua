@@ -20,7 +20,7 @@ local MOST_NESTING = 32
 ---@return string
 local function show(value)
   if type(value) == "string" then
-    return ('"%s"'):format(text.printable(value:sub(1, 60)))
+    return ('"%s"'):format(text.printable(text.head(value, 60)))
   elseif type(value) == "table" or type(value) == "function" or type(value) == "userdata" then
     return "a " .. type(value)
   end
@@ -77,6 +77,33 @@ local function plain(name)
   end
 end
 
+---A list such as `{ "CC=gcc" }` would otherwise set the name 1.
+---@param value any
+---@param label string
+---@return table?
+local function named(value, label)
+  if type(value) ~= "table" then
+    return nil
+  end
+  for key, item in tables.sorted(value) do
+    if type(key) ~= "string" then
+      failure.raise("%s must be written as { NAME = value }, but has the item %s", label, show(item))
+    end
+  end
+  return value
+end
+
+---@param value any
+---@param label string
+---@return table?
+local function variables(value, label)
+  local checked = named(value, label)
+  for name, item in tables.sorted(checked or {}) do
+    M.value(("%s: %s"):format(label, name), item, "string|number|boolean")
+  end
+  return checked
+end
+
 ---For each type, its name in messages and a function that gives the value in normal form, or nil.
 ---@type table<string, { [1]: string, [2]: fun(value: any, label: string): any }>
 local TYPES = {
@@ -84,6 +111,8 @@ local TYPES = {
   boolean = { "true or false", plain "boolean" },
   number = { "a number", plain "number" },
   table = { "a table", plain "table" },
+  named = { "a table", named },
+  variables = { "a table", variables },
   ["function"] = { "a function", plain "function" },
   any = { "a value", function(value)
     return value
@@ -217,6 +246,15 @@ function M.check(label, source, fields)
     end
   end
   return checked
+end
+
+---The arguments of several calls, less those that are false. One may stand alone: a string, or a table with keys.
+---@param label string
+---@param value? string|table
+---@return (string|table)[]
+function M.calls(label, value)
+  local keys = type(value) == "table" and tables.keys(value) or {}
+  return M.check(label, type(keys[#keys]) == "string" and { value } or value, { ["..."] = "string|table" })
 end
 
 ---Lua drops spare arguments, so `w:add("a", { into = "b" })` would quietly do something else. This refuses them.

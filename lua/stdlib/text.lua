@@ -22,6 +22,18 @@ function M.split(text, separator)
   end
 end
 
+---All that `gmatch` finds, for a pattern with at most one capture.
+---@param text string
+---@param pattern string
+---@return string[]
+function M.matches(text, pattern)
+  local found = {}
+  for item in text:gmatch(pattern) do
+    found[#found + 1] = item
+  end
+  return found
+end
+
 ---@param text string
 ---@return string
 function M.trim(text)
@@ -121,6 +133,15 @@ end
 ---@return string
 function M.printable(text)
   return (text:gsub(utf8.len(text) and "%c" or "[%c\128-\255]", escape_byte))
+end
+
+---The first characters of a text, or its first bytes if it is not UTF-8.
+---@param text string
+---@param count integer
+---@return string
+function M.head(text, count)
+  local after = utf8.len(text) and (utf8.offset(text, count + 1) or #text + 1) or count + 1
+  return text:sub(1, after - 1)
 end
 
 ---Two columns, the first as wide as its entries up to a limit.

@@ -15,6 +15,7 @@ describe("a schema", function()
     ['f: the field "into" is missing'] = {},
     ["f: into must be a string, not a table"] = { into = {} },
     ['f: deep must be true or false, not "yes"'] = { into = "x", deep = "yes" },
+    ['not "a' .. ("中"):rep(59) .. '"'] = { into = "x", deep = "a" .. ("中"):rep(70) },
     ['f: level must be one of "a", "bb", not "b"'] = { into = "x", level = "b" },
     ["f: item 2 is nil"] = { "a", nil, "c", into = "x" },
     ["f: exclude must hold strings, not true"] = { into = "x", exclude = { true } },
@@ -25,4 +26,10 @@ describe("a schema", function()
       sandbox.raises(message, schema.check, "f", given, FIELDS)
     end)
   end
+
+  it("refuses variables that are not names with plain values", function()
+    sandbox.raises('env must be written as { NAME = value }, but has the item "CC=gcc"', schema.value, "env",
+      { "CC=gcc" }, "variables")
+    sandbox.raises("env: PATH must be a string", schema.value, "env", { PATH = { "a", "b" } }, "variables")
+  end)
 end)

@@ -1,7 +1,6 @@
 -- The flags that repair, show, lddtree and check have in common, and the options that they stand for.
 local failure = require "pkgrun.failure"
 local log = require "pkgrun.log"
-local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 
 local M = {}
@@ -41,9 +40,7 @@ end
 ---@return pkgrun.SearchOptions
 function M.search(options)
   log.verbosity = options.verbose and 2 or log.verbosity
-  local ldpaths = options.ldpaths and tables.filter(text.split(options.ldpaths, ":"), function(directory)
-    return directory ~= ""
-  end)
+  local ldpaths = options.ldpaths and text.matches(options.ldpaths, "[^:]+")
   return { search = options.search, ldpaths = ldpaths, sysroot = options.sysroot }
 end
 

@@ -74,7 +74,7 @@ end
 ---@param value any
 ---@return string
 local function define(name, value)
-  value = schema.value("defines: " .. tostring(name), value, "boolean|number|strings")
+  value = schema.value("defines: " .. name, value, "boolean|number|strings")
   if type(value) == "boolean" then
     value = value and "ON" or "OFF"
   end

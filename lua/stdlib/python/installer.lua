@@ -34,7 +34,7 @@ local NAMES = { "uv", "pip" }
 local OLDEST_MINOR_FOR_UV = 8
 
 ---@type pkgrun.Schema
-M.FIELDS = { python = "string|table", installer = NAMES, env = "table" }
+M.FIELDS = { python = "string|table", installer = NAMES, env = "variables" }
 
 ---@class pkgrun.Installer
 ---@field python pkgrun.Python
@@ -138,7 +138,7 @@ end
 ---@param options { isolated?: boolean, config?: table<string, string|string[]> }
 function Installer:build(project, into, options)
   local arguments = { options.isolated == false and "--no-build-isolation" }
-  for key, values in tables.sorted(options.config or {}) do
+  for key, values in tables.sorted(schema.value("config", options.config or {}, "named")) do
     for _, value in ipairs(schema.value("config: " .. key, values, "strings")) do
       arguments[#arguments + 1] = ("--config-settings=%s=%s"):format(key, value)
     end

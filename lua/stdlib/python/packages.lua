@@ -12,8 +12,7 @@ local M = {}
 ---@param state_dir string
 ---@return string[] # each holds a name and a version
 local function installed(site_packages, state_dir)
-  local found = file.stat(site_packages) and file.find(site_packages, "*.*-info", true) or {}
-  return tables.pluck(tables.filter(found, function(match)
+  return tables.pluck(tables.filter(file.find(site_packages, "*.*-info", true), function(match)
     local origin = path.join(match.path, "direct_url.json")
     return not (file.stat(origin) and url.decode(file.read(origin)):find(state_dir .. "/", 1, true))
   end), "name")

@@ -40,10 +40,10 @@ local FIELDS = {
   build = "string",
   build_type = "string",
   generator = "string",
-  defines = "table",
+  defines = "named",
   python = "string|table",
   flags = "strings",
-  env = "table",
+  env = "variables",
   min_version = "string",
   targets = "strings",
   jobs = "integer",
@@ -51,7 +51,7 @@ local FIELDS = {
   never_rebuild = "strings",
   install = "boolean|string",
   components = "strings",
-  copy = "table",
+  copy = "string|table",
 }
 
 ---@return string|integer
@@ -114,7 +114,7 @@ local function below(directory, patterns)
   end)
 end
 
----@param spec pkgrun.Selection with patterns that start in the build directory
+---@param spec any a selection, with patterns that start in the build directory
 ---@param directory string
 ---@param out string
 local function copy(spec, directory, out)
@@ -134,7 +134,7 @@ end
 local function run(options, ctx)
   local directory = options.build or ("build/" .. ctx.name:gsub("[^%w._-]", "_"))
   local prefix = type(options.install) == "string" and options.install or ctx.out --[[@as string]]
-  local jobs = options.jobs or default_jobs()
+  local jobs, copies = options.jobs or default_jobs(), schema.calls("copy", options.copy)
   removal.remove(removal.expand(below(directory, options.discard or {})))
   local tree = configure.run(options, directory, prefix)
   if options.never_rebuild then
@@ -148,10 +148,8 @@ local function run(options, ctx)
       install(tree, component or nil)
     end
   end
-  for _, spec in ipairs(options.copy or {}) do
-    if spec then
-      copy(spec, directory, ctx.out)
-    end
+  for _, spec in ipairs(copies) do
+    copy(spec, directory, ctx.out)
   end
   return (options.install ~= false or options.copy) and prefix or directory
 end

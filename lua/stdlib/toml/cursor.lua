@@ -41,7 +41,7 @@ end
 ---@param what string
 function Cursor:expected(what)
   local rest = self.source:match("^[^\n]*", self.position)
-  local excerpt = rest:sub(1, (utf8.offset(rest, 31) or 0) - 1)
+  local excerpt = text.head(rest, 30)
   local found = text.starts(rest, "\u{A0}") and "a no-break space"
     or excerpt ~= "" and "`" .. text.printable(excerpt) .. "`"
   self:fail("expected %s, found %s", what, found or (self:at_end() and "the end of the file" or "the end of the line"))
