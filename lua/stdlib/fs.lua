@@ -33,12 +33,18 @@ function M.read(name)
   return file.read(name)
 end
 
+---@param call string
+---@param name any
+---@return string # with LF endings, whichever the file has
+local function read_text(call, name)
+  return (text.decode(M.read(check_path(call, name)), name):gsub("\r", "\n"))
+end
+
 ---The lines of a UTF-8 text, without a byte-order mark, or the white space that ends a line or the file.
 ---@param name string
 ---@return string[]
 function M.lines(name)
-  local source = text.decode(M.read(check_path("fs.lines", name)), name):gsub("\r", "\n")
-  return tables.map(text.lines(source:match "^.*%S" or ""), function(line)
+  return tables.map(text.lines(read_text("fs.lines", name):match "^.*%S" or ""), function(line)
     return line:match "^.*%S" or ""
   end)
 end
@@ -47,7 +53,7 @@ end
 ---@param name string
 ---@return string
 function M.text(name)
-  return text.trim(text.decode(M.read(check_path("fs.text", name)), name))
+  return text.trim(read_text("fs.text", name))
 end
 
 ---Makes the parent directories too. An existing file keeps its mode, and a symlink its target.
@@ -101,6 +107,35 @@ function M.sha256(name)
   return (trace.sha256 { name } or {})[1] or content.sha256({ content.of_file(name) })[1]
 end
 
+---@return fun(name: string): string # gives one spelling for all paths to a directory entry
+local function entry_namer()
+  local real = {}
+  return function(name)
+    local directory = path.dirname(name)
+    real[directory] = real[directory] or file.realpath(directory) or path.absolute(directory)
+    return real[directory] .. "/" .. path.basename(name)
+  end
+end
+
+---@param call string
+---@param files pkgrun.Match[]
+local function refuse_collisions(call, files)
+  local entry_of, sources = entry_namer(), {}
+  for _, match in ipairs(files) do
+    local target = entry_of(match.name)
+    if sources[target] then
+      failure.raise("%s: both %s and %s would become %s", call, sources[target], match.path, match.name)
+    end
+    sources[target] = match.path
+  end
+  for _, match in ipairs(files) do
+    local other = sources[entry_of(match.path)]
+    if other and other ~= match.path then
+      failure.raise('%s: %s would overwrite %s, which is selected too; leave one out with "!"', call, other, match.path)
+    end
+  end
+end
+
 ---Chooses the files of a copy or a move, and refuses it before anything has changed.
 ---@param call string
 ---@param spec any
@@ -110,19 +145,9 @@ local function plan_transfer(call, spec)
   if not spec.into and not spec.as then
     failure.raise('%s: say where to, as in %s { "a.txt", into = "dir" } or { "a.txt", as = "b.txt" }', call, call)
   end
-  local files, sources = selection.files(spec), {}
-  for _, match in ipairs(files) do
-    if sources[match.name] then
-      failure.raise("%s: both %s and %s would become %s", call, sources[match.name], match.path, match.name)
-    end
-    sources[match.name] = match.path
-  end
-  for _, match in ipairs(files) do
-    local other = sources[match.path]
-    if other and other ~= match.path then
-      failure.raise('%s: %s would overwrite %s, which is selected too; leave one out with "!"', call, other, match.path)
-    end
-  end
+  spec.into = spec.into and path.tidy(spec.into)
+  local files = selection.files(spec)
+  refuse_collisions(call, files)
   trace.read(tables.pluck(files, "path"))
   trace.will_write(tables.pluck(files, "name"))
   return files
@@ -223,6 +248,19 @@ function M.chmod(spec, mode)
   trace.wrote(paths)
 end
 
+---The arguments of `gsub` for a plain text. In a file with CRLF endings, its line breaks stand for those.
+---@param source string
+---@param old string
+---@param new string
+---@return string pattern
+---@return string replacement
+local function as_plain(source, old, new)
+  if source:find("\r\n", 1, true) and not (" " .. source):find "[^\r]\n" and not (old .. new):find "\r" then
+    old, new = old:gsub("\n", "\r\n"), new:gsub("\n", "\r\n")
+  end
+  return (old:gsub("%p", "%%%0")), (new:gsub("%%", "%%%%"))
+end
+
 ---Replaces every occurrence of a text in a file. It fails if there is none, where sed would pass silently.
 ---@param name string
 ---@param old string
@@ -232,10 +270,11 @@ end
 function M.replace(name, old, new, options)
   local shown = text.printable(schema.value("fs.replace: the old text", old, "string"))
   schema.value("fs.replace: the new text", new, "string")
+  local source = M.read(check_path("fs.replace", name))
   if not schema.check("fs.replace", options, { pattern = "boolean" }).pattern then
-    old, new = old:gsub("%p", "%%%0"), new:gsub("%%", "%%%%")
+    old, new = as_plain(source, old, new)
   end
-  local ok, replaced, count = pcall(string.gsub, M.read(name), old, new)
+  local ok, replaced, count = pcall(string.gsub, source, old, new)
   if not ok then
     failure.raise("fs.replace: %s", replaced)
   elseif count == 0 or old == "" then

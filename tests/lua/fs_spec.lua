@@ -99,6 +99,10 @@ describe("fs", function()
   it("moves nothing onto a file that is yet to move, nor out of a linked directory elsewhere", function()
     box:write { ["pkg/b.py"] = "new", ["../elsewhere/c"] = "c" }
     raises("pkg/b.py would overwrite pkg/sub/b.py", fs.move, { "pkg/**/*.py", into = "pkg/sub" })
+    box:ok "ln -s pkg alias"
+    for _, from in ipairs { "./pkg", box:path "pkg", "alias" } do
+      raises("which is selected too", fs.move, { "**/*.py", from = from, into = "pkg/sub" })
+    end
     assert.equal("b", box:read "pkg/sub/b.py")
     box:ok "ln -s ../../elsewhere build/link"
     raises("will not move what is in build/link", fs.move, { "build", into = "out" })
@@ -171,6 +175,8 @@ describe("fs", function()
   it("reads a text without what an editor puts around it", function()
     box:write("version.txt", "\u{FEFF}\r\n 1.2 \r\nbeta\t\r\n\r\n")
     assert.equal("1.2 \nbeta", fs.text "version.txt")
+    box:write("version.txt", "1.2\rbeta\r")
+    assert.equal("1.2\nbeta", fs.text "version.txt")
   end)
 
   it("replaces plain text, and fails when there is none", function()
@@ -181,6 +187,14 @@ describe("fs", function()
     raises("put the gsub in parentheses", fs.write, "v", ("a"):gsub("a", "b"))
     raises('v does not contain "a.b"', fs.replace, "v", "a.b", "")
     assert.equal("<100> <100> axb", box:read "v")
+  end)
+
+  it("replaces several lines of a file with CRLF, which keeps its endings", function()
+    box:write("v", "a\r\nb\r\nc\r\n")
+    assert.equal(1, fs.replace("v", "a\nb", "x"))
+    assert.equal(1, fs.replace("v", "c", "y\nz"))
+    assert.equal(1, fs.replace("v", "(y)\r\n", "%1!\r\n", { pattern = true }))
+    assert.equal("x\r\ny!\r\nz\r\n", box:read "v")
   end)
 
   it("hashes as sha256sum does", function()
