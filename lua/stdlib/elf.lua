@@ -1,9 +1,9 @@
 -- ELF files on disk, for recipes. A wheel's members have the same calls on the wheel.
 local content = require "pkgrun.content"
 local failure = require "pkgrun.failure"
-local file = require "pkgrun.native.file"
 local files = require "pkgrun.elf.files"
 local image = require "pkgrun.elf.image"
+local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
 local schema = require "pkgrun.schema"
 local selection = require "pkgrun.selection"
@@ -16,10 +16,10 @@ local PATTERN_FIELDS = { ["..."] = "strings!", from = "string", optional = "bool
 local PATCH_FIELDS = tables.merge(image.EDITS, { output = "string" })
 local STRIP_FIELDS = tables.merge(image.STRIP_FIELDS, { output = "string" })
 
----@param spec pkgrun.Selection
+---@param matches pkgrun.Match[]
 ---@return pkgrun.Match[]
-local function matching_elves(spec)
-  local matches = tables.filter(selection.matches(spec), function(match)
+local function elves_among(matches)
+  matches = tables.filter(matches, function(match)
     return match.kind == "file"
   end)
   trace.read(tables.pluck(matches, "path"))
@@ -37,15 +37,16 @@ end
 ---@return string[]
 local function targets(call, patterns, edits)
   local spec = schema.check(call, patterns, PATTERN_FIELDS)
-  local names = {}
-  for _, match in ipairs(matching_elves(spec)) do
+  local matches, names = selection.matches(spec), {}
+  for _, match in ipairs(elves_among(matches)) do
     local facts = image.expect(match)
     names[#names + 1] = image.is_linked(facts) and (not edits or image.suits(facts, edits)) and match.path or nil
   end
-  for _, wanted in ipairs(spec) do
-    local name = (spec.from and spec.from .. "/" or "") .. pattern.unescape(wanted)
-    local info = pattern.is_literal(wanted) and file.stat(name)
-    names[#names + 1] = info and info.kind ~= "directory" and name or nil
+  local outright = tables.set(tables.map(tables.filter(spec, pattern.is_literal), function(wanted)
+    return path.normalize(path.join(spec.from or "", pattern.unescape(wanted)))
+  end))
+  for _, match in ipairs(matches) do
+    names[#names + 1] = outright[path.normalize(match.path)] and match.path or nil
   end
   return names
 end
@@ -67,7 +68,7 @@ end
 ---@param patterns string|pkgrun.Selection
 ---@return string[]
 function M.find(patterns)
-  return tables.pluck(matching_elves(schema.check("elf.find", patterns, PATTERN_FIELDS)), "path")
+  return tables.pluck(elves_among(selection.matches(schema.check("elf.find", patterns, PATTERN_FIELDS))), "path")
 end
 
 ---Edits files in place, or one into `output`.

@@ -71,6 +71,13 @@ add("v1/lib/top", tarfile.SYMTYPE, ".."); add("v1/lib/gone", tarfile.SYMTYPE, "n
     succeeds(fetch(local_url "sdk.tar.gz", digest, fields))
   end)
 
+  it("keeps what ! takes out of `exclude`", function()
+    local digest = tarball("sdk.tgz", 'add("lib/a/keep"); add("lib/a/drop"); add("lib/b/drop")')
+    succeeds(fetch(local_url "sdk.tgz", digest, 'into = "sdk", exclude = { "lib", "!**/keep" }'))
+    assert.same({ MARK, "lib/a/keep" }, box:files "p/sdk")
+    assert.is_false(box:exists "p/sdk/lib/b")
+  end)
+
   it("prints the real digest for a wrong or a missing one, and keeps nothing", function()
     local digest = tarball("sdk.tgz", 'add("a")')
     local www <close> = server.start(box, "files", "www")

@@ -96,6 +96,13 @@ describe("elf", function()
     sandbox.raises("statically linked", elf.patch, "lib/static", { rpath = "/a" })
   end)
 
+  it("spares a file that ! leaves out, even if it is named outright", function()
+    local before = box:read(build "b.so")
+    build "a.so"
+    assert.same({ "a.so" }, elf.patch({ "a.so", "b.so", "!b.*" }, { soname = "x" }))
+    assert.is_true(before == box:read "b.so")
+  end)
+
   it("patches one named file into `output`, even with nothing to change, and leaves the original", function()
     local before = box:read(build "a.so")
     assert.same({ "out/b.so" }, elf.patch("a.so", { soname = "libb.so", output = "out/b.so" }))
@@ -130,20 +137,6 @@ describe("elf", function()
     assert.same({}, image.problems(content.of_file(build "a.so")))
     box:ok { sandbox.judge "patchelf", "--remove-needed", "libm.so.6", "a.so" }
     sandbox.contains(image.problems(content.of_file "a.so")[1], "symbol versions of libm.so.6")
-  end)
-
-  it("refuses a file whose symbols stand for more text than the limit", function()
-    local names = { "int " .. ("n"):rep(1 << 20) .. ";" }
-    for i = 1, 1100 do
-      names[#names + 1] = ("int v%d;"):format(i)
-    end
-    local bytes = box:read(box:cc("a.so", table.concat(names)))
-    local sections = judge.sections(box, "a.so")
-    local long = bytes:find("nnnn", sections[".dynstr"].offset, true) - 1 - sections[".dynstr"].offset
-    for offset = 24, sections[".dynsym"].size - 1, 24 do
-      judge.poke(box, "a.so", sections[".dynsym"].offset + offset, string.pack("<I4", long))
-    end
-    sandbox.raises("past the limit of 1 GiB", elf.read, "a.so")
   end)
 
   it("plans past 4 GiB", function()

@@ -105,6 +105,19 @@ local function link_stays_inside(root, name)
   return true
 end
 
+---Backwards, so that a directory comes after what it holds. It stays if a `!` has spared any of that.
+---@param root string
+---@param kinds table<string, string> loses what is removed
+---@param patterns string[]
+local function prune(root, kinds, patterns)
+  local names = pattern.filter(patterns, tables.keys(kinds))
+  for i = #names, 1, -1 do
+    local remove = kinds[names[i]] == "directory" and file.rmdir or file.remove
+    remove(path.join(root, names[i]))
+    kinds[names[i]] = nil
+  end
+end
+
 ---@class pkgrun.Extracted
 ---@field root string
 ---@field names string[] the files and links below it
@@ -121,10 +134,7 @@ function M.run(source, directory, options)
   end
   local root = descend(directory, options.strip_components or 0, options.url)
   local kinds = survey(root)
-  for _, name in ipairs(pattern.filter(options.exclude or {}, tables.keys(kinds))) do
-    file.remove(path.join(root, name))
-    kinds[name] = nil
-  end
+  prune(root, kinds, options.exclude or {})
   local names = {}
   for name, kind in tables.sorted(kinds) do
     if kind == "other" or kind == "link" and not link_stays_inside(root, name) then
