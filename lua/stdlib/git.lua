@@ -1,27 +1,15 @@
 -- What git knows of a checkout, its submodules, and pinned clones.
 local checkout = require "pkgrun.git.checkout"
 local failure = require "pkgrun.failure"
-local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
-local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local query = require "pkgrun.git.query"
 local schema = require "pkgrun.schema"
-local tables = require "pkgrun.tables"
+local submodules = require "pkgrun.git.submodules"
+local text = require "pkgrun.text"
 local trace = require "pkgrun.trace"
 
 local M = {}
-
----@param output string
----@param pattern string captures the wanted part of each record
----@return string[]
-local function records(output, pattern)
-  local list = {}
-  for item in output:gmatch(pattern) do
-    list[#list + 1] = item
-  end
-  return list
-end
 
 ---@type table<string, fun(directory: string, head: string): any>
 local QUESTIONS = {
@@ -42,7 +30,7 @@ local QUESTIONS = {
     return math.tointeger(query.run(directory, { "log", "-1", "--no-show-signature", "--format=%ct" }))
   end,
   files = function(directory)
-    return records(query.run(directory, { "ls-files", "-z", "--recurse-submodules" }), "[^\0]+")
+    return text.matches(query.run(directory, { "ls-files", "-z", "--recurse-submodules" }), "[^\0]+")
   end,
 }
 
@@ -99,48 +87,13 @@ function M.files(directory)
   return traced("files", checked(directory))
 end
 
----@param directory string
----@return boolean
-local function is_empty(directory)
-  return not (file.stat(directory) and file.find(directory, "*", true)[1])
-end
-
-local stays_empty = trace.probe("submodule", function(directory)
-  return "the submodule " .. directory
-end, is_empty)
-
----@param directory string
----@return string[] # relative to it
-local function submodule_paths(directory)
-  if not fs.exists(path.join(directory, ".gitmodules")) then
-    return {}
-  end
-  trace.read(path.join(directory, ".gitmodules"))
-  local settings = query.run(directory, { "config", "-z", "--file", ".gitmodules", "--list" })
-  local is_clone = file.stat(path.join(directory, ".git")) and query.head(directory)
-  return tables.filter(records(settings, "submodule%.[^\n\0]*%.path\n([^\0]+)"), function(name)
-    -- The file often still lists a submodule that was removed.
-    return not is_clone or query.run(directory, { "ls-files", "--", ":(literal)" .. name }) ~= ""
-  end)
-end
-
 ---Checks out the submodules that are missing, and leaves the others as they are.
 ---@param directory? string the top of the checkout
 ---@return string[] # the paths of all of them
 function M.submodules(directory)
   directory = checked(directory)
   trace.will_write {}
-  return tables.map(submodule_paths(directory), function(name)
-    local full = path.join(directory, name)
-    if is_empty(full) and query.head(directory) then
-      log.info("checking out the submodule %s", full)
-      query.run(directory, { "submodule", "--quiet", "update", "--init", "--recursive", "--", ":(literal)" .. name })
-    end
-    if stays_empty(full) then
-      failure.raise("the submodule %s is empty; use a git clone, or an archive that holds the submodules", full)
-    end
-    return full
-  end)
+  return submodules.ensure(directory)
 end
 
 ---The commit and the edits to it, as a text that changes when they do.
@@ -156,7 +109,7 @@ end
 ---@return string # the directory
 function M.checkout(options)
   options = schema.check("git.checkout", options, checkout.FIELDS)
-  options.into = path.normalize(options.into)
+  options.into = path.tidy(options.into)
   trace.will_write {}
   checkout.run(options)
   M.state(options.into)

@@ -147,4 +147,30 @@ return step "use" { needs = { dep }, inputs = {}, run = { "cp", "dep/a", "seen" 
     box:ok "rm -rf plain/.git plain/third*"
     sandbox.contains(run(1, recipe), "the submodule plain/third party/inner is empty")
   end)
+
+  describe("with a .gitmodules from another system", function()
+    local LIST = 'return step "s" { run = function() fs.write("list", table.concat(git.submodules(%q))) end }'
+
+    local function upstream(start, ending)
+      commit("inner", "i", "1")
+      commit("up stream", "a", "1")
+      git("up stream", "submodule", "-q", "add", box:path "inner", "inner")
+      local pinned = commit("up stream", ".gitmodules", start .. box:read "up stream/.gitmodules":gsub("\n", ending))
+      git(".", "clone", "-q", "up stream", "plain")
+      return pinned
+    end
+
+    it("takes CRLF and a byte-order mark", function()
+      pin(0, upstream("\u{FEFF}", "\r\n"))
+      run(0, LIST:format "plain")
+      assert.same({ "plain/inner", "1", "1" }, { box:read "list", box:read "plain/inner/i", box:read "dep/inner/i" })
+    end)
+
+    it("lists the submodules despite CR, and says why git cannot check them out", function()
+      sandbox.contains(pin(1, upstream("", "\r")), "ends its lines with CR alone")
+      sandbox.contains(run(1, LIST:format "plain"), "plain/.gitmodules ends its lines with CR alone")
+      run(0, LIST:format "up stream")
+      assert.equal("up stream/inner", box:read "list")
+    end)
+  end)
 end)

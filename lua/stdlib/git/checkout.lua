@@ -5,6 +5,7 @@ local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local query = require "pkgrun.git.query"
 local scratch = require "pkgrun.scratch"
+local submodules = require "pkgrun.git.submodules"
 local urls = require "pkgrun.url"
 
 local M = {}
@@ -52,9 +53,8 @@ end
 ---@param options pkgrun.CheckoutOptions
 local function switch(directory, hash, options)
   query.run(directory, { "checkout", "--quiet", "--no-overwrite-ignore", "--detach", hash, "--" })
-  if options.submodules and file.stat(path.join(directory, ".gitmodules")) then
-    query.run(directory, { "submodule", "--quiet", "sync", "--recursive" })
-    query.run(directory, { "submodule", "--quiet", "update", "--init", "--recursive" })
+  if options.submodules then
+    submodules.update(directory)
   end
 end
 
@@ -80,22 +80,13 @@ local function count_commits(directory, ...)
   return math.tointeger(query.run(directory, { "rev-list", "--count", "HEAD", "--not", { ... }, "--" })) or 0
 end
 
----Moving a submodule would orphan the commits that were made in it, since it is on no branch.
----@param directory string
----@return boolean
-local function has_commits_in_submodules(directory)
-  local list = 'git rev-list --max-count=1 --ignore-missing HEAD --not --remotes --tags "$sha1" --'
-  return file.stat(path.join(directory, ".gitmodules")) ~= nil
-    and query.run(directory, { "submodule", "--quiet", "foreach", "--recursive", list }) ~= ""
-end
-
 ---@param url string
 ---@param options pkgrun.CheckoutOptions
 local function update(url, options)
   local directory = options.into
   local hash = obtain(directory, url, options.commit)
   local own_commits = count_commits(directory, "--remotes", "--tags", hash)
-  if own_commits == 0 and not query.is_dirty(directory, true) and not has_commits_in_submodules(directory) then
+  if own_commits == 0 and not query.is_dirty(directory, true) and not submodules.have_commits(directory) then
     switch(directory, hash, options)
   elseif resolve(directory, "HEAD~" .. own_commits) == hash then
     log.warn("%s has local changes on top of %s, and is used as it is", directory, options.commit)
