@@ -2,6 +2,7 @@
 local failure = require "pkgrun.failure"
 local finder = require "pkgrun.loader.finder"
 local host = require "pkgrun.host"
+local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local process = require "pkgrun.loader.process"
 local schema = require "pkgrun.schema"
@@ -31,6 +32,10 @@ function M.load(name, options)
   process.load(root, function(needed, link, loaded)
     local found = loaded --[[@as pkgrun.LibraryFile?]] or libraries:find(needed, link, libc)
     if not by_name[needed] then
+      local advice = not found and libraries:colon_advice(needed, link)
+      if advice then
+        log.warn("%s was not found: %s", needed, advice)
+      end
       by_name[needed] = { name = needed, needed_by = link.binary.label, needed = {} }
       dependencies[#dependencies + 1] = by_name[needed]
     end

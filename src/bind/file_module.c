@@ -118,6 +118,12 @@ static int find(lua_State *L) {
     return 1;
 }
 
+// can_list(directory) -> whether it is there, and this user may see what it holds
+static int can_list(lua_State *L) {
+    lua_pushboolean(L, access(bind_check_text(L, 1), R_OK | X_OK) == 0);
+    return 1;
+}
+
 // mkdir(path), with its parents
 static int make_directories(lua_State *L) {
     Error error;
@@ -208,6 +214,7 @@ BIND_MODULE(file) {
                                          {"read", read_all},
                                          {"write", write_all},
                                          {"find", find},
+                                         {"can_list", can_list},
                                          {"mkdir", make_directories},
                                          {"remove", remove_tree},
                                          {"rmdir", remove_empty},

@@ -3,13 +3,7 @@ local projects = require "support.project"
 local sandbox = require "support.sandbox"
 local contains = sandbox.contains
 
-if projects.skipped() then
-  return
-end
-
-describe("a repair", function()
-  local project, box = projects.each()
-
+projects.describe("a repair", function(project, box)
   it("grafts libraries that need each other, past a linker script of the same name", function()
     project:library("sys/libeven.so", "")
     project:library("sys/libodd.so", "int even(int); int odd(int n) { return n && even(n - 1); }", "sys/libeven.so")
@@ -19,6 +13,37 @@ describe("a repair", function()
     project:repair(project:pack(), { "--search", "dev", "--search", "sys" })
     assert.equal(2, #box:files "site/demo.libs")
     assert.equal(1, project:value "demo.sub.ext")
+  end)
+
+  it("says when a colon in a directory's name is why a library is not found", function()
+    local library, cause = project:library("sys/12:30:00/liba.so", ""), "12:30:00 has it, but a search path splits"
+    project:library("tree/demo/libb.so", "", library, project:rpath "sys/12:30:00")
+    contains(project:refused(project:pack()), cause)
+    contains(box:pkgrun({ "lddtree", "tree/demo/libb.so" }).stderr, cause)
+    project:library("tree/demo/libb.so", "", library)
+    local wheel, env = project:pack(), { LD_LIBRARY_PATH = "/none:" .. box:path "sys/12:30:00" }
+    contains(box:pkgrun({ "repair", wheel, env = env }).stderr, cause)
+    contains(project:refused(wheel, { "--ldpaths", "sys/12:30:00" }), cause)
+    project:repair(wheel, { "--search", "sys/12:30:00" })
+    box:ok "mv sys/12* sys/plain"
+    contains(project:refused(wheel, { "--search", "none:sys/plain" }), "sys/plain has it, but search (--search) takes")
+  end)
+
+  it("says when a colon in a directory's name keeps it off an rpath", function()
+    project:library("tree/demo/libb.so", "", project:library("tree/demo/a:b/liba.so", ""))
+    contains(project:refused(project:pack()), 'needs liba.so, but the rpath to it, $ORIGIN/a:b, would split at the ":"')
+    local messages = box:pkgrun({ "elf", "--set-rpath", box:path "tree/demo/a:b", "tree/demo/libb.so" }).stderr
+    contains(messages, "tree/demo/a:b is a directory, but an rpath splits")
+  end)
+
+  it("passes over a directory on the way that it may not list", function()
+    project:library("tree/demo/libb.so", "")
+    project:library("sys/libplugin.so", "")
+    local wheel = project:pack()
+    box:ok "mkdir -m 0 closed"
+    local result = box:pkgrun_as_user { "repair", wheel, "--include", "libplugin*",
+      env = { LD_LIBRARY_PATH = "closed:closed/lib:sys" } }
+    contains(result.stderr, "as demo.libs/libplugin.so")
   end)
 
   it("leaves a wheel that auditwheel repaired as it is", function()

@@ -51,6 +51,13 @@ describe("python.find", function()
     sandbox.raises("has no module absent", python.locate, "absent", { python = judge })
   end)
 
+  it("passes over a directory on PATH that it may not list", function()
+    box:write("r.lua", 'python.find "3.99"')
+    box:ok "mkdir -m 0 closed"
+    local result = box:pkgrun_as_user { "r.lua", env = { PATH = box:path "closed:" .. os.getenv "PATH" } }
+    sandbox.contains(result.stderr, "it is not on PATH")
+  end)
+
   it("says why a Python cannot be used", function()
     sandbox.raises('cannot use the Python "3.99": it is not on PATH', python.find, "3.99")
     sandbox.raises("there is no such program", python.find, "./nowhere")

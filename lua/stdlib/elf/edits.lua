@@ -2,8 +2,10 @@
 local content = require "pkgrun.content"
 local failure = require "pkgrun.failure"
 local fs = require "pkgrun.fs"
+local log = require "pkgrun.log"
 local native = require "pkgrun.native.elf"
 local path = require "pkgrun.path"
+local process = require "pkgrun.loader.process"
 local schema = require "pkgrun.schema"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
@@ -68,6 +70,15 @@ local function check_names(field, names)
   end
 end
 
+---@param given string[]
+local function warn_of_colons(given)
+  for _, directory in ipairs(process.split_directories(table.concat(given, "::"))) do
+    if fs.is_dir(directory) then
+      log.warn('%s is a directory, but an rpath splits at each ":", so the loader will not search it', directory)
+    end
+  end
+end
+
 ---@param wanted pkgrun.ElfEdits
 ---@return table # with lists where the edits take them
 local function check(wanted)
@@ -81,6 +92,7 @@ local function check(wanted)
   if page and (page < 1 or page > LARGEST_PAGE or page & page - 1 ~= 0) then
     failure.raise("the page size must be a power of two up to 1 GiB, such as 65536, not %d", page)
   end
+  warn_of_colons(tables.append({}, edits.rpath or edits.runpath, edits.add_rpath))
   check_names("the soname", { edits.soname })
   check_names("the interpreter", { edits.interpreter })
   check_names("a needed library", edits.add_needed or {})

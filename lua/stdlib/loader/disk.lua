@@ -49,12 +49,13 @@ local function real_file(name, root)
   return status and status.kind == "file" and real or false
 end
 
+---A search path may name another user's directory, which the loader passes over too.
 ---@param directory string
 ---@param names string a pattern
 ---@return string[]
 local function matching(directory, names)
   local found = {}
-  for _, expanded in ipairs(pattern.expand(names)) do
+  for _, expanded in ipairs(file.can_list(directory) and pattern.expand(names) or {}) do
     tables.append(found, tables.pluck(file.find(directory, expanded, true), "name"))
   end
   return tables.keys(tables.set(found))
@@ -77,7 +78,7 @@ local function read_ld_so_conf(name, root, directories, seen)
   for line in read_or_nothing(name, root):gmatch "[^\n]+" do
     line = text.trim((line:gsub("#.*", "")))
     for included in (line:match "^include%s(.*)" or ""):gmatch "%S+" do
-      included = path.normalize(included:find "^/" and root .. included or path.join(path.dirname(name), included))
+      included = path.tidy(included:find "^/" and root .. included or path.join(path.dirname(name), included))
       for _, match in ipairs(matching(path.dirname(included), path.basename(included))) do
         local next_name = path.join(path.dirname(included), match)
         if not seen[next_name] then

@@ -215,6 +215,35 @@ function Finder:find(name, link, libc)
   return nil
 end
 
+---@private
+---@param name string
+---@param directories string[]
+---@return string? # the first that has an ELF file of this name
+function Finder:holder(name, directories)
+  return tables.filter(self:on_disk(directories), function(directory)
+    return self:open(path.join(directory, path.basename(name)))
+  end)[1]
+end
+
+---For a library that was not found: what to do, if a colon is the cause.
+---@param name string
+---@param link pkgrun.Link the requester
+---@return string?
+function Finder:colon_advice(name, link)
+  local binary, meant, listed = link.binary, {}, {}
+  for _, entries in ipairs { process.entries(binary.facts), self.variable, self.ldpaths } do
+    for _, entry in ipairs(process.split_directories(table.concat(entries, ":"))) do
+      tables.append(meant, process.expand(entry, binary.other_origin or binary.origin, binary.facts.arch))
+    end
+  end
+  for _, directory in ipairs(self.variable) do
+    tables.append(listed, directory:find ":" and text.matches(directory, "[^:]+"))
+  end
+  local split, joined = self:holder(name, meant), self:holder(name, listed)
+  return split and split .. ' has it, but a search path splits at each ":"; rename it, or use search (--search)'
+    or joined and joined .. " has it, but search (--search) takes each directory on its own"
+end
+
 ---The libraries that a name, a path or a pattern for either stands for. Each is labelled with the name that
 ---matched: its soname, if several links to one file did.
 ---@param wanted string

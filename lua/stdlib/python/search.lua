@@ -69,7 +69,7 @@ end
 local function candidates(minor)
   local found = {}
   local function add(directory, pattern)
-    local programs = tables.pluck(file.stat(directory) and file.find(directory, pattern) or {}, "path")
+    local programs = tables.pluck(file.can_list(directory) and file.find(directory, pattern) or {}, "path")
     table.sort(programs, function(a, b)
       return numeric_order(a) > numeric_order(b)
     end)

@@ -147,6 +147,15 @@ local function complain_of_distance(plan, binary, need)
   complain(plan, binary, need, message, advice .. (may_follow and ', or graft into (--into) ".data/data/lib"' or ""))
 end
 
+---@param plan pkgrun.Relinking
+---@param binary pkgrun.Bundled
+---@param need pkgrun.Need
+---@param entry string
+local function complain_of_colon(plan, binary, need, entry)
+  local message = ('needs %s, but the rpath to it, %s, would split at the ":"'):format(need.name, entry)
+  complain(plan, binary, need, message, "rename that directory: an rpath cannot quote a colon")
+end
+
 ---One rpath serves all of a binary's needs, so the directory for one may hold a namesake of another.
 ---@param plan pkgrun.Relinking
 ---@param placement pkgrun.Placement
@@ -182,7 +191,10 @@ local function route(plan, placement)
   local entries, reached = useful_entries(placement, wanted)
   for _, to in ipairs(destinations) do
     local entry = layout.route(placement.directory, to.directory)
-    if entry and not reached[to.directory] then
+    local would_split = entry and entry:find ":"
+    if would_split and to.need then
+      complain_of_colon(plan, binary, to.need, entry --[[@as string]])
+    elseif entry and not would_split and not reached[to.directory] then
       entries[#entries + 1], reached[to.directory], placement.extended = entry, true, true
     elseif not reached[to.directory] and to.need then
       complain_of_distance(plan, binary, to.need)

@@ -242,7 +242,7 @@ local function judge(graph, binary, need)
       kind = "missing",
       library = need.name,
       message = ("needs %s, which was not found"):format(need.name),
-      advice = rules.near_miss(graph.rules, need.name)
+      advice = rules.near_miss(graph.rules, need.name) or graph.finder:colon_advice(need.name, binary.link)
         or "add its directory with search (--search), or leave it to the user's system with exclude (--exclude)",
     }))
   elseif need.target and graph.policy.libc == "glibc" then
