@@ -1,5 +1,6 @@
 local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
+local server = require "support.server"
 
 describe("release", function()
   local box = sandbox.each()
@@ -77,6 +78,17 @@ for link in links(site / "my-pkg"):
     assert.is_false(box:exists "uploads")
     publish('files = "dist/x-1-*"', "up")
     assert.equal("publish --no-progress ./x-1-py3-none-any.whl\n", box:read "uploads")
+  end)
+
+  it("knows a published wheel in an index that writes + as a character reference", function()
+    box:write { ["dist/x-1+a-py3-none-any.whl"] = "", ["dist/x-1+b-py3-none-any.whl"] = "", ["bin/uv"] = "#!/bin/sh\n" }
+    box:ok "chmod +x bin/uv"
+    local link = ('<a href="/x-1%%s-py3-none-any.whl#sha256=%s">'):format(box:ok "sha256sum /dev/null":sub(1, 64))
+    box:write("www/simple/x/index.html", link:format "&#43;a" .. link:format "&#x2B;b")
+    local www <close> = server.start(box, "files", "www")
+    box:write("wheel.lua", ('return rule.publish "up" { tool = "uv", files = "dist", url = %q }'):format(www.url))
+    local output = box:pkgrun({ "wheel.lua", "up", env = { PATH = box:path "bin:" .. os.getenv "PATH" } }).output
+    assert.equal(2, select(2, output:gsub("is already published\n", "")), output)
   end)
 
   it("smoke-tests the wheel alone, not what lies beside the recipe or on PYTHONPATH", function()

@@ -80,6 +80,16 @@ local function project_of(name)
   return wheel_name.normalise(name:match "^(.+)%-[^-]+%.tar%.gz$" or wheel_name.parse(name).name)
 end
 
+---Some servers write the "+" of a local version as "&#43;".
+---@param attribute string
+---@return string
+local function without_references(attribute)
+  return (attribute:gsub("&#([xX]?)(%x+);", function(hex, digits)
+    local code = tonumber(digits, hex == "" and 10 or 16)
+    return code and code > 0 and code < 128 and string.char(code)
+  end))
+end
+
 ---@param page string
 ---@param credentials? string
 ---@return table<string, string|true> # the SHA-256 of each file that it lists, or true where it gives none
@@ -88,7 +98,7 @@ local function read_listing(page, credentials)
   if curl.download(page, saved, { credentials = credentials, missing_ok = true }) then
     for href in file.read(saved):gmatch "href%s*=%s*[\"']([^\"']+)" do
       local digest = href:match "#sha256=(%x+)"
-      listing[url.file_name(href)] = digest and digest:lower() or true
+      listing[url.file_name(without_references(href))] = digest and digest:lower() or true
     end
   end
   return listing

@@ -1,5 +1,6 @@
 """pkgrun as a PEP 517 backend: with `build-backend = "pkgrun"`, front ends run the project's wheel.lua."""
 
+import contextlib
 import gzip
 import io
 import json
@@ -10,7 +11,7 @@ import sys
 import tarfile
 import tempfile
 from pathlib import Path
-from typing import Any, Callable, Dict, List, Optional, Union
+from typing import Any, Callable, Dict, Iterator, List, Optional, Union
 
 Settings = Optional[Dict[str, Union[str, List[str]]]]
 
@@ -23,6 +24,14 @@ def program() -> Path:
         if (prefix / "bin/pkgrun").is_file():
             return prefix / "bin/pkgrun"
     raise SystemExit(f"pkgrun: there is no bin/pkgrun above {SITE_PACKAGES}; install pkgrun again")
+
+
+@contextlib.contextmanager
+def complete_or_absent(directory: str, name: str) -> Iterator[Path]:
+    """A path to write to. The file gets its name in the directory only if the block succeeds."""
+    with tempfile.TemporaryDirectory(dir=directory) as staging:
+        yield Path(staging, name)
+        Path(staging, name).replace(Path(directory, name))
 
 
 class Backend:
@@ -50,7 +59,8 @@ class Backend:
     ) -> str:
         wheel = Path(self.ask("wheel", config_settings))
         if not wheel.parent.samefile(wheel_directory):
-            shutil.copy(str(wheel), wheel_directory)
+            with complete_or_absent(wheel_directory, wheel.name) as partial:
+                shutil.copy(str(wheel), str(partial))
         return wheel.name
 
     def build_sdist(self, sdist_directory: str, config_settings: Settings = None) -> str:
@@ -62,17 +72,15 @@ class Backend:
             member.mode = 0o755 if member.mode & 0o100 else 0o644
             return member
 
-        with tempfile.TemporaryDirectory(dir=sdist_directory) as directory:
-            partial = Path(directory, f"{root}.tar.gz")
-            with gzip.GzipFile(str(partial), "wb", mtime=0) as stream, tarfile.open(
-                mode="w", fileobj=stream, format=tarfile.PAX_FORMAT, dereference=True, encoding="utf-8"
-            ) as archive:
-                header = anonymous(tarfile.TarInfo(f"{root}/PKG-INFO"))
-                header.size = len(pkg_info)
-                archive.addfile(header, io.BytesIO(pkg_info))
-                for name in plan["files"]:
-                    archive.add(os.fsdecode(name.encode()), f"{root}/{name}", filter=anonymous)
-            partial.replace(Path(sdist_directory, partial.name))
+        target = complete_or_absent(sdist_directory, f"{root}.tar.gz")
+        with target as partial, gzip.GzipFile(str(partial), "wb", mtime=0) as stream, tarfile.open(
+            mode="w", fileobj=stream, format=tarfile.PAX_FORMAT, dereference=True, encoding="utf-8"
+        ) as archive:
+            header = anonymous(tarfile.TarInfo(f"{root}/PKG-INFO"))
+            header.size = len(pkg_info)
+            archive.addfile(header, io.BytesIO(pkg_info))
+            for name in plan["files"]:
+                archive.add(os.fsdecode(name.encode()), f"{root}/{name}", filter=anonymous)
         return partial.name
 
 

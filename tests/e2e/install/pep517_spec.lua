@@ -123,6 +123,18 @@ describe("the backend", function()
     assert.same({ "a-2.0-py3-none-any.whl" }, box:files "out")
   end)
 
+  it("leaves no part of a wheel that it cannot deliver", function()
+    box:write("wheel.lua", 'return rule.wheel "wheel" { name = "a", version = "1", files = "noise" }')
+    box:ok "head -c 500000 /dev/urandom >noise"
+    assert.equal(0, hook("build_wheel").status)
+    box:ok "rm out/*"
+    local code = "import pkgrun; pkgrun.build_wheel('out')"
+    local result = box:run { "sh", "-c", 'ulimit -f 200; exec "$@"', "sh", sandbox.judge "python", "-c", code,
+      env = { PYTHONPATH = shared:path "site" } }
+    sandbox.contains(result.stderr, "File too large")
+    assert.same({}, box:files "out")
+  end)
+
   it("refuses a recipe that gives no wheel, or two, or fails", function()
     refuses("build_wheel", "there is no wheel.lua")
     box:write("wheel.lua", 'return step "none" { run = { "true" } }')
