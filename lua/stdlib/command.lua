@@ -1,6 +1,4 @@
 -- What a command is, and how it is shown to people.
-local failure = require "pkgrun.failure"
-local schema = require "pkgrun.schema"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 
@@ -24,23 +22,8 @@ M.FIELDS = {
   timeout = "number",
 }
 
----@param label string
----@param given any
----@return pkgrun.Command # in normal form
-function M.check(label, given)
-  local command = schema.check(label, given, M.FIELDS)
-  for name, value in tables.sorted(command.env or {}) do
-    if type(name) ~= "string" or not name:find "^[^=]+$" then
-      failure.raise('%s: `env` takes names as its keys, as in env = { CC = "clang" }', label)
-    elseif type(value) ~= "boolean" then
-      schema.value(("%s: the variable %s"):format(label, name), value, "string|number")
-    end
-  end
-  return command
-end
-
 ---The command as it could be pasted into a shell that is in the base directory.
----@param command pkgrun.Command as `check` gives it
+---@param command pkgrun.Command checked against FIELDS
 ---@return string
 function M.show(command)
   local unset, words = {}, {}

@@ -7,6 +7,7 @@ local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local process = require "pkgrun.native.process"
 local program = require "pkgrun.program"
+local schema = require "pkgrun.schema"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 local trace = require "pkgrun.trace"
@@ -121,7 +122,7 @@ end
 ---@param traced? boolean
 ---@return pkgrun.Outcome
 local function run(call, command, capture, traced)
-  command = commands.check(call, command)
+  command = schema.check(call, command, commands.FIELDS)
   local outcome = start(command, capture, traced):wait(command.timeout)
   for _ = 1, command.retries or 0 do
     if outcome.status == 0 then
@@ -156,7 +157,7 @@ end
 ---@param command pkgrun.Command
 ---@return { wait: (fun(): pkgrun.Outcome), ends_within: fun(seconds: number): boolean }
 function M.start(command)
-  command = commands.check("exec.start", command)
+  command = schema.check("exec.start", command, commands.FIELDS)
   local running = start(command, { capture_output = true, capture_errors = true })
   return {
     ends_within = function(seconds)

@@ -16,7 +16,7 @@ local M = {}
 ---@param script string|pkgrun.Command
 ---@return pkgrun.Command
 local function to_command(call, script)
-  local checked = command.check(call, script)
+  local checked = schema.check(call, script, command.FIELDS)
   local start = { "/bin/sh", "-ec", checked[1], #checked > 1 and "sh" or nil }
   return tables.merge(checked, table.move(checked, 2, #checked, #start + 1, start))
 end

@@ -114,7 +114,7 @@ local function check_run(label, run)
     if lists > 0 and lists == #run then
       failure.raise("%s: `run` is one command; for several, give a function that calls exec for each", label)
     end
-    command.check(label .. ": run", run)
+    schema.check(label .. ": run", run, command.FIELDS)
   end
 end
 
