@@ -54,6 +54,20 @@ function M.safe_cut(text)
   return cut
 end
 
+---Masks a text that will go on, and leaves out an end that may be the start of a secret.
+---@param text string
+---@return string
+function M.mask_unfinished(text)
+  text = M.mask(text)
+  local held = 0
+  for _, secret in ipairs(known) do
+    for length = held + 1, math.min(#secret - 1, #text) do
+      held = text:sub(-length) == secret:sub(1, length) and length or held
+    end
+  end
+  return text:sub(1, #text - held)
+end
+
 ---@return boolean
 function M.any()
   return #known > 0

@@ -76,7 +76,7 @@ end
 ---@return string? # what a command that redraws one line, as curl does, shows now
 function Transcript:unfinished_line()
   local partial = (self.partial.stderr or "") ~= "" and self.partial.stderr or self.partial.stdout or ""
-  return secrets.mask(partial):sub(-400):gsub("\27%[[%d;?]*%a", ""):match "([^\r]+)\r*$"
+  return secrets.mask_unfinished(partial):sub(-400):gsub("\27%[[%d;?]*%a", ""):match "([^\r]+)\r*$"
 end
 
 function Transcript:close()
