@@ -9,8 +9,8 @@ static int release_process(lua_State *L) {
     return 0;
 }
 
-static void set_capture(lua_State *L, int result, const char *key, FILE *capture) {
-    if (!capture)
+static void set_capture(lua_State *L, int result, const char *key, int capture) {
+    if (capture <= 0)
         return;
     Buffer *text = bind_buffer(L);
     Error error;

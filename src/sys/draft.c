@@ -132,6 +132,11 @@ bool draft_open(Draft *draft, const char *path, mode_t mode, Error *error) {
     return false;
 }
 
+const char *draft_scratch_directory(void) {
+    const char *directory = getenv("TMPDIR");
+    return directory && *directory ? directory : P_tmpdir;
+}
+
 bool draft_open_scratch(const char *directory, int *fd, Error *error) {
     Draft draft = {.fd = -1};
     if (asprintf(&draft.path, "%s/scratch", directory) < 0)

@@ -23,6 +23,8 @@ void draft_discard(Draft *draft);
 // draft of the same path removes it.
 bool draft_is_temporary_name(const char *name);
 
+// TMPDIR, or the system's default.
+const char *draft_scratch_directory(void);
 // Opens a private file that no name leads to, so that it goes with the process.
 bool draft_open_scratch(const char *directory, int *fd, Error *error);
 

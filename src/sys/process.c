@@ -1,6 +1,7 @@
 // Running a program with posix_spawn, with a timeout and its output captured.
 #include "sys/process.h"
 
+#include "sys/draft.h"
 #include "sys/family.h"
 #include "sys/file.h"
 
@@ -8,15 +9,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-static bool open_capture(FILE **capture, Error *error) {
-    *capture = tmpfile();
-    return (*capture && fcntl(fileno(*capture), F_SETFD, FD_CLOEXEC) == 0) ||
-           fail_errno(error, "cannot make a temporary file");
-}
 
 // Gives an errno. The command starts with no signal blocked, whatever the scheduler blocks.
 static int spawn(Process *process, const Command *command) {
@@ -28,10 +24,10 @@ static int spawn(Process *process, const Command *command) {
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     int code = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    if (code == 0 && process->output)
-        code = posix_spawn_file_actions_adddup2(&actions, fileno(process->output), STDOUT_FILENO);
-    if (code == 0 && process->errors)
-        code = posix_spawn_file_actions_adddup2(&actions, fileno(process->errors), STDERR_FILENO);
+    if (code == 0 && process->output > 0)
+        code = posix_spawn_file_actions_adddup2(&actions, process->output, STDOUT_FILENO);
+    if (code == 0 && process->errors > 0)
+        code = posix_spawn_file_actions_adddup2(&actions, process->errors, STDERR_FILENO);
     if (code == 0)
         code = posix_spawn(&process->pid, command->program, &actions, &attributes,
                            (char *const *)command->arguments, (char *const *)command->environment);
@@ -55,8 +51,9 @@ static int spawn_in_directory(Process *process, const Command *command) {
 }
 
 bool process_start(Process *process, const Command *command, Error *error) {
-    if ((command->capture_output && !open_capture(&process->output, error)) ||
-        (command->capture_errors && !open_capture(&process->errors, error)))
+    const char *room = draft_scratch_directory();
+    if ((command->capture_output && !draft_open_scratch(room, &process->output, error)) ||
+        (command->capture_errors && !draft_open_scratch(room, &process->errors, error)))
         return false;
     (void)fflush(NULL);
     errno = command->directory ? spawn_in_directory(process, command) : spawn(process, command);
@@ -102,14 +99,14 @@ bool process_wait(Process *process, double timeout, Error *error) {
     return true;
 }
 
-bool process_read_capture(FILE *capture, Buffer *text, Error *error) {
+bool process_read_capture(int capture, Buffer *text, Error *error) {
     struct stat status;
-    if (fstat(fileno(capture), &status) != 0)
+    if (fstat(capture, &status) != 0)
         return fail_errno(error, "cannot read a command's output");
     void *bytes = buffer_extend(text, (size_t)status.st_size);
     if (!bytes)
         return fail_memory(error);
-    return file_read_at(fileno(capture), "a command's output", 0, bytes, (size_t)status.st_size, error);
+    return file_read_at(capture, "a command's output", 0, bytes, (size_t)status.st_size, error);
 }
 
 void process_free(Process *process) {
@@ -117,9 +114,9 @@ void process_free(Process *process) {
         kill_tree(process->pid);
         waitpid(process->pid, NULL, 0);
     }
-    if (process->output)
-        fclose(process->output);
-    if (process->errors)
-        fclose(process->errors);
+    if (process->output > 0)
+        close(process->output);
+    if (process->errors > 0)
+        close(process->errors);
     *process = (Process){0};
 }

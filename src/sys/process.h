@@ -5,7 +5,6 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-#include <stdio.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -19,9 +18,9 @@ typedef struct {
 
 // Output is captured in files, not pipes: nothing has to drain them, and a daemon cannot hold them open.
 typedef struct {
-    pid_t pid; // 0 once it has been waited for
-    FILE *output;
-    FILE *errors;
+    pid_t pid;  // 0 once it has been waited for
+    int output; // a descriptor, or 0 or less if it is not captured
+    int errors;
     int status; // the exit status, or 128 plus the signal
     int signal; // or 0
     bool timed_out;
@@ -35,7 +34,7 @@ double process_clock(void);
 bool process_ends_within(const Process *process, double timeout);
 // Kills the process and its descendants after `timeout` seconds, unless that is 0.
 bool process_wait(Process *process, double timeout, Error *error);
-bool process_read_capture(FILE *capture, Buffer *text, Error *error);
+bool process_read_capture(int capture, Buffer *text, Error *error);
 // Kills the process if it still runs.
 void process_free(Process *process);
 

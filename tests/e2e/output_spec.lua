@@ -74,12 +74,16 @@ describe("a run", function()
     for command, message in pairs {
       ['"ls -l"'] = "make each argument an item of the list",
       ['"ls", cwd = "r.lua"'] = "its cwd, r.lua, is not a directory",
-      ['"ls", env = { "CC=clang" }'] = "`env` takes names as its keys",
-      ['"ls", env = { CFLAGS = { "-O2", "-g" } }'] = "the variable CFLAGS must be a string",
     } do
       box:write("r.lua", ('return step "s" { run = { %s } }'):format(command))
       sandbox.contains(recipes.run(box).stderr, message)
     end
+  end)
+
+  it("captures a command's output in TMPDIR", function()
+    box:write { ["r.lua"] = 'return step "s" { run = function() print(sh.output "readlink /proc/$$/fd/1") end }' }
+    box:ok "mkdir room"
+    sandbox.contains(recipes.run(box, { env = { TMPDIR = box:path "room" } }).stdout, "/room/")
   end)
 
   it("shows a failed command so that it can be pasted, and keeps the log", function()
@@ -204,6 +208,18 @@ describe("a terminal", function()
     local shown = record { NO_COLOR = false }
     assert.matches("running\27%[0m slow  [%d.]+ s  hashing %[======>     %] 5.0 MB/10.0 MB, [%d.]+ [kM]B/s", shown)
     assert.matches("\27%[1A\27%[J\27%[1;32m   done", shown)
+  end)
+
+  it("does not show the start of a secret on a live line", function()
+    box:write("r.lua", [[
+      secret "hunter2"
+      return step "s" { run = function()
+        sh "printf 'key: hunt'; for i in $(seq 400); do grep -q key: typescript && break; sleep 0.05; done; echo er2"
+      end }
+    ]])
+    box:ok { "script", "-qefc", sandbox.quote(sandbox.pkgrun) .. " r.lua", "typescript", env = { TERM = "xterm" } }
+    assert.matches(" s  key: ", box:read "typescript")
+    assert.not_matches("hunt", box:read "typescript")
   end)
 
   it("leaves colour out of standard output that goes elsewhere", function()

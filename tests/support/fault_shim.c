@@ -183,7 +183,6 @@ WRAP(int, rename, GROWS, -1, (const char *from, const char *to), (from, to))
 WRAP(int, unlinkat, ALTERS, -1, (int parent, const char *name, int flags), (parent, name, flags))
 WRAP(int, pipe2, OPENS, -1, (int *ends, int flags), (ends, flags))
 WRAP(int, socketpair, OPENS, -1, (int a, int b, int c, int *ends), (a, b, c, ends))
-WRAP(FILE *, tmpfile64, OPENS | GROWS, NULL, (void), ())
 WRAP(FILE *, fopen64, OPENS | (mode[0] == 'r' ? 0 : GROWS), NULL, (const char *path, const char *mode),
      (path, mode))
 
