@@ -1,7 +1,6 @@
 -- Plain data (nil, booleans, numbers, strings and tables of them) as canonical text, and back.
 local failure = require "pkgrun.failure"
 local native = require "pkgrun.native.content"
-local tables = require "pkgrun.tables"
 
 local M = {}
 
@@ -9,39 +8,10 @@ local MAX_DEPTH = 64
 local WRAPPING = 8 -- the levels that a record or a message may add around a recipe's value
 local SCALARS = { ["nil"] = true, boolean = true, number = true, string = true }
 
----@param t table
----@param length integer
----@return any[] # the sorted keys, but for those from 1 to `length`
-local function other_keys(t, length)
-  local others = {}
-  for key in next, t do
-    if math.type(key) ~= "integer" or key < 1 or key > length then
-      others[key] = true
-    end
-  end
-  return tables.keys(others)
-end
-
----@param t table
----@return boolean
-local function holds_tables(t)
-  for _, item in next, t do
-    if type(item) == "table" then
-      return true
-    end
-  end
-  return false
-end
-
----@param value any
----@param out string[]
+---@param value any not a scalar
 ---@param label string
 ---@param depth integer
-local function append(value, out, label, depth)
-  if SCALARS[type(value)] then
-    out[#out + 1] = ("%q"):format(value)
-    return
-  end
+local function check_table(value, label, depth)
   local metatable = getmetatable(value)
   if type(value) ~= "table" or (metatable and metatable.__index) then
     local what = type(value) == "table" and "an object with methods" or "a " .. type(value)
@@ -49,22 +19,34 @@ local function append(value, out, label, depth)
   elseif depth > MAX_DEPTH then
     failure.raise("%s contains itself, or is nested more than %d deep", label, MAX_DEPTH)
   end
-  out[#out + 1] = "{"
-  -- Lua's compiler keeps up to 50 unkeyed items of every open table in registers, and has 255 of those.
-  local length = 0
-  for index, item in ipairs(holds_tables(value) and {} or value) do
-    append(item, out, label, depth + 1)
-    out[#out + 1] = ","
-    length = index
+end
+
+---Only scalars go without a key, and they go last: Lua's compiler keeps up to 50 unkeyed items of every open table in
+---registers, and has 255 of those.
+---@param value any
+---@param label string
+---@param depth integer
+---@return string
+local function encode(value, label, depth)
+  if SCALARS[type(value)] then
+    return ("%q"):format(value)
   end
-  for _, key in ipairs(other_keys(value, length)) do
-    out[#out + 1] = "["
-    append(key, out, label, depth + 1)
-    out[#out + 1] = "]="
-    append(value[key], out, label, depth + 1)
-    out[#out + 1] = ","
+  check_table(value, label, depth)
+  local items, fields = {}, {}
+  for i, item in ipairs(value) do
+    if not SCALARS[type(item)] then
+      break
+    end
+    items[i] = ("%q,"):format(item)
   end
-  out[#out + 1] = "}"
+  for key, item in next, value do
+    if not items[key] then
+      fields[#fields + 1] = SCALARS[type(key)] and SCALARS[type(item)] and ("[%q]=%q,"):format(key, item)
+        or "[" .. encode(key, label, depth + 1) .. "]=" .. encode(item, label, depth + 1) .. ","
+    end
+  end
+  table.sort(fields)
+  return "{" .. table.concat(fields) .. table.concat(items) .. "}"
 end
 
 ---Equal values give equal text.
@@ -72,9 +54,7 @@ end
 ---@param label? string what to call the value if it is not plain data
 ---@return string
 function M.encode(value, label)
-  local out = {}
-  append(value, out, label or "a recorded value", label and 1 or 1 - WRAPPING)
-  return table.concat(out)
+  return encode(value, label or "a recorded value", label and 1 or 1 - WRAPPING)
 end
 
 ---Only for text that `encode` wrote: see `unseal` for text that may have been damaged.

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -38,6 +39,9 @@ bool workers_open(Workers *workers, size_t count, Error *error) {
         return fail_memory(error);
     workers->count = count;
     workers->channel = -1;
+#ifdef M_MXFAST
+    mallopt(M_MXFAST, 0); // freed blocks are merged at once, while they are in the cache
+#endif
     threads_cpus(); // found out once, for every worker
     signals_interrupt_run();
     return true;
@@ -83,7 +87,7 @@ static void become_worker(Workers *workers, pid_t parent, Wiring wiring, int fds
     signals_enter_worker(parent);
 }
 
-// glibc puts off merging and sorting freed blocks until it is asked for a large one. Were that left to the
+// glibc puts off sorting freed blocks until it is asked for a large one. Were that left to the
 // workers, each would do it again, and copy the whole heap on the way.
 static void settle_heap(void) {
     void *volatile large = malloc(LARGE_BLOCK);

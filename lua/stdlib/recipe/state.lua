@@ -49,17 +49,21 @@ State.__index = State
 ---@param name string
 ---@return string
 function M.file_name(name)
+  if #name <= MOST_FILE_NAME and name:find "^[%w_-][%w_.-]*$" then
+    return name
+  end
   local safe = name:gsub("[^%w_.-]", "_"):gsub("^%.", "_"):sub(1, MOST_FILE_NAME)
-  return safe == name and name or safe .. "-" .. content.sha256_text(name):sub(1, 8)
+  return safe .. "-" .. content.sha256_text(name):sub(1, 8)
 end
 
 ---The one spelling under which a path is recorded: relative if it is below the base directory.
 ---@param spelling string
 ---@return string
 function State:name(spelling)
+  local is_untidy = (spelling .. "/"):find "/%.?/" or text.starts(spelling, "./")
   -- ".." is left as it is, because it means something else after a symlink.
-  if spelling:find "%f[^/%z][./]" or spelling:sub(-1) == "/" then
-    spelling = spelling:find("..", 1, true) and spelling or path.normalize(spelling)
+  if is_untidy and not spelling:find("..", 1, true) then
+    spelling = path.normalize(spelling)
   end
   if text.starts(spelling, self.base) then
     return spelling:sub(#self.base + 1)
