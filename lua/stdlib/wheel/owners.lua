@@ -35,7 +35,7 @@ end
 ---@param suffix string
 ---@return string[]
 local function files_in(directory, suffix)
-  return tables.pluck(file.find(directory, "*" .. suffix), "name")
+  return tables.pluck(file.find(directory, "*" .. suffix, true, true), "name")
 end
 
 ---@param name string
@@ -57,16 +57,31 @@ local function conda_owner(name)
   return nil
 end
 
+---A package is nearly always named for its library, and otherwise at least lib*. The lists of -dev ones are long.
+---@param lists string[]
+---@param wanted table<string, string>
+---@return string[]
+local function likeliest_first(lists, wanted)
+  local stems, namesakes, libraries = {}, {}, {}
+  for spelling in pairs(wanted) do
+    stems[path.basename(spelling):lower():match "^%l*"] = true
+  end
+  for _, list in ipairs(lists) do
+    if list:find "^lib" and not list:find "%-dev[:.]" then
+      table.insert(stems[list:match "^%l*"] and namesakes or libraries, list)
+    end
+  end
+  return tables.unique(tables.append(namesakes, libraries, lists))
+end
+
 ---@type pkgrun.OwnerSource
 local function dpkg(wanted, root, found)
   local info, status = root .. "/var/lib/dpkg/info", nil
-  local lists = files_in(info, ".list")
-  -- Libraries are nearly always in a lib* package that is not -dev, and those lists are short.
-  local likely = tables.filter(lists, function(list)
-    return list:find "^lib" and not list:find "%-dev[:.]"
-  end)
-  for _, list in ipairs(tables.unique(tables.append(likely, lists))) do
-    local listed = next(wanted) and read(info .. "/" .. list) or ""
+  for _, list in ipairs(likeliest_first(files_in(info, ".list"), wanted)) do
+    if not next(wanted) then
+      return
+    end
+    local listed = read(info .. "/" .. list)
     for _, spelling in ipairs(listed:find(".so", 1, true) and tables.keys(wanted) or {}) do
       if listed:find(spelling .. "\n", 1, true) and ("\n" .. listed):find("\n" .. spelling .. "\n", 1, true) then
         status = status or ("\n" .. read(root .. "/var/lib/dpkg/status"))
