@@ -64,21 +64,12 @@ local function start(fields)
   return w
 end
 
----A list of calls, less those that are false. One call may stand alone: a string, or a table with keys.
----@param value? string|table
----@param label string
----@return (string|table)[]
-local function calls(value, label)
-  local keys = type(value) == "table" and tables.keys(value) or {}
-  return schema.check(label, type(keys[#keys]) == "string" and { value } or value, { ["..."] = "string|table" })
-end
-
 ---The calls of `w:add`. A `!` pattern that stands alone in the list holds for each of them.
 ---@param files? string|table
 ---@return table[]
 local function additions(files)
   local adding, removing = {}, {}
-  for _, item in ipairs(calls(files, "rule.wheel: files")) do
+  for _, item in ipairs(schema.calls("rule.wheel: files", files)) do
     if type(item) == "table" then
       adding[#adding + 1] = item
     else
@@ -130,7 +121,7 @@ local function run(fields)
   if fields.set then
     w:set(fields.set)
   end
-  for _, call in ipairs(calls(fields.patch, "rule.wheel: patch")) do
+  for _, call in ipairs(schema.calls("rule.wheel: patch", fields.patch)) do
     w:patch(split(call, "rule.wheel: each item of patch"))
   end
   if fields.repair ~= false then
