@@ -66,7 +66,14 @@ M.save = native.save
 ---@param contents pkgrun.Content[]
 ---@return string[] # in hex
 function M.sha256(contents)
-  return native.sha256(contents, progress.start "hashing")
+  return native.digests(contents, false, progress.start "hashing")
+end
+
+---Digests for pkgrun's own use, on which the cores can work together even within one content.
+---@param contents pkgrun.Content[]
+---@return string[] # in hex
+function M.sliced_digests(contents)
+  return native.digests(contents, true, progress.start "hashing")
 end
 
 ---@type fun(text: string): string

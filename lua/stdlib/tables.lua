@@ -1,4 +1,6 @@
 -- Lists, sets and maps.
+local native = require "pkgrun.native.tables"
+
 local M = {}
 
 ---@param a any
@@ -19,13 +21,15 @@ end
 ---@param map table<K, any>
 ---@return K[]
 function M.keys(map)
-  local keys, all_strings = {}, true
+  local keys = {}
   for key in next, map do
     keys[#keys + 1] = key
-    all_strings = all_strings and type(key) == "string"
   end
-  table.sort(keys, not all_strings and key_order or nil)
-  return keys
+  local sorted = keys[2] and native.sorted_strings(keys)
+  if not sorted then
+    table.sort(keys, key_order)
+  end
+  return sorted or keys
 end
 
 ---Like `pairs`, in the order of the keys.

@@ -2,6 +2,7 @@
 #include "bind/bind.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -29,6 +30,18 @@ void *bind_guard(lua_State *L, size_t size, void (*release)(void *block)) {
         lua_toclose(L, -1);
     guard->release = release;
     return guard->block;
+}
+
+static void release_array(void *block) {
+    free(*(void **)block);
+}
+
+void *bind_array(lua_State *L, size_t count, size_t item_size) {
+    void **array = (void **)bind_guard(L, sizeof *array, release_array);
+    *array = calloc(count + 1, item_size);
+    if (!*array)
+        bind_raise(L, &(Error){.message = "out of memory"});
+    return *array;
 }
 
 static void release_buffer(void *buffer) {
@@ -112,23 +125,15 @@ void bind_set_boolean(lua_State *L, const char *key, bool value) {
 }
 
 void bind_push_digest(lua_State *L, const Digest *digest) {
-    static const char digits[] = "0123456789abcdef";
-    char hex[2 * DIGEST_SIZE];
-    for (size_t i = 0; i < DIGEST_SIZE; i++) {
-        hex[2 * i] = digits[digest->bytes[i] >> 4];
-        hex[2 * i + 1] = digits[digest->bytes[i] & 15];
-    }
+    char hex[DIGEST_HEX_SIZE];
+    digest_to_hex(digest, hex);
     lua_pushlstring(L, hex, sizeof hex);
 }
 
 Digest bind_parse_digest(lua_State *L, const char *hex) {
     Digest digest = {0};
-    size_t length = strspn(hex, "0123456789abcdef");
-    if (length != 2 * sizeof digest.bytes || hex[length] != '\0')
+    if (!digest_from_hex(hex, &digest))
         luaL_error(L, "not a SHA-256 digest: %s", hex);
-    for (size_t i = 0; i < length; i++)
-        digest.bytes[i / 2] |=
-            (unsigned char)((hex[i] <= '9' ? hex[i] - '0' : hex[i] - 'a' + 10) << (i % 2 ? 0 : 4));
     return digest;
 }
 

@@ -20,6 +20,10 @@ void bind_open_all(lua_State *L);
 // call lua_closeslot before popping it: in Lua 5.4.4, a pop that closes a slot can corrupt the stack.
 void *bind_guard(lua_State *L, size_t size, void (*release)(void *block));
 
+// Pushes a guard for a zeroed array. It is freed at once, where a large userdata would wait for the
+// collector.
+void *bind_array(lua_State *L, size_t count, size_t item_size);
+
 // Pushes an empty buffer under a guard.
 Buffer *bind_buffer(lua_State *L);
 
@@ -56,6 +60,8 @@ void bind_push_stamp(lua_State *L, const FileStamp *stamp);
 void bind_to_content(lua_State *L, int index, Content *content);
 // The same for one content, under a guard that it pushes, and opened.
 Content *bind_open_content(lua_State *L, int index);
+// Pushes guards for the contents in the list at `index`, which are not opened.
+const Content *bind_content_list(lua_State *L, int index, size_t *count);
 // Pushes a pkgrun.Content with the source of `source` and these pieces.
 void bind_push_content(lua_State *L, const Content *source, const Pieces *pieces);
 

@@ -140,8 +140,8 @@ static int save(lua_State *L) {
 }
 
 typedef struct {
+    Content *items;
     size_t count;
-    Content items[];
 } ContentList;
 
 static void release_list(void *block) {
@@ -150,23 +150,31 @@ static void release_list(void *block) {
         content_free(&list->items[i]);
 }
 
-// sha256(contents, progress) -> hex digests
-static int sha256(lua_State *L) {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    lua_settop(L, 2);
-    size_t count = lua_rawlen(L, 1);
-    ContentList *list = bind_guard(L, sizeof *list + count * sizeof(Content), release_list);
-    list->count = count;
-    for (size_t i = 0; i < count; i++) {
-        lua_rawgeti(L, 1, (lua_Integer)i + 1);
-        bind_to_content(L, -1, &list->items[i]);
+const Content *bind_content_list(lua_State *L, int index, size_t *count) {
+    index = lua_absindex(L, index);
+    luaL_checktype(L, index, LUA_TTABLE);
+    *count = lua_rawlen(L, index);
+    Content *items = bind_array(L, *count, sizeof *items);
+    *(ContentList *)bind_guard(L, sizeof(ContentList), release_list) = (ContentList){items, *count};
+    for (size_t i = 0; i < *count; i++) {
+        lua_rawgeti(L, index, (lua_Integer)i + 1);
+        bind_to_content(L, -1, &items[i]);
         lua_pop(L, 1);
     }
-    Digest *digests = lua_newuserdatauv(L, count * sizeof *digests, 0);
+    return items;
+}
+
+// digests(contents, sliced, progress) -> hex digests
+static int digests_of(lua_State *L) {
+    lua_settop(L, 3);
+    size_t count;
+    const Content *contents = bind_content_list(L, 1, &count);
+    Digest *digests = bind_array(L, count, sizeof *digests);
+    Progress progress = bind_progress(L, 3);
     Error error;
-    if (!digest_contents(list->items, count, digests, bind_progress(L, 2), &error))
+    if (!(lua_toboolean(L, 2) ? digest_sliced : digest_contents)(contents, count, digests, progress, &error))
         bind_raise(L, &error);
-    lua_newtable(L);
+    lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
         bind_push_digest(L, &digests[i]);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
@@ -184,8 +192,9 @@ static int sha256_text(lua_State *L) {
 }
 
 BIND_MODULE(content) {
-    static const luaL_Reg functions[] = {{"of_file", of_file}, {"read", read_range},         {"save", save},
-                                         {"sha256", sha256},   {"sha256_text", sha256_text}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"of_file", of_file},    {"read", read_range},         {"save", save},
+        {"digests", digests_of}, {"sha256_text", sha256_text}, {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

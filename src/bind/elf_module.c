@@ -58,16 +58,16 @@ static bool is_elf(lua_State *L, const Content *content) {
 
 // detect(contents) -> a boolean for each
 static int detect(lua_State *L) {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    lua_settop(L, 1);
-    lua_Integer count = (lua_Integer)lua_rawlen(L, 1);
+    size_t count;
+    const Content *contents = bind_content_list(L, 1, &count);
+    bool *answers = bind_array(L, count, sizeof *answers);
+    Error error;
+    if (!elf_detect_all(contents, count, answers, &error))
+        bind_raise(L, &error);
     lua_createtable(L, (int)count, 0);
-    for (lua_Integer i = 1; i <= count; i++) {
-        lua_rawgeti(L, 1, i);
-        lua_pushboolean(L, is_elf(L, bind_open_content(L, -1)));
-        lua_rawseti(L, 2, i);
-        lua_closeslot(L, -1);
-        lua_settop(L, 2);
+    for (size_t i = 0; i < count; i++) {
+        lua_pushboolean(L, answers[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 1;
 }

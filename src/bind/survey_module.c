@@ -15,10 +15,10 @@ static int open_cache(lua_State *L) {
     return 1;
 }
 
-// A letter for the kind and, for a file or a link, the digest. "@" marks a link.
+// A letter for the kind and, for a file or a link, the digest. "@" marks a link, and "#" a sliced digest.
 static void push_state(lua_State *L, const Finding *finding) {
-    char prefix[2] = {(char)finding->kind, '@'};
-    lua_pushlstring(L, prefix, finding->is_link ? 2 : 1);
+    char prefix[2] = {(char)finding->kind, finding->is_link ? '@' : '#'};
+    lua_pushlstring(L, prefix, finding->is_link || finding->is_sliced ? 2 : 1);
     if (finding->is_link || finding->kind == FOUND_FILE || finding->kind == FOUND_EXECUTABLE) {
         bind_push_digest(L, &finding->digest);
         lua_concat(L, 2);

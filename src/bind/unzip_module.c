@@ -7,6 +7,15 @@
 
 static const char SPOOL[] = "pkgrun.Spool";
 
+// NULL for a file. Installers go by the name, so one that only has the mode of a directory is a file too.
+static const char *kind_of(const Entry *entry) {
+    uint32_t type = entry->mode & S_IFMT;
+    if (type != 0 && type != S_IFREG && type != S_IFDIR)
+        return type == S_IFLNK ? "link" : "other";
+    const char *slash = strrchr(entry->name, '/');
+    return slash && slash[1] == '\0' ? "directory" : NULL;
+}
+
 static void push_entry(lua_State *L, const Entry *entry) {
     lua_createtable(L, 0, 8);
     bind_set_text(L, "name", entry->name);
@@ -14,7 +23,9 @@ static void push_entry(lua_State *L, const Entry *entry) {
     bind_set_integer(L, "compressed_size", (lua_Integer)entry->compressed_size);
     bind_set_integer(L, "size", entry->size > LUA_MAXINTEGER ? LUA_MAXINTEGER : (lua_Integer)entry->size);
     bind_set_integer(L, "crc", entry->crc);
-    bind_set_integer(L, "mode", entry->mode);
+    bind_set_boolean(L, "executable", (entry->mode & S_IXUSR) != 0);
+    if (kind_of(entry))
+        bind_set_text(L, "kind", kind_of(entry));
     bind_set_boolean(L, "deflated", entry->deflated);
 }
 
@@ -133,7 +144,7 @@ static int unpack(lua_State *L) {
     size_t count = lua_rawlen(L, 2), path_count = count;
     const char **paths = keep == KEEP_AS_FILE ? bind_text_list(L, 4, &path_count) : NULL;
     luaL_argcheck(L, path_count == count, 4, "one path for each entry expected");
-    Unpacked *items = bind_guard(L, count * sizeof *items, NULL);
+    Unpacked *items = bind_array(L, count, sizeof *items);
     for (size_t i = 0; i < count; i++) {
         lua_rawgeti(L, 2, (lua_Integer)i + 1);
         items[i] =

@@ -1,6 +1,7 @@
 // pkgrun.native.zip: writing an archive.
 #include "bind/bind.h"
 #include "zip/chunk.h"
+#include "zip/name.h"
 #include "zip/writer.h"
 
 #include <libdeflate.h>
@@ -10,68 +11,108 @@ enum { PATH_ARGUMENT = 1, MEMBERS_ARGUMENT, OPTIONS_ARGUMENT, PROGRESS_ARGUMENT 
 typedef struct {
     lua_State *L;
     WriteRequest request;
-    bool late_raised; // and its error is on top of the stack
-    Member members[];
+    Content *sources; // room for one for each member
+    size_t source_count;
+    const void *last_archive; // the table that the newest source came from, if that was an archive
+    bool late_raised;         // and its error is on top of the stack
 } Writing;
 
 static void release_writing(void *block) {
     Writing *writing = block;
-    for (size_t i = 0; i < writing->request.count; i++)
-        content_free(&writing->members[i].content);
+    for (size_t i = 0; i < writing->source_count; i++)
+        content_free(&writing->sources[i]);
 }
 
-static void load_digest(lua_State *L, int table, Member *member) {
-    const char *expected = member->raw ? bind_text_field(L, table, "packed_sha256") : NULL;
-    bool known = member->raw || bind_boolean_field(L, table, "sha256");
-    member->digest_use = expected ? DIGEST_VERIFY : known ? DIGEST_SKIP : DIGEST_COMPUTE;
+// From the pkgrun.Content on top of the stack.
+static void add_source(Writing *writing) {
+    writing->last_archive = NULL;
+    bind_to_content(writing->L, -1, &writing->sources[writing->source_count++]);
+}
+
+static void take_content(Writing *writing, Member *member) {
+    add_source(writing);
+    member->source = &writing->sources[writing->source_count - 1];
+    member->length = member->source->pieces.size;
+}
+
+// From the pkgrun.Entry on top of the stack.
+static void take_entry(Writing *writing, Member *member) {
+    lua_State *L = writing->L;
+    int entry = lua_gettop(L);
+    luaL_checktype(L, entry, LUA_TTABLE);
+    lua_getfield(L, entry, "archive");
+    const void *archive = lua_topointer(L, -1);
+    if (!archive || archive != writing->last_archive) {
+        lua_getfield(L, -1, "file");
+        add_source(writing);
+        writing->last_archive = archive;
+    }
+    member->source = &writing->sources[writing->source_count - 1];
+    member->start = (uint64_t)bind_integer_field(L, entry, "offset", 0);
+    member->length = (uint64_t)bind_integer_field(L, entry, "compressed_size", 0);
+    member->size = (uint64_t)bind_integer_field(L, entry, "size", 0);
+    member->crc = (uint32_t)bind_integer_field(L, entry, "crc", 0);
+    member->raw = true;
+    const char *expected = bind_text_field(L, entry, "packed_digest");
+    member->digest_use = expected ? DIGEST_VERIFY : DIGEST_SKIP;
     if (expected)
         member->digest = bind_parse_digest(L, expected);
 }
 
-static void load_members(lua_State *L, int list, Member *members, size_t first, size_t end) {
-    for (size_t i = first; i < end; i++) {
-        Member *member = &members[i];
-        lua_rawgeti(L, list, (lua_Integer)i + 1);
-        int table = lua_gettop(L);
-        luaL_checktype(L, table, LUA_TTABLE);
-        member->name = bind_text_field(L, table, "name");
-        luaL_argcheck(L, member->name, list, "a member has no name");
-        member->executable = bind_boolean_field(L, table, "executable");
-        member->raw = bind_boolean_field(L, table, "raw");
-        load_digest(L, table, member);
-        member->size = (uint64_t)bind_integer_field(L, table, "size", 0);
-        member->crc = (uint32_t)bind_integer_field(L, table, "crc", 0);
-        if (lua_getfield(L, table, "content") != LUA_TNIL)
-            bind_to_content(L, table + 1, &member->content);
-        lua_settop(L, table - 1);
+static void load_member(Writing *writing, size_t index) {
+    lua_State *L = writing->L;
+    Member *member = &writing->request.members[index];
+    lua_rawgeti(L, MEMBERS_ARGUMENT, (lua_Integer)index + 1);
+    int table = lua_gettop(L);
+    luaL_checktype(L, table, LUA_TTABLE);
+    member->name = bind_text_field(L, table, "name");
+    luaL_argcheck(L, member->name, MEMBERS_ARGUMENT, "a member has no name");
+    member->executable = bind_boolean_field(L, table, "executable");
+    member->digest_use = bind_boolean_field(L, table, "sha256") ? DIGEST_SKIP : DIGEST_COMPUTE;
+    if (lua_getfield(L, table, "content") != LUA_TNIL)
+        take_content(writing, member);
+    else if (!writing->request.fill_late || index + 1 < writing->request.count) {
+        lua_getfield(L, table, "entry");
+        take_entry(writing, member);
     }
+    lua_settop(L, table - 1);
 }
 
-static void store_results(lua_State *L, int list, const Member *members, size_t first, size_t end) {
-    for (size_t i = first; i < end; i++) {
-        lua_rawgeti(L, list, (lua_Integer)i + 1);
-        if (members[i].digest_use == DIGEST_COMPUTE) {
-            bind_push_digest(L, &members[i].digest);
-            lua_setfield(L, -2, "sha256");
-        }
+// Pushes the members' digests end to end, in hex. Only those that were computed mean anything.
+static void push_digests(lua_State *L, const Member *members, size_t count) {
+    luaL_Buffer all;
+    char *hex = luaL_buffinitsize(L, &all, count * DIGEST_HEX_SIZE);
+    for (size_t i = 0; i < count; i++)
+        digest_to_hex(&members[i].digest, hex + i * DIGEST_HEX_SIZE);
+    luaL_pushresultsize(&all, count * DIGEST_HEX_SIZE);
+}
+
+static void store_results(lua_State *L, const WriteRequest *request) {
+    for (size_t i = 0; i < request->count; i++) {
+        const Member *member = &request->members[i];
+        lua_rawgeti(L, MEMBERS_ARGUMENT, (lua_Integer)i + 1);
         if (bind_boolean_field(L, lua_gettop(L), "key")) {
-            bind_set_integer(L, "crc", members[i].crc);
-            bind_set_integer(L, "offset", (lua_Integer)members[i].offset);
-            bind_set_integer(L, "compressed_size", (lua_Integer)members[i].compressed_size);
+            if (member->digest_use == DIGEST_COMPUTE) {
+                bind_push_digest(L, &member->digest);
+                lua_setfield(L, -2, "sha256");
+            }
+            bind_set_integer(L, "crc", member->crc);
+            bind_set_integer(L, "offset", (lua_Integer)member->offset);
+            bind_set_integer(L, "compressed_size", (lua_Integer)member->compressed_size);
         }
         lua_pop(L, 1);
     }
 }
 
-// (writing, members, options)
+// (writing, options) -> the late member's content
 static int fill_late_unprotected(lua_State *L) {
     Writing *writing = lua_touserdata(L, 1);
-    size_t count = writing->request.count, early = count - writing->request.late_count;
-    store_results(L, 2, writing->members, 0, early);
-    lua_getfield(L, 3, "fill_late");
-    lua_call(L, 0, 0);
-    load_members(L, 2, writing->members, early, count);
-    return 0;
+    size_t early = writing->request.count - 1;
+    lua_getfield(L, 2, "make_late");
+    push_digests(L, writing->request.members, early);
+    lua_call(L, 1, 1);
+    take_content(writing, &writing->request.members[early]);
+    return 1;
 }
 
 // Lua must not unwind through libzip, so an error waits on the stack until the writer has returned.
@@ -80,51 +121,73 @@ static bool fill_late(void *context, Error *error) {
     lua_State *L = writing->L;
     lua_pushcfunction(L, fill_late_unprotected);
     lua_pushlightuserdata(L, writing);
-    lua_pushvalue(L, MEMBERS_ARGUMENT);
     lua_pushvalue(L, OPTIONS_ARGUMENT);
-    writing->late_raised = lua_pcall(L, 3, 0, 0) != LUA_OK;
+    writing->late_raised = lua_pcall(L, 2, 1, 0) != LUA_OK;
     return !writing->late_raised || fail(error, "a late member failed");
 }
 
-// write(path, members, { level, date, max_size?, late_count?, fill_late? }, progress?)
-// A member is a pkgrun.PlannedMember; see zip/writer.lua.
+// write(path, members, { level, date, max_size?, make_late? }, progress?)
+// A member is a pkgrun.PlannedMember; see zip/writer.lua. `make_late` gives the content of the last.
 static int write_archive(lua_State *L) {
     const char *path = bind_check_text(L, PATH_ARGUMENT);
     luaL_checktype(L, MEMBERS_ARGUMENT, LUA_TTABLE);
     luaL_checktype(L, OPTIONS_ARGUMENT, LUA_TTABLE);
     lua_settop(L, PROGRESS_ARGUMENT);
     size_t count = lua_rawlen(L, MEMBERS_ARGUMENT);
-    size_t late_count = (size_t)bind_integer_field(L, OPTIONS_ARGUMENT, "late_count", 0);
     lua_Integer level = bind_integer_field(L, OPTIONS_ARGUMENT, "level", -1);
-    luaL_argcheck(L, count > 0 && late_count <= count, MEMBERS_ARGUMENT, "too few members");
+    luaL_argcheck(L, count > 0, MEMBERS_ARGUMENT, "no members");
     luaL_argcheck(L, level >= 0 && level <= MAX_LEVEL, OPTIONS_ARGUMENT, "no such level");
-    Writing *writing = bind_guard(L, sizeof *writing + count * sizeof(Member), release_writing);
+    Member *members = bind_array(L, count, sizeof *members);
+    Content *sources = bind_array(L, count, sizeof *sources);
+    Writing *writing = bind_guard(L, sizeof *writing, release_writing);
     writing->L = L;
+    writing->sources = sources;
     writing->request = (WriteRequest){
         .path = path,
-        .members = writing->members,
+        .members = members,
         .count = count,
-        .late_count = late_count,
-        .fill_late = fill_late,
+        .fill_late = bind_boolean_field(L, OPTIONS_ARGUMENT, "make_late") ? fill_late : NULL,
         .context = writing,
         .level = (int)level,
         .date = bind_integer_field(L, OPTIONS_ARGUMENT, "date", 0),
         .max_size = (uint64_t)bind_integer_field(L, OPTIONS_ARGUMENT, "max_size", 0),
         .progress = bind_progress(L, PROGRESS_ARGUMENT),
     };
-    load_members(L, MEMBERS_ARGUMENT, writing->members, 0, count);
+    for (size_t i = 0; i < count; i++)
+        load_member(writing, i);
     Error error;
     if (!writer_write(&writing->request, &error)) {
         if (writing->late_raised)
             return lua_error(L);
         bind_raise(L, &error);
     }
-    store_results(L, MEMBERS_ARGUMENT, writing->members, late_count > 0 ? count - late_count : 0, count);
+    store_results(L, &writing->request);
     return 0;
 }
 
+// name_fault(name) -> why it is unsafe or ambiguous, or nil
+static int judge_name(lua_State *L) {
+    size_t length;
+    const char *name = luaL_checklstring(L, 1, &length);
+    lua_pushstring(L, name_fault(name, length));
+    return 1;
+}
+
+// find_clash(names) -> a name and its fault, or nothing
+static int find_clash(lua_State *L) {
+    size_t count;
+    const char **names = bind_text_list(L, 1, &count), *name;
+    const char *fault = name_find_clash(names, count, &name);
+    if (!fault)
+        return 0;
+    lua_pushstring(L, name);
+    lua_pushstring(L, fault);
+    return 2;
+}
+
 BIND_MODULE(zip) {
-    static const luaL_Reg functions[] = {{"write", write_archive}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"write", write_archive}, {"name_fault", judge_name}, {"find_clash", find_clash}, {NULL, NULL}};
     luaL_newlib(L, functions);
     bind_set_integer(L, "USUAL_LEVEL", USUAL_LEVEL);
     bind_set_integer(L, "MAX_LEVEL", MAX_LEVEL);

@@ -1,6 +1,8 @@
 // Reading the ELF header, the segments and the sections.
 #include "elf/file.h"
 
+#include "sys/threads.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +18,24 @@ bool elf_detect(const Content *content, bool *is_elf, Error *error) {
         return false;
     *is_elf = memcmp(magic, ELFMAG, SELFMAG) == 0;
     return true;
+}
+
+typedef struct {
+    const Content *contents;
+    bool *is_elf;
+} Detection;
+
+static bool detect_one(void *context, size_t index, unsigned worker, Error *error) {
+    (void)worker;
+    const Detection *detection = context;
+    Content own = detection->contents[index];
+    bool ok = content_open(&own, error) && elf_detect(&own, &detection->is_elf[index], error);
+    content_close(&own);
+    return ok;
+}
+
+bool elf_detect_all(const Content *contents, size_t count, bool *is_elf, Error *error) {
+    return threads_for_each(count, detect_one, &(Detection){contents, is_elf}, error);
 }
 
 static bool check_bounds(const ElfFile *file, uint64_t offset, uint64_t size, const char *what,

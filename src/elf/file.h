@@ -80,6 +80,8 @@ typedef struct {
 
 // Whether an open content starts as an ELF file does.
 bool elf_detect(const Content *content, bool *is_elf, Error *error);
+// The same for contents that are not open, on all cores.
+bool elf_detect_all(const Content *contents, size_t count, bool *is_elf, Error *error);
 // Fills a zeroed ElfFile, which borrows the open content. Free it whatever the result.
 bool elf_read(ElfFile *file, const Content *content, Error *error);
 void elf_free(ElfFile *file);

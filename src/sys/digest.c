@@ -6,6 +6,8 @@
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 
 _Static_assert(sizeof(SHA256_CTX) <= sizeof(Hasher), "Hasher must hold libcrypto's state");
 _Static_assert(EVP_MAX_MD_SIZE <= DIGEST_MOST_SIZE, "any digest must fit");
@@ -24,6 +26,28 @@ Digest hasher_finish(Hasher *hasher) {
     return digest;
 }
 
+static const char HEX_DIGITS[] = "0123456789abcdef";
+
+void digest_to_hex(const Digest *digest, char hex[DIGEST_HEX_SIZE]) {
+    for (size_t i = 0; i < DIGEST_SIZE; i++) {
+        hex[2 * i] = HEX_DIGITS[digest->bytes[i] >> 4];
+        hex[2 * i + 1] = HEX_DIGITS[digest->bytes[i] & 15];
+    }
+}
+
+// Without a branch, since one on a digest's digits is never predicted.
+static unsigned value_of(char digit) {
+    return ((unsigned)digit & 15) + 9 * ((unsigned)digit >> 6);
+}
+
+bool digest_from_hex(const char *hex, Digest *digest) {
+    if (strspn(hex, HEX_DIGITS) != DIGEST_HEX_SIZE || hex[DIGEST_HEX_SIZE] != '\0')
+        return false;
+    for (size_t i = 0; i < DIGEST_SIZE; i++)
+        digest->bytes[i] = (unsigned char)(value_of(hex[2 * i]) << 4 | value_of(hex[2 * i + 1]));
+    return true;
+}
+
 Digest digest_bytes(const void *bytes, size_t size) {
     Hasher hasher;
     hasher_start(&hasher);
@@ -33,20 +57,25 @@ Digest digest_bytes(const void *bytes, size_t size) {
 
 typedef bool (*Consumer)(void *context, const void *bytes, size_t size, Error *error);
 
-static bool for_each_block(const Content *content, Consumer consume, void *context, Error *error) {
+typedef struct {
+    const Content *content;
+    uint64_t start, end;
+} Range;
+
+static bool for_each_block(Range range, Consumer consume, void *context, Error *error) {
     char block[65536];
-    for (uint64_t offset = 0; offset < content->pieces.size; offset += sizeof block) {
-        uint64_t left = content->pieces.size - offset;
-        size_t size = left < sizeof block ? (size_t)left : sizeof block;
-        if (!content_read(content, offset, block, size, error) || !consume(context, block, size, error))
+    for (uint64_t offset = range.start; offset < range.end; offset += sizeof block) {
+        size_t size = range.end - offset < sizeof block ? (size_t)(range.end - offset) : sizeof block;
+        if (!content_read(range.content, offset, block, size, error) || !consume(context, block, size, error))
             return false;
     }
-    return content_verify(content, error);
+    return content_verify(range.content, error);
 }
 
 typedef struct {
-    Content *contents;
-    Digest *digests;
+    Range *ranges;
+    size_t count;
+    Digest *digests; // one for each range
     Progress progress;
     uint64_t total;
     _Atomic uint64_t done;
@@ -69,26 +98,71 @@ static bool hash_block(void *context, const void *bytes, size_t size, Error *err
     return true;
 }
 
-static bool hash_content(void *context, size_t index, unsigned worker, Error *error) {
+// Other threads may have ranges of the same content, so it is a copy that is opened.
+static bool hash_range(void *context, size_t index, unsigned worker, Error *error) {
     Hashing *hashing = context;
-    Content *content = &hashing->contents[index];
+    const Range *range = &hashing->ranges[index];
+    Content own = *range->content;
     HashingOne one = {.hashing = hashing, .worker = worker};
     hasher_start(&one.hasher);
-    bool ok = content_open(content, error) && for_each_block(content, hash_block, &one, error);
+    bool ok = content_open(&own, error) &&
+              for_each_block((Range){&own, range->start, range->end}, hash_block, &one, error);
     hashing->digests[index] = hasher_finish(&one.hasher);
-    content_close(content);
+    if (!range->content->is_open)
+        content_close(&own);
     return ok;
 }
 
-bool digest_contents(Content *contents, size_t count, Digest *digests, Progress progress, Error *error) {
-    Hashing hashing = {.contents = contents, .digests = digests, .progress = progress};
-    for (size_t i = 0; i < count; i++)
-        hashing.total += contents[i].pieces.size;
-    if (!threads_for_each(count, hash_content, &hashing, error))
+static bool hash_ranges(Hashing *hashing, Error *error) {
+    for (size_t i = 0; i < hashing->count; i++)
+        hashing->total += hashing->ranges[i].end - hashing->ranges[i].start;
+    if (!threads_for_each(hashing->count, hash_range, hashing, error))
         return false;
-    if (progress.report)
-        progress.report(progress.context, hashing.total, hashing.total);
+    if (hashing->progress.report)
+        hashing->progress.report(hashing->progress.context, hashing->total, hashing->total);
     return true;
+}
+
+bool digest_contents(const Content *contents, size_t count, Digest *digests, Progress progress,
+                     Error *error) {
+    Hashing hashing = {calloc(count + 1, sizeof(Range)), count, digests, progress, 0, 0};
+    if (!hashing.ranges)
+        return fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        hashing.ranges[i] = (Range){&contents[i], 0, contents[i].pieces.size};
+    bool ok = hash_ranges(&hashing, error);
+    free(hashing.ranges);
+    return ok;
+}
+
+static size_t count_slices(const Content *content) {
+    return (size_t)((content->pieces.size + DIGEST_SLICE - 1) / DIGEST_SLICE);
+}
+
+static bool hash_slices(Hashing *hashing, const Content *contents, size_t count, Digest *digests,
+                        Error *error) {
+    Range *range = hashing->ranges;
+    for (const Content *content = contents; content < contents + count; content++)
+        for (uint64_t start = 0, size = content->pieces.size; start < size; start += DIGEST_SLICE)
+            *range++ = (Range){content, start, size - start < DIGEST_SLICE ? size : start + DIGEST_SLICE};
+    if (!hash_ranges(hashing, error))
+        return false;
+    for (size_t i = 0, first = 0; i < count; first += count_slices(&contents[i++]))
+        digests[i] = digest_bytes(&hashing->digests[first], count_slices(&contents[i]) * sizeof(Digest));
+    return true;
+}
+
+bool digest_sliced(const Content *contents, size_t count, Digest *digests, Progress progress, Error *error) {
+    size_t slices = 0;
+    for (size_t i = 0; i < count; i++)
+        slices += count_slices(&contents[i]);
+    Hashing hashing = {
+        calloc(slices + 1, sizeof(Range)), slices, calloc(slices + 1, sizeof(Digest)), progress, 0, 0};
+    bool ok = hashing.ranges && hashing.digests ? hash_slices(&hashing, contents, count, digests, error)
+                                                : fail_memory(error);
+    free(hashing.ranges);
+    free(hashing.digests);
+    return ok;
 }
 
 static bool update_named(void *context, const void *bytes, size_t size, Error *error) {
@@ -100,7 +174,7 @@ bool digest_named(const char *algorithm, const Content *content, unsigned char d
     const EVP_MD *kind = EVP_get_digestbyname(algorithm);
     EVP_MD_CTX *context = EVP_MD_CTX_new();
     bool ok = kind && context && EVP_DigestInit_ex(context, kind, NULL)
-                  ? for_each_block(content, update_named, context, error)
+                  ? for_each_block((Range){content, 0, content->pieces.size}, update_named, context, error)
                   : fail(error, "this libcrypto cannot compute %s", algorithm);
     ok = ok && (EVP_DigestFinal_ex(context, digest, size) || fail(error, "libcrypto failed while hashing"));
     EVP_MD_CTX_free(context);

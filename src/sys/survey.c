@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -27,6 +28,12 @@ static bool is_file(const Finding *finding) {
     return finding->kind == FOUND_FILE || finding->kind == FOUND_EXECUTABLE;
 }
 
+// A wheel is the one large file that most steps make, and nothing needs its plain SHA-256.
+static bool is_wheel(const char *path) {
+    const char *suffix = strrchr(path, '.');
+    return suffix && strcmp(suffix, ".whl") == 0;
+}
+
 static void look_at(const DigestCache *cache, const char *path, Finding *finding) {
     struct stat status;
     if (lstat(path, &status) != 0) {
@@ -40,6 +47,7 @@ static void look_at(const DigestCache *cache, const char *path, Finding *finding
     }
     finding->kind = status.st_mode & 0111 ? FOUND_EXECUTABLE : FOUND_FILE;
     finding->stamp = file_stamp(&status);
+    finding->is_sliced = finding->stamp.size > DIGEST_SLICE && is_wheel(path);
     finding->is_cached = digest_cache_find(cache, path, &finding->stamp, &finding->digest);
 }
 
@@ -74,25 +82,47 @@ static bool hash_open_file(Survey *survey, int fd, Finding *finding, unsigned wo
     return true;
 }
 
-static bool hash_unknown(void *context, size_t index, unsigned worker, Error *error) {
-    Survey *survey = context;
-    const char *path = survey->paths[survey->unknown[index]];
-    Finding *finding = &survey->findings[survey->unknown[index]];
+static bool hash_in_slices(const Survey *survey, const char *path, int fd, Finding *finding, Error *error) {
+    Content content = {.path = path, .stamp = finding->stamp, .stamped = true, .is_open = true, .fd = fd};
+    pieces_copy(&content.pieces, 0, finding->stamp.size);
+    bool hashed = content.pieces.failed
+                      ? fail_memory(error)
+                      : digest_sliced(&content, 1, &finding->digest, survey->progress, error);
+    pieces_free(&content.pieces);
+    finding->is_steady = hashed;
+    return hashed || !content_verify(&content, error); // that it has changed meanwhile is no error
+}
+
+static bool hash_path(Survey *survey, size_t position, unsigned worker, Error *error) {
+    const char *path = survey->paths[position];
+    Finding *finding = &survey->findings[position];
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0) {
         finding->kind = errno == ENOENT ? FOUND_NOTHING : FOUND_OTHER;
         return errno == ENOENT || errno == EACCES || fail_errno(error, "cannot read %s", path);
     }
-    bool hashed = hash_open_file(survey, fd, finding, worker) || fail_errno(error, "cannot read %s", path);
+    bool hashed = finding->is_sliced ? hash_in_slices(survey, path, fd, finding, error)
+                                     : hash_open_file(survey, fd, finding, worker) ||
+                                           fail_errno(error, "cannot read %s", path);
     close(fd);
     return hashed;
 }
 
+static bool hash_unknown(void *context, size_t index, unsigned worker, Error *error) {
+    Survey *survey = context;
+    return hash_path(survey, survey->unknown[index], worker, error);
+}
+
 static bool hash_all_unknown(Survey *survey, Error *error) {
     for (size_t i = 0; i < survey->count; i++) {
-        if (is_file(&survey->findings[i]) && !survey->findings[i].is_cached) {
+        const Finding *finding = &survey->findings[i];
+        if (!is_file(finding) || finding->is_cached)
+            continue;
+        if (!finding->is_sliced) {
             survey->unknown[survey->unknown_count++] = i;
-            survey->total += survey->findings[i].stamp.size;
+            survey->total += finding->stamp.size;
+        } else if (!hash_path(survey, i, 0, error)) {
+            return false;
         }
     }
     if (survey->unknown_count == 0)

@@ -15,7 +15,8 @@ typedef enum {
 typedef struct {
     FoundKind kind; // of what a link leads to
     bool is_link;
-    Digest digest; // of the contents and, for a link, of its text too
+    bool is_sliced; // see digest_sliced()
+    Digest digest;  // of the contents and, for a link, of its text too
     FileStamp stamp;
     bool is_cached;
     bool is_steady; // it kept its stamp while it was read

@@ -1,15 +1,15 @@
 // Lists an archive with libzip, and finds where each member's data starts.
 #include "zip/directory.h"
 
+#include "zip/input.h"
+#include "zip/name.h"
 #include "zip/utc.h"
 
 #include <endian.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <zip.h>
 
 // The zip64 end record, its locator and the plain end record, with which a large archive ends.
 enum { ZIP64_TAIL_SIZE = 56 + 20 + 22, ZIP64_COUNT_OFFSET = 32 };
@@ -44,28 +44,24 @@ static bool lacks_end(const zip_error_t *cause) {
     return zip_error_code_zip(cause) == ZIP_ER_NOZIP;
 }
 
-// Takes over `stream`, also when it fails.
-static bool open_stream(Directory *directory, FILE *stream, const char *path, Error *error) {
+static bool open_archive(zip_t **archive, Input *input, Error *error) {
     zip_error_t cause;
     zip_error_init(&cause);
-    zip_source_t *source = zip_source_filep_create(stream, 0, -1, &cause);
-    if (source)
-        directory->owner = zip_open_from_source(source, ZIP_RDONLY, &cause);
-    else
-        (void)fclose(stream);
-    if (!directory->owner) {
+    zip_source_t *source = zip_source_function_create(input_command, input, &cause);
+    *archive = source ? zip_open_from_source(source, ZIP_RDONLY, &cause) : NULL;
+    if (!*archive) {
         if (lacks_end(&cause))
-            error_format(error, "%s is not a zip archive, or its end is missing", path);
+            error_format(error, "%s is not a zip archive, or its end is missing", input->path);
         else
-            error_format(error, "cannot read %s: %s", path, zip_error_strerror(&cause));
+            error_format(error, "cannot read %s: %s", input->path, zip_error_strerror(&cause));
         zip_source_free(source);
     }
     zip_error_fini(&cause);
-    return directory->owner != NULL;
+    return *archive != NULL;
 }
 
 // libzip has no call that tells where the data is. Have it read the first byte, and see where that was.
-static bool locate_data(zip_t *archive, FILE *stream, size_t index, Entry *entry, Error *error) {
+static bool locate_data(zip_t *archive, const Input *input, size_t index, Entry *entry, Error *error) {
     // Newer versions do not read the data of an empty member, which says nothing but "end". So it is dropped.
     if (entry->size == 0 && entry->deflated && entry->compressed_size > 0) {
         if (entry->compressed_size > LONGEST_EMPTY_STREAM)
@@ -79,24 +75,28 @@ static bool locate_data(zip_t *archive, FILE *stream, size_t index, Entry *entry
     if (!file)
         return fail(error, "%s", zip_strerror(archive));
     char first;
-    off_t after = zip_fread(file, &first, 1) == 1 ? ftello(stream) : -1;
+    bool found = zip_fread(file, &first, 1) == 1;
+    entry->offset = input->position - 1;
     zip_fclose(file);
-    if (after < 1)
-        return fail(error, "its data is missing");
-    entry->offset = (uint64_t)after - 1;
-    return true;
+    return found || fail(error, "its data is missing");
 }
 
-static bool read_entry(Directory *directory, FILE *stream, size_t index, Error *error) {
+// libzip reads a control character as CP437's picture for it, and installers read it as it is.
+static const char *name_of(zip_t *archive, size_t index, const char *decoded) {
+    const char *raw = zip_get_name(archive, index, ZIP_FL_ENC_RAW);
+    return raw && name_has_control(raw, strlen(raw)) ? raw : decoded;
+}
+
+static bool read_entry(Directory *directory, zip_t *archive, const Input *input, size_t index, Error *error) {
     zip_stat_t facts;
     zip_uint8_t system;
     zip_uint32_t attributes;
-    if (zip_stat_index(directory->owner, index, 0, &facts) < 0 ||
-        zip_file_get_external_attributes(directory->owner, index, 0, &system, &attributes) < 0)
-        return fail(error, "%s", zip_strerror(directory->owner));
+    if (zip_stat_index(archive, index, 0, &facts) < 0 ||
+        zip_file_get_external_attributes(archive, index, 0, &system, &attributes) < 0)
+        return fail(error, "%s", zip_strerror(archive));
     Entry *entry = &directory->entries[index];
     *entry = (Entry){
-        .name = facts.name,
+        .name = name_of(archive, index, facts.name),
         .compressed_size = facts.comp_size,
         .size = facts.size,
         .crc = facts.crc,
@@ -108,8 +108,8 @@ static bool read_entry(Directory *directory, FILE *stream, size_t index, Error *
     if (!entry->deflated && facts.comp_method != ZIP_CM_STORE)
         return fail(error, "%s uses compression method %d; only store and deflate are allowed", entry->name,
                     facts.comp_method);
-    if (!locate_data(directory->owner, stream, index, entry, error)) {
-        bool lacks_memory = zip_error_code_zip(zip_get_error(directory->owner)) == ZIP_ER_MEMORY;
+    if (!locate_data(archive, input, index, entry, error)) {
+        bool lacks_memory = zip_error_code_zip(zip_get_error(archive)) == ZIP_ER_MEMORY;
         return lacks_memory ? fail_memory(error) : fail_within(error, "%s is damaged", entry->name);
     }
     uint64_t end = directory->stamp.size;
@@ -118,50 +118,65 @@ static bool read_entry(Directory *directory, FILE *stream, size_t index, Error *
     return true;
 }
 
-static bool read_entries(Directory *directory, FILE *stream, const char *path, uint64_t max_entries,
+// libzip needs several times as much memory for an entry, which can then be given back.
+static bool keep_names(Directory *directory, Error *error) {
+    for (size_t i = 0; i < directory->count; i++)
+        buffer_append(&directory->names, directory->entries[i].name, strlen(directory->entries[i].name) + 1);
+    if (directory->names.failed)
+        return fail_memory(error);
+    const char *name = directory->names.data;
+    for (size_t i = 0; i < directory->count; i++, name += strlen(name) + 1)
+        directory->entries[i].name = name;
+    return true;
+}
+
+static bool read_entries(Directory *directory, zip_t *archive, const Input *input, uint64_t max_entries,
                          Error *error) {
-    uint64_t count = (uint64_t)zip_get_num_entries(directory->owner, 0);
-    if (!check_count(count, max_entries, path, error))
+    uint64_t count = (uint64_t)zip_get_num_entries(archive, 0);
+    if (!check_count(count, max_entries, input->path, error))
         return false;
     directory->entries = calloc(count + 1, sizeof(Entry));
     if (!directory->entries)
         return fail_memory(error);
     for (; directory->count < count; directory->count++)
-        if (!read_entry(directory, stream, directory->count, error))
-            return fail_within(error, "%s", path);
-    return true;
+        if (!read_entry(directory, archive, input, directory->count, error))
+            return fail_within(error, "%s", input->path);
+    return keep_names(directory, error);
 }
 
-static bool open_file(Directory *directory, const char *path, uint64_t max_entries, FILE **stream,
-                      Error *error) {
+static bool read_open_file(Directory *directory, int fd, const char *path, uint64_t max_entries,
+                           Error *error) {
+    Error read_error;
+    Input input = {.fd = fd, .path = path, .size = directory->stamp.size, .error = &read_error};
+    SavedZone zone;
+    if (!utc_enter(&zone, error))
+        return false;
+    zip_t *archive;
+    bool ok =
+        open_archive(&archive, &input, error) && read_entries(directory, archive, &input, max_entries, error);
+    if (archive)
+        zip_discard(archive);
+    utc_leave(&zone);
+    if (input.failed)
+        *error = read_error;
+    return ok && !input.failed;
+}
+
+bool directory_read(Directory *directory, const char *path, uint64_t max_entries, Error *error) {
     int fd;
     struct stat status;
     if (!file_open(path, &fd, &status, error))
         return false;
     directory->stamp = file_stamp(&status);
-    bool ok = directory->stamp.size > 0 || fail(error, "%s is empty, not a zip archive", path);
-    ok = ok && check_announced_count(fd, path, directory->stamp.size, max_entries, error);
-    ok = ok && ((*stream = fdopen(fd, "rb")) != NULL || fail_errno(error, "cannot read %s", path));
-    if (!ok)
-        close(fd);
-    return ok;
-}
-
-bool directory_read(Directory *directory, const char *path, uint64_t max_entries, Error *error) {
-    SavedZone zone;
-    if (!utc_enter(&zone, error))
-        return false;
-    FILE *stream = NULL;
-    bool ok = open_file(directory, path, max_entries, &stream, error) &&
-              open_stream(directory, stream, path, error) &&
-              read_entries(directory, stream, path, max_entries, error);
-    utc_leave(&zone);
+    bool ok = (directory->stamp.size > 0 || fail(error, "%s is empty, not a zip archive", path)) &&
+              check_announced_count(fd, path, directory->stamp.size, max_entries, error) &&
+              read_open_file(directory, fd, path, max_entries, error);
+    close(fd);
     return ok;
 }
 
 void directory_free(Directory *directory) {
-    if (directory->owner)
-        zip_discard(directory->owner);
+    buffer_free(&directory->names);
     free(directory->entries);
     *directory = (Directory){0};
 }

@@ -20,7 +20,7 @@ typedef struct {
     Entry *entries; // in the order of the central directory, directories included
     size_t count;
     FileStamp stamp;
-    struct zip *owner; // of the names
+    Buffer names; // end to end
 } Directory;
 
 // Fills a zeroed Directory, which must be freed after a failure too. Refuses more than `max_entries`,

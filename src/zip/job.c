@@ -5,14 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+_Static_assert((int)CHUNK_SIZE == (int)DIGEST_SLICE,
+               "the parts of a raw member are the slices of its digest");
+
 bool part_is_last(const Part *part) {
-    return part->offset + part->length == part->member->content.pieces.size;
+    return part->offset + part->length == part->member->length;
 }
 
 void job_plan(Job *job, Backlog *backlog) {
     size_t room = CHUNK_SIZE;
     for (job->count = 0; job->count < JOB_MAX_PARTS && backlog->member < backlog->end;) {
-        uint64_t left = backlog->member->content.pieces.size - backlog->offset;
+        uint64_t left = backlog->member->length - backlog->offset;
         size_t length = left < CHUNK_SIZE ? (size_t)left : CHUNK_SIZE;
         if (length > room)
             return;
@@ -39,7 +42,7 @@ static bool leave_source(Workbench *bench, Error *error) {
 
 // Each thread reads through a copy of the Content, with a descriptor of its own and the same pieces.
 static bool read_part(Workbench *bench, const Part *part, unsigned char *bytes, Error *error) {
-    const Content *content = &part->member->content;
+    const Content *content = part->member->source;
     if (same_source(&bench->source, content)) {
         bench->source.pieces = content->pieces;
     } else {
@@ -48,15 +51,17 @@ static bool read_part(Workbench *bench, const Part *part, unsigned char *bytes, 
         bench->source = *content;
     }
     return content_open(&bench->source, error) &&
-           content_read(&bench->source, part->offset, bytes, part->length, error);
+           content_read(&bench->source, part->member->start + part->offset, bytes, part->length, error);
 }
 
 static bool run_part(Part *part, unsigned char *output, Workbench *bench, PartHasher hasher, Error *error) {
     const Member *member = part->member;
     unsigned char *bytes = member->raw ? output : bench->input;
     if (!read_part(bench, part, bytes, error) ||
-        (member->digest_use != DIGEST_SKIP && !hasher.hash(hasher.context, part, bytes, error)))
+        (member->digest_use == DIGEST_COMPUTE && !hasher.hash(hasher.context, part, bytes, error)))
         return false;
+    if (member->digest_use == DIGEST_VERIFY)
+        part->digest = digest_bytes(bytes, part->length);
     part->output = output;
     part->output_size = part->length;
     if (member->raw)

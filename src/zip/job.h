@@ -7,12 +7,13 @@
 
 enum { JOB_MAX_PARTS = 128 };
 
-// A range of a member's content, and what it became.
+// A range of a member's bytes, and what it became.
 typedef struct {
     Member *member;
     uint64_t offset;
     size_t length;
-    uint32_t crc; // of the range, unless the member is raw
+    uint32_t crc;  // of the range, unless the member is raw
+    Digest digest; // of the range, if the member is to be verified
     const unsigned char *output;
     size_t output_size;
 } Part;
@@ -37,7 +38,7 @@ typedef struct {
     Content source; // the last file read, kept open because copied members share one
 } Workbench;
 
-// Called with each part's bytes as they were read, unless the member's digest is skipped.
+// Called with each part's bytes as they were read, if the member's digest is to be computed.
 typedef struct {
     bool (*hash)(void *context, const Part *part, const void *bytes, Error *error);
     void *context;

@@ -4,14 +4,18 @@
 
 #include "sys/digest.h"
 
-// What to do about the SHA-256 of a member's content.
-typedef enum { DIGEST_SKIP, DIGEST_COMPUTE, DIGEST_VERIFY } DigestUse;
+typedef enum {
+    DIGEST_SKIP,
+    DIGEST_COMPUTE, // the SHA-256 of the member's bytes
+    DIGEST_VERIFY,  // the sliced digest of a raw member's bytes
+} DigestUse;
 
 typedef struct {
     const char *name;
+    const Content *source;  // not open; members that are copied from one archive share it
+    uint64_t start, length; // of the member's bytes in the source
+    bool raw;               // they are a finished deflate stream, and are copied as they are
     bool executable;
-    Content content; // not open
-    bool raw;        // the content is a finished deflate stream, and is copied as it is
     DigestUse digest_use;
     Digest digest;
     // Given for a raw member, and otherwise filled in by writing:

@@ -1,6 +1,7 @@
 // The file that libzip writes to: a draft behind a buffer.
 //
 // libzip goes back to correct each member's header. For a small member that happens inside the buffer.
+// The buffer is written whole and aligned, which lets the kernel cache the file in large pages.
 #ifndef PKGRUN_ZIP_OUTPUT_H
 #define PKGRUN_ZIP_OUTPUT_H
 
@@ -12,10 +13,9 @@ typedef struct {
     Draft draft;
     uint64_t position; // of the next byte written
     uint64_t size;
-    unsigned char *buffer;
-    uint64_t buffer_start;
-    size_t buffer_used;
-    bool failed; // then `error` says more than libzip can
+    uint64_t flushed;
+    unsigned char *buffer; // the bytes from `flushed` to `size`
+    bool failed;           // then `error` says more than libzip can
     Error *error;
 } Output;
 
@@ -26,8 +26,5 @@ zip_int64_t output_command(void *state, void *data, zip_uint64_t length, zip_sou
 // Gives the file its name, after zip_close().
 bool output_commit(Output *output);
 void output_discard(Output *output);
-
-// Answers ZIP_SOURCE_ERROR for a source that keeps the real message elsewhere.
-zip_int64_t output_vague_error(void *data, zip_uint64_t length);
 
 #endif

@@ -7,7 +7,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Chunks differ thirtyfold in cost, so the ring is long enough for others to run ahead of a slow one.
 enum { SLOTS_PER_THREAD = 4 };
@@ -69,18 +68,13 @@ static void pass_turn(Pipeline *pipeline, Turn *turn, size_t length) {
     pthread_mutex_unlock(&pipeline->lock);
 }
 
-static bool settle_digest(Member *member, Digest digest, Error *error) {
-    if (member->digest_use == DIGEST_VERIFY && memcmp(&digest, &member->digest, sizeof digest) != 0)
-        return fail(error, "%s is not as it was written", member->name);
-    member->digest = digest;
-    return true;
-}
-
 static bool hash_part(void *context, const Part *part, const void *bytes, Error *error) {
     Pipeline *pipeline = context;
     Member *member = part->member;
-    if (member->content.pieces.size <= CHUNK_SIZE)
-        return settle_digest(member, digest_bytes(bytes, part->length), error);
+    if (member->length <= CHUNK_SIZE) {
+        member->digest = digest_bytes(bytes, part->length);
+        return true;
+    }
     Turn *turn = &pipeline->turns[member - pipeline->members];
     if (!await_turn(pipeline, turn, part->offset))
         return fail(error, "stopped");
@@ -88,8 +82,9 @@ static bool hash_part(void *context, const Part *part, const void *bytes, Error 
         hasher_start(&turn->hasher);
     hasher_add(&turn->hasher, bytes, part->length);
     if (part_is_last(part))
-        return settle_digest(member, hasher_finish(&turn->hasher), error);
-    pass_turn(pipeline, turn, part->length);
+        member->digest = hasher_finish(&turn->hasher);
+    else
+        pass_turn(pipeline, turn, part->length);
     return true;
 }
 

@@ -7,6 +7,7 @@
 
 #include "zip/output.h"
 #include "zip/pipeline.h"
+#include "zip/source.h"
 #include "zip/utc.h"
 
 #include <inttypes.h>
@@ -25,6 +26,7 @@ typedef struct {
     Member *supplied; // the end of those that have been given to a pipeline
     const Part *part;
     size_t part_used;
+    Hasher slices; // the digests of the current member's parts
     uint64_t done, total;
     bool failed; // then `error` says more than libzip can
     Error *error;
@@ -35,10 +37,10 @@ typedef struct {
     Member *member;
 } Source;
 
-// Starts a pipeline for the early members, or later for the late ones.
+// Starts a pipeline for the early members, or later for the late one.
 static bool supply(Writer *writer) {
     const WriteRequest *request = writer->request;
-    Member *end = request->members + request->count, *late = end - request->late_count;
+    Member *end = request->members + request->count, *late = request->fill_late ? end - 1 : end;
     pipeline_stop(writer->pipeline);
     writer->pipeline = NULL;
     if (writer->current == late && !request->fill_late(request->context, writer->error))
@@ -46,8 +48,8 @@ static bool supply(Writer *writer) {
     writer->supplied = writer->current < late ? late : end;
     for (Member *member = writer->current; member < writer->supplied; member++) {
         if (!member->raw)
-            member->size = member->content.pieces.size;
-        writer->total += member->content.pieces.size;
+            member->size = member->length;
+        writer->total += member->length;
     }
     size_t count = (size_t)(writer->supplied - writer->current);
     writer->pipeline = pipeline_start(writer->current, count, request->level, writer->error);
@@ -80,9 +82,20 @@ static bool describe(Writer *writer, const Member *member, zip_stat_t *facts) {
     return true;
 }
 
+static bool verify_part(Writer *writer, const Part *part) {
+    if (part->offset == 0)
+        hasher_start(&writer->slices);
+    hasher_add(&writer->slices, &part->digest, sizeof part->digest);
+    if (!part_is_last(part))
+        return true;
+    Digest digest = hasher_finish(&writer->slices);
+    return memcmp(&digest, &part->member->digest, sizeof digest) == 0 ||
+           fail(writer->error, "%s is not as it was written", part->member->name);
+}
+
 static bool next_part(Writer *writer) {
     const Part *part = writer->part = pipeline_next(writer->pipeline, writer->error);
-    if (!part)
+    if (!part || (part->member->digest_use == DIGEST_VERIFY && !verify_part(writer, part)))
         return false;
     Member *member = part->member;
     if (part->offset == 0)
@@ -129,7 +142,7 @@ static zip_int64_t source_command(void *state, void *data, zip_uint64_t length, 
     if (command == ZIP_SOURCE_SUPPORTS)
         result = ZIP_SOURCE_SUPPORTS_READABLE;
     else if (command == ZIP_SOURCE_ERROR)
-        result = output_vague_error(data, length);
+        result = source_error(ZIP_ER_INTERNAL, data, length);
     else if (command == ZIP_SOURCE_STAT)
         result =
             !writer->failed && describe(writer, source->member, data) ? (zip_int64_t)sizeof(zip_stat_t) : -1;

@@ -8,9 +8,8 @@ typedef struct {
     const char *path;
     Member *members; // at least one, with distinct names
     size_t count;
-    // The last `late_count` members get their contents from `fill_late`, which is called on the caller's
-    // thread once all others are written and have their digests.
-    size_t late_count;
+    // If set, it gives the last member its source. It is called on the caller's thread, once all others are
+    // written and have their digests.
     bool (*fill_late)(void *context, Error *error);
     void *context;
     int level;         // 0 to MAX_LEVEL

@@ -40,6 +40,19 @@ describe("a step reruns", function()
     assert.equal("count: src/a.c changed", reruns())
   end)
 
+  it("for a change in any slice of a large wheel, whose plain SHA-256 a recipe still gets", function()
+    recipes.settle(box, [[
+      return step "sum" { run = function() fs.write("sum", fs.sha256 "large.whl") end }
+    ]], { ["large.whl"] = ("a"):rep(5 << 20) })
+    for _, offset in ipairs { 0, 2 << 20, (5 << 20) - 1 } do
+      box:ok(("printf b | dd of=large.whl bs=1 seek=%d conv=notrunc"):format(offset))
+      assert.equal("sum: large.whl changed", reruns())
+      assert.equal(box:ok "sha256sum large.whl":sub(1, 64), box:read "sum")
+    end
+    box:ok "touch large.whl"
+    assert.equal("", reruns())
+  end)
+
   it("when an input appears or vanishes", function()
     recipes.settle(box, PIPELINE, { ["src/a.c"] = "a\n" })
     box:write { ["src/b.c"] = "", ["src/notes.txt"] = "" }

@@ -23,7 +23,7 @@ describe("member reuse", function()
     before_writing = ignore
     native.write = function(path, members, ...)
       copied = tables.pluck(tables.filter(members, function(member)
-        return member.raw
+        return member.entry
       end), "name")
       before_writing()
       return write_natively(path, members, ...)
@@ -41,8 +41,8 @@ describe("member reuse", function()
       { name = "edited", content = edited },
       { name = "text", content = content.of_text(data:sub(1, 5000)) },
       { name = "tiny", content = content.of_text "tiny" },
-      { name = "RECORD", late = function(digests)
-        return digests.plain .. digests.edited .. digests.text .. digests.tiny
+      { name = "RECORD", late = function(sha256_of)
+        return table.concat(tables.map({ 1, 2, 3, 4 }, sha256_of))
       end },
     }
   end
@@ -102,6 +102,18 @@ describe("member reuse", function()
     assert.equal(1, #box:files "state/members")
   end)
 
+  it("verifies every slice of a large member", function()
+    box:write("large", zips.noise(5 << 20))
+    local large = { { name = "large", content = content.of_file "large" } }
+    write("a.zip", large)
+    assert.same({ "large" }, write("a.zip", large))
+    for _, at in ipairs { 1 << 20, 3 << 20, 5 << 20 } do
+      local bytes = box:read "a.zip"
+      box:write("a.zip", bytes:sub(1, at - 1) .. string.char(bytes:byte(at) ~ 1) .. bytes:sub(at + 1))
+      assert.same({}, write("a.zip", large))
+    end
+  end)
+
   it("does not trust a damaged index", function()
     write("a.zip", members())
     local index = "state/members/" .. box:files("state/members")[1]
@@ -109,7 +121,7 @@ describe("member reuse", function()
     assert.same({}, write("a.zip", members()))
   end)
 
-  it("writes the late members once when it starts again at the very end", function()
+  it("writes the late member once when it starts again at the very end", function()
     write("a.zip", members())
     local write_and_note = native.write
     native.write = function(...)

@@ -93,12 +93,12 @@ describe("the zip writer", function()
   it("writes a late member last, from the digests of all others", function()
     zips.make(box, "other.zip", "z.writestr('copied', 'c')")
     local seen
-    local function record(digests)
-      seen = digests
+    local function record(sha256_of)
+      seen = { sha256_of(1), sha256_of(2) }
       return "done"
     end
-    writer.write("out.zip", { { name = "RECORD", late = record }, text_member("big", data), copies("other.zip")[1] })
-    assert.same({ big = content.sha256_text(data), copied = content.sha256_text "c" }, seen)
+    writer.write("out.zip", { text_member("big", data), copies("other.zip")[1], { name = "RECORD", late = record } })
+    assert.same({ content.sha256_text(data), content.sha256_text "c" }, seen)
     assert_holds("out.zip", { text_member("big", data), text_member("copied", "c"), text_member("RECORD", "done") })
   end)
 

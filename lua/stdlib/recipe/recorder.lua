@@ -116,7 +116,7 @@ function Recorder:sha256(paths)
     local name = self.run.state:name(paths[i])
     local seen = self.seen[name]
     digests[i] = seen and seen.stamp == stamp and seen.state and seen.state:match "^[fx](%x+)$" or false
-    if not digests[i] then
+    if not digests[i] and not text.ends(name, ".whl") then
       unknown[#unknown + 1], positions[#positions + 1] = file.readlink(name) and file.realpath(name) or name, i
     end
   end

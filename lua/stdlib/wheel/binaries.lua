@@ -29,13 +29,9 @@ local function classify(list)
   end
 end
 
----@param w pkgrun.Wheel
----@param names string[]
+---@param list pkgrun.Member[]
 ---@return pkgrun.Member[]
-local function elves_among(w, names)
-  local list = tables.map(names, function(name)
-    return w.members[name]
-  end)
+local function elves_among(list)
   classify(list)
   return tables.filter(list, function(member)
     return member.is_elf
@@ -46,7 +42,15 @@ end
 ---@param w pkgrun.Wheel
 ---@return pkgrun.Member[]
 function M.all(w)
-  w.sorted_elves = w.sorted_elves or elves_among(w, members.names(w))
+  if not w.sorted_elves then
+    local candidates = {}
+    for name, member in next, w.members do
+      if member.is_elf ~= false then
+        candidates[name] = true
+      end
+    end
+    w.sorted_elves = elves_among(members.list(w, tables.keys(candidates)))
+  end
   return w.sorted_elves
 end
 
@@ -86,7 +90,7 @@ end
 ---@param suits? fun(facts: pkgrun.ElfFacts): boolean
 ---@return pkgrun.Member[]
 local function editable(w, patterns, label, suits)
-  local list = elves_among(w, members.select(w, patterns, label))
+  local list = elves_among(members.list(w, members.select(w, patterns, label)))
   local named = {}
   for _, wanted in ipairs(members.demands(patterns)) do
     local member = members.named(w, wanted)

@@ -144,6 +144,15 @@ function M.names(w)
 end
 
 ---@param w pkgrun.Wheel
+---@param names string[] Of members.
+---@return pkgrun.Member[]
+function M.list(w, names)
+  return tables.map(names, function(name)
+    return w.members[name]
+  end)
+end
+
+---@param w pkgrun.Wheel
 ---@param name string
 ---@param advice? string
 ---@return string

@@ -22,31 +22,15 @@ local OTHER_DIGESTS = {
 ---@field digest string In base64, without padding.
 ---@field size string May be empty.
 
----@param name string
----@return string
-local function quote(name)
-  return (name:find(",", 1, true) or name:find('"', 1, true)) and '"' .. name:gsub('"', '""') .. '"' or name
-end
-
----@param name string
----@param sha256 string In hex.
----@param size integer
----@return string
-local function format_row(name, sha256, size)
-  return ("%s,sha256=%s,%d"):format(quote(name), native.of_sha256(sha256), size)
-end
-
 ---@param members pkgrun.Member[]
----@param sha256_by_name table<string, string>
+---@param sha256_of fun(index: integer): string
 ---@param own_name string
 ---@return string
-function M.format(members, sha256_by_name, own_name)
-  local rows = {}
-  for index, member in ipairs(members) do
-    rows[index] = format_row(member.name, sha256_by_name[member.name], (member.entry or member.content).size)
-  end
-  rows[#rows + 1] = quote(own_name) .. ",,\n"
-  return table.concat(rows, "\n")
+function M.format(members, sha256_of, own_name)
+  return native.format(#members, function(index)
+    local member = members[index]
+    return member.name, sha256_of(index), (member.entry or member.content).size
+  end, own_name)
 end
 
 ---@param field string
@@ -68,30 +52,35 @@ local function parse_row(line)
   return { name = unquote(name:reverse()), algorithm = algorithm, digest = digest, size = unquote(size:reverse()) }
 end
 
+---@param entries pkgrun.Entry[]
+---@param wanted? table<string, true>
+---@return table<string, pkgrun.Entry>
+local function index_by_name(entries, wanted)
+  local by_name = {}
+  for _, entry in ipairs(entries) do
+    by_name[entry.name] = (not wanted or wanted[entry.name]) and entry or nil
+  end
+  return by_name
+end
+
 ---Nearly every line is just what `format` would write for its entry, and comparing is far cheaper than parsing.
 ---@param source string
----@param by_name table<string, pkgrun.Entry>
+---@param entries pkgrun.Entry[]
 ---@param label string
----@return table<string, true> listed Every name that has a line.
 ---@return pkgrun.RecordRow[] rows The lines that need a closer look.
-local function read_rows(source, by_name, label)
-  local listed, rows, start, number = {}, {}, 1, 0
-  while start <= #source do
-    local finish = source:find("\n", start, true) or #source + 1
-    local line = source:sub(start, finish - 1)
-    local entry = by_name[line:sub(1, (line:find(",", 1, true) or 1) - 1)]
-    start, number = finish + 1, number + 1
+---@return table<string, pkgrun.Entry> unlisted The entries that have no line.
+local function read_rows(source, entries, label)
+  local rows, unlisted = {}, index_by_name(entries)
+  native.sift(source, unlisted, function(line, number)
     if number > MAX_LINES then
       failure.raise("%s has more than %d lines, which is the limit", label, MAX_LINES)
-    elseif entry and line == format_row(entry.name, assert(entry.sha256), entry.size) then
-      listed[entry.name] = true
     elseif line:find "%S" then
       local row = parse_row(line) or failure.raise('%s:%d: expected "path,digest,size", found "%s"', label, number,
         text.printable(line:sub(1, 60)))
-      listed[row.name], rows[#rows + 1] = true, row
+      rows[#rows + 1], unlisted[row.name] = row, nil
     end
-  end
-  return listed, rows
+  end)
+  return rows, unlisted
 end
 
 ---Gives a content to each entry that must be hashed again, all in one pass over the archive.
@@ -128,20 +117,15 @@ end
 ---@param label string Names the file in messages.
 ---@return string[]
 function M.verify(source, entries, exempt, label)
-  local by_name, problems = {}, {}
-  for _, entry in ipairs(entries) do
-    by_name[entry.name] = entry
-  end
-  local listed, rows = read_rows(source, by_name, label)
+  local rows, unlisted = read_rows(source, entries, label)
+  local by_name, problems = index_by_name(entries, tables.set(tables.pluck(rows, "name"))), {}
   spool_for_other_digests(rows, by_name)
   for _, row in ipairs(rows) do
     local problem = not exempt[row.name] and not text.ends(row.name, "/") and compare(row, by_name[row.name])
     problems[#problems + 1] = problem and text.printable(row.name) .. " " .. problem or nil
   end
-  for _, entry in ipairs(entries) do
-    if not (listed[entry.name] or exempt[entry.name]) then
-      problems[#problems + 1] = entry.name .. " is in the wheel, but not in RECORD"
-    end
+  for name in tables.sorted(unlisted) do
+    problems[#problems + 1] = not exempt[name] and name .. " is in the wheel, but not in RECORD" or nil
   end
   return problems
 end

@@ -224,14 +224,16 @@ local function must_move(plan, binary)
   return false
 end
 
+---@param w pkgrun.Wheel
 ---@param graph pkgrun.LibraryGraph
----@param where { grafts: string, scripts: string, members: string[] } directories in the wheel, and all its members
+---@param where { grafts: string, scripts: string } directories in the wheel
 ---@return pkgrun.Relinking
-function M.plan(graph, where)
+function M.plan(w, graph, where)
   local plan = { graph = graph, graft_directory = layout.place(where.grafts), directories = {}, placements = {} }
   plan.problems = {}
   local own_roots = {}
-  for _, name in ipairs(where.members) do
+  local has_frozen = tables.filter(graph.binaries, function(binary) return binary.frozen end)[1]
+  for _, name in ipairs(has_frozen and w:files() or {}) do
     own_roots[(select(2, layout.data_key(name)) or name):match "^[^/]*"] = true
   end
   place_grafts(plan, own_roots)

@@ -262,7 +262,7 @@ function M.run(w, options)
     return {}
   end
   local graph = found.graph
-  local plan = relink.plan(graph, { grafts = into, scripts = project .. ".scripts", members = w:files() })
+  local plan = relink.plan(w, graph, { grafts = into, scripts = project .. ".scripts" })
   local tags, obstacles = choose_tags(w, found, options)
   local all = tables.append({}, graph.problems, plan.problems, obstacles)
   problems.enforce((problems.by_severity(all)), "cannot repair " .. w:file_name())

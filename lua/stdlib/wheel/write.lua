@@ -111,8 +111,8 @@ function M.run(w, directory, options)
   sbom.refresh(w)
 
   local listed, record_name = in_archive_order(w, native.stat(file)), members.expand(w, ".dist-info/RECORD")
-  local function format_record(sha256_by_name)
-    return record.format(listed, sha256_by_name, record_name)
+  local function format_record(sha256_of)
+    return record.format(listed, sha256_of, record_name)
   end
   local all = tables.append({}, listed, { { name = record_name, executable = false, late = format_record } })
   -- The likely failure, a directory that cannot be made, then comes while there is no wheel to leave behind.

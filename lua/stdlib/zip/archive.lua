@@ -18,40 +18,35 @@ local M = {}
 ---@field spools userdata[] its temporary files, which go when it is collected: keep it while you use its contents
 ---@field scanned? boolean
 
+---It has eight fields of its own, which is as many as fit a table before that doubles.
 ---@class pkgrun.Entry
 ---@field name string
 ---@field size integer
 ---@field compressed_size integer
 ---@field executable boolean
----@field archive pkgrun.Archive
+---@field archive pkgrun.Archive by way of the metatable
 ---@field offset integer of the data in the archive
 ---@field crc integer
----@field mode integer
+---@field kind? "directory"|"link"|"other" nil for a file, as all are once the archive is open
 ---@field deflated boolean
 ---@field sha256? string hex; set once the member has been verified
 ---@field content? pkgrun.Content set once the member is in temporary space
 ---@field spool_offset? integer
 
-local TYPE_BITS, REGULAR, DIRECTORY, SYMLINK, OWNER_EXECUTES = 0xf000, 0x8000, 0x4000, 0xa000, 0x40
 local LARGEST_IN_MEMORY = 1 << 20
 
 ---@param path string
 ---@param entry pkgrun.Entry
----@return boolean
-local function is_file(path, entry)
-  local kind = entry.mode & TYPE_BITS
-  if kind == SYMLINK then
+local function check_other_than_file(path, entry)
+  if entry.kind == "link" then
     rules.refuse(path, entry.name, "is a symbolic link")
-  elseif kind ~= 0 and kind ~= REGULAR and kind ~= DIRECTORY then
+  elseif entry.kind == "other" then
     rules.refuse(path, entry.name, "is not a regular file")
-  elseif entry.name:sub(-1) ~= "/" then
-    return true
   elseif entry.size > 0 then
     rules.refuse(path, entry.name, "is a directory that holds data")
   elseif entry.name ~= "./" then
     rules.check_name(path, entry.name:sub(1, -2))
   end
-  return false
 end
 
 ---Members that share bytes are how a small archive unpacks to terabytes.
@@ -73,13 +68,15 @@ function M.open(path)
   trace.read { path }
   local listed, whole = native.list(path, rules.MAX_MEMBERS)
   local archive = { path = path, file = whole, entries = {}, spools = {} }
+  local shared = { __index = { archive = archive } }
   for _, entry in ipairs(listed) do
-    if is_file(path, entry) then
-      entry.archive, entry.executable = archive, entry.mode & OWNER_EXECUTES ~= 0
-      archive.entries[#archive.entries + 1] = entry
+    if entry.kind then
+      check_other_than_file(path, entry)
+    else
+      archive.entries[#archive.entries + 1] = setmetatable(entry, shared)
     end
   end
-  rules.check_members(path, archive.entries)
+  rules.check_members(path, archive.entries, function(entry) return entry.size end)
   check_disjoint(archive)
   return archive
 end
@@ -173,20 +170,29 @@ function M.close(archive)
     native.close_spool(spool)
   end
   for _, entry in ipairs(archive.entries) do
-    entry.content = nil
+    if entry.content then -- to assign nil to a new key makes a full table grow
+      entry.content = nil
+    end
   end
   archive.spools, archive.scanned = {}, nil
 end
 
+---Only the members' own directories are remembered. All above them would take memory by the square of a name's length.
 ---@param dir string
 ---@param entries pkgrun.Entry[]
 local function check_no_links(dir, entries)
-  rules.each_directory(entries, function(name)
-    local path = paths.join(dir, name)
-    if file.readlink(path) then
-      failure.raise("cannot unpack through the symbolic link %s; remove it, or choose another directory", path)
+  local done = {}
+  for _, entry in ipairs(entries) do
+    local own = entry.name:match "^(.*)/"
+    local directory = own
+    while directory and not done[directory] do
+      local path = paths.join(dir, directory)
+      if file.readlink(path) then
+        failure.raise("cannot unpack through the symbolic link %s; remove it, or choose another directory", path)
+      end
+      done[own], directory = true, directory:match "^(.*)/"
     end
-  end)
+  end
 end
 
 ---Writes members below `dir`. They are verified first, so a damaged archive writes nothing.

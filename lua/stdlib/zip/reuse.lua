@@ -22,14 +22,11 @@ local SMALLEST = 2048
 local MAKER = build.id .. " " .. native.COMPRESSOR
 local SEAL_SIZE = 64
 local HEADER = "<s4s4i8" -- maker, the archive's path, its size
-local RECORD = "<c64c64c64I4i8i8" -- key, sha256, packed_sha256, crc, offset, compressed_size
+local RECORD = "<c64c64c64I4i8i8" -- key, sha256, packed_digest, crc, offset, compressed_size
 
----@class pkgrun.Donation
----@field content pkgrun.Content the compressed bytes
----@field sha256 string
----@field packed_sha256 string
----@field crc integer
----@field raw true
+---A member of an earlier archive, with as much of a pkgrun.Entry as the writer needs.
+---@class pkgrun.Donation: pkgrun.Entry
+---@field packed_digest string of the compressed bytes, which are verified as they are copied
 
 ---@return string
 local function index_directory()
@@ -70,13 +67,24 @@ local function source_digests(members)
   return digests
 end
 
----Gives a `key` to each member that is worth remembering: its digest if that is cheap to know, and otherwise
----its source's digest and its edits. A digest found here also spares the writer the hashing.
+---Gives a `key` to a copy of each member that is worth remembering: its digest if that is cheap to know, and
+---otherwise its source's digest and its edits. A digest found here also spares the writer the hashing.
 ---@param members pkgrun.PlannedMember[]
 ---@param level integer
+---@return pkgrun.PlannedMember[]
 function M.identify(members, level)
-  local worthy = tables.filter(trace.state_dir() and members or {}, function(member)
-    return not member.raw and member.size >= SMALLEST
+  if not trace.state_dir() then
+    return members
+  end
+  local worthy = {}
+  local identified = tables.map(members, function(member)
+    if not member.content or member.content.size < SMALLEST then
+      return member
+    end
+    worthy[#worthy + 1] = {
+      name = member.name, executable = member.executable, content = member.content, sha256 = member.sha256,
+    }
+    return worthy[#worthy]
   end)
   local digests, unknown = source_digests(worthy), {}
   for _, member in ipairs(worthy) do
@@ -93,6 +101,7 @@ function M.identify(members, level)
   for _, member in ipairs(worthy) do
     member.key = member.key or content.sha256_text(level .. " " .. member.sha256)
   end
+  return identified
 end
 
 ---@param index string a path
@@ -119,11 +128,14 @@ local function read_index(index, offers)
     os.remove(index)
     return
   end
+  local earlier = { file = donor }
   while position <= #body do
-    local key, sha256, packed_sha256, crc, offset, compressed_size, next_position = RECORD:unpack(body, position)
+    local key, sha256, packed_digest, crc, offset, compressed_size, next_position = RECORD:unpack(body, position)
     if offers[key] == false then
-      local packed = content.range(donor, offset, compressed_size)
-      offers[key] = { content = packed, sha256 = sha256, packed_sha256 = packed_sha256, crc = crc, raw = true }
+      offers[key] = {
+        archive = earlier, offset = offset, compressed_size = compressed_size, crc = crc, sha256 = sha256,
+        packed_digest = packed_digest,
+      }
     end
     position = next_position
   end
@@ -144,8 +156,11 @@ function M.substitute(members)
   end
   local substituted = tables.map(members, function(member)
     local offer = offers[member.key]
-    found = found or offer
-    return offer and tables.merge(member, offer) or member
+    if not offer then
+      return member
+    end
+    found, offer.size = true, member.content.size
+    return { name = member.name, executable = member.executable, key = member.key, entry = offer }
   end)
   return found and substituted or nil
 end
@@ -155,8 +170,8 @@ end
 function M.distrust(members)
   local donors = {}
   for _, member in ipairs(members) do
-    if member.packed_sha256 then
-      donors[member.content.path] = true
+    if member.key and member.entry then
+      donors[member.entry.archive.file.path] = true
     end
   end
   for donor in next, donors do
@@ -169,17 +184,19 @@ end
 local function write_index(path, members)
   local written = content.of_file(path)
   local fresh = tables.filter(members, function(member)
-    return not member.packed_sha256
+    return member.content
   end)
-  local packed = tables.map(fresh, function(member)
+  local packed_digests = content.sliced_digests(tables.map(fresh, function(member)
     return content.range(written, member.offset, member.compressed_size)
-  end)
-  for i, sha256 in ipairs(content.sha256(packed)) do
-    fresh[i].packed_sha256 = sha256
-  end
-  local body = HEADER:pack(MAKER, path, written.size) .. table.concat(tables.map(members, function(m)
-    return RECORD:pack(m.key, m.sha256, m.packed_sha256, m.crc, m.offset, m.compressed_size)
   end))
+  local parts, taken = { HEADER:pack(MAKER, path, written.size) }, 0
+  for _, member in ipairs(members) do
+    local copied = member.entry --[[@as pkgrun.Donation?]]
+    taken = taken + (copied and 0 or 1)
+    parts[#parts + 1] = RECORD:pack(member.key, (copied or member).sha256,
+      copied and copied.packed_digest or packed_digests[taken], member.crc, member.offset, member.compressed_size)
+  end
+  local body = table.concat(parts)
   file.write(index_of(path), content.sha256_text(body) .. body)
 end
 

@@ -20,26 +20,22 @@ M.MAX_LEVEL = native.MAX_LEVEL
 ---@field executable? boolean
 ---@field content? pkgrun.Content
 ---@field entry? pkgrun.Entry a member of another archive
----@field late? fun(sha256_by_name: table<string, string>): string written last, when all digests are known
+---@field late? fun(sha256_of: fun(index: integer): string): string for the last member: called when the rest is written
 
 ---@class pkgrun.ZipWriteOptions
 ---@field level? integer
 ---@field max_size? integer a larger archive is an error, and is not kept
 
----A member as the native writer takes it.
----@class pkgrun.PlannedMember
----@field name string
----@field executable? boolean
----@field size integer unpacked
----@field content? pkgrun.Content
----@field raw? boolean the content is deflated already, and `crc` and `sha256` are given
----@field crc? integer set by writing, if it has a key
----@field sha256? string computed unless given
----@field offset? integer set by writing, if it has a key
----@field compressed_size? integer set by writing, if it has a key
----@field key? string see reuse.lua
----@field packed_sha256? string of the compressed bytes; verified if the member is raw
----@field late? fun(sha256_by_name: table<string, string>): string
+---A member as the native writer takes it: with an `entry` only if that is deflated, and is to be copied as it is.
+---@class pkgrun.PlannedMember: pkgrun.ZipMember
+---@field sha256? string of the content; computed unless given
+---@field key? string see reuse.lua. Writing sets `sha256` and these on a member that has one:
+---@field crc? integer
+---@field offset? integer
+---@field compressed_size? integer
+
+local HEX_SIZE = 64
+local MANY_MEMBERS = 30000
 
 ---@param level integer?
 ---@return integer
@@ -50,26 +46,28 @@ local function check_level(level)
   return level or native.USUAL_LEVEL
 end
 
----@param planned pkgrun.PlannedMember
----@param entry pkgrun.Entry verified
----@param recompress boolean
-local function plan_entry(planned, entry, recompress)
-  planned.size, planned.sha256 = entry.size, entry.sha256
-  if entry.size == 0 then
-    planned.content = content.of_text ""
-  elseif entry.deflated and recompress then
-    planned.content = entry.content
-  else
-    planned.content = content.range(entry.archive.file, entry.offset, entry.compressed_size)
-    planned.raw, planned.crc = entry.deflated, entry.crc
-  end
+---@param member pkgrun.ZipMember
+---@return integer
+local function size_of(member)
+  local source = member.content or member.entry
+  return source and source.size or 0
 end
 
+---@param entry pkgrun.Entry that is to be compressed
+---@return pkgrun.Content
+local function unpacked(entry)
+  if entry.size == 0 then
+    return content.of_text ""
+  end
+  return entry.deflated and entry.content or content.range(entry.archive.file, entry.offset, entry.size)
+end
+
+---Most members serve as they are, which for many small files saves more memory than anything else.
 ---@param members pkgrun.ZipMember[]
 ---@param level integer
----@return pkgrun.PlannedMember[] # with the late ones last
+---@return pkgrun.PlannedMember[]
 local function plan(members, level)
-  local entries, early, late = {}, {}, {}
+  local entries = {}
   for _, member in ipairs(members) do
     entries[#entries + 1] = not member.content and member.entry or nil
   end
@@ -79,40 +77,31 @@ local function plan(members, level)
     archive.spool(entries)
   end
   archive.verify(entries)
-  for _, member in ipairs(members) do
-    local planned = { name = member.name, executable = member.executable, content = member.content, size = 0 }
-    if member.content then
-      planned.size = member.content.size
-    elseif member.entry then
-      plan_entry(planned, member.entry, recompress)
-    else
-      planned.late = assert(member.late, "a member needs a content, an entry or a late function")
+  return tables.map(members, function(member)
+    local entry = not member.content and member.entry
+    if not entry or entry.deflated and entry.size > 0 and not recompress then
+      return member
     end
-    table.insert(planned.late and late or early, planned)
-  end
-  return tables.append(early, late)
+    return { name = member.name, executable = member.executable, content = unpacked(entry), sha256 = entry.sha256 }
+  end)
 end
 
 ---@param path string
----@param planned pkgrun.PlannedMember[] with the late ones last
+---@param planned pkgrun.PlannedMember[]
 ---@param settings { level: integer, date: integer, max_size: integer? }
 local function write_planned(path, planned, settings)
-  local late = tables.filter(planned, function(member)
-    return member.late
-  end)
-  for _, member in ipairs(late) do
-    member.content = nil -- an earlier attempt may have got as far as filling it
+  local late = planned[#planned].late
+  local function make_late(computed)
+    return content.of_text(assert(late)(function(index)
+      local member = planned[index]
+      return member.sha256 or not member.content and member.entry.sha256
+        or computed:sub((index - 1) * HEX_SIZE + 1, index * HEX_SIZE)
+    end))
   end
-  local function fill_late()
-    local digests = {}
-    for i = 1, #planned - #late do
-      digests[planned[i].name] = planned[i].sha256
-    end
-    for _, member in ipairs(late) do
-      member.content = content.of_text(member.late(digests))
-    end
+  if #planned > MANY_MEMBERS then
+    collectgarbage() -- libzip is about to allocate for each member, and can have what Lua is done with
   end
-  local options = tables.merge(settings, { late_count = #late, fill_late = fill_late })
+  local options = tables.merge(settings, { make_late = late and make_late })
   native.write(path, planned, options, progress.start("writing " .. paths.basename(path)))
 end
 
@@ -133,7 +122,7 @@ local function write_reusing(path, planned, settings)
   return planned
 end
 
----Writes the members, in order but for the late ones, and replaces `path` by rename.
+---Writes the members, in order, and replaces `path` by rename.
 ---@param path string
 ---@param members pkgrun.ZipMember[]
 ---@param options? pkgrun.ZipWriteOptions
@@ -145,9 +134,8 @@ function M.write(path, members, options)
     failure.raise("%s would have no members", path)
   end
   trace.will_write { path }
-  local planned = plan(members, settings.level)
-  rules.check_members(path, planned)
-  reuse.identify(planned, settings.level)
+  rules.check_members(path, members, size_of)
+  local planned = reuse.identify(plan(members, settings.level), settings.level)
   local written = write_reusing(path, planned, settings)
   trace.wrote { path }
   reuse.remember(path, written)
