@@ -26,7 +26,7 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPKGRUN_VERSION='"$(VE
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -pthread -MMD -MP
 # With lazy binding, every forked worker would look the same symbols up again.
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) -Wl,-z,now $(LDFLAGS) -pthread
-LIBS = $(PACKAGE_LIBS) -lm $(LDLIBS)
+LIBS = $(PACKAGE_LIBS) -lm -ldl $(LDLIBS)
 
 SOURCES := $(sort $(wildcard src/*/*.c))
 HEADERS := $(sort $(wildcard src/*/*.h))

@@ -4,6 +4,7 @@
 #include "zip/name.h"
 #include "zip/writer.h"
 
+#include <dlfcn.h>
 #include <libdeflate.h>
 
 enum { PATH_ARGUMENT = 1, MEMBERS_ARGUMENT, OPTIONS_ARGUMENT, PROGRESS_ARGUMENT };
@@ -185,12 +186,18 @@ static int find_clash(lua_State *L) {
     return 2;
 }
 
+// libdeflate does not tell its version, but the file that it was loaded from stands for that.
+static const char *compressor_file(void) {
+    Dl_info found;
+    return dladdr(__extension__(void *) libdeflate_alloc_compressor, &found) ? found.dli_fname : "";
+}
+
 BIND_MODULE(zip) {
     static const luaL_Reg functions[] = {
         {"write", write_archive}, {"name_fault", judge_name}, {"find_clash", find_clash}, {NULL, NULL}};
     luaL_newlib(L, functions);
     bind_set_integer(L, "USUAL_LEVEL", USUAL_LEVEL);
     bind_set_integer(L, "MAX_LEVEL", MAX_LEVEL);
-    bind_set_text(L, "COMPRESSOR", "libdeflate " LIBDEFLATE_VERSION_STRING);
+    bind_set_text(L, "COMPRESSOR_FILE", compressor_file());
     return 1;
 }

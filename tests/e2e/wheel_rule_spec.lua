@@ -116,6 +116,7 @@ describe("rule.wheel", function()
     sandbox.contains(messages 'files = { "demo", "!*.pyc" }', 'whole of demo/a.pyc; did you mean "!**/*.pyc"?')
     sandbox.contains(messages "", "metadata only")
     assert.is_nil(messages 'files = { "**", "!tests", "!none", from = "demo" }':find "warning")
+    sandbox.contains(messages 'files = "**", local_version = "b"', "dist/a-1-py3-none-any.whl is packed into the wheel")
   end)
 
   it("blames the line of the add when a source changes before write", function()

@@ -55,6 +55,22 @@ describe("zip, in a process of its own,", function()
     fails("SOURCE_DATE_EPOCH must be a whole number", PACK, "export SOURCE_DATE_EPOCH=today")
   end)
 
+  it("reuses nothing that another libdeflate compressed", function()
+    box:write("src/a", data:sub(1, 100000))
+    box:cc("other.so", [[
+      #define _GNU_SOURCE
+      #include <dlfcn.h>
+      void *libdeflate_alloc_compressor(int level) {
+        return ((void *(*)(int))dlsym(RTLD_NEXT, "libdeflate_alloc_compressor"))(level - 4);
+      }]])
+    succeeds(PACK)
+    local clean = box:read "dist/out.zip"
+    succeeds(PACK, "export LD_PRELOAD=$PWD/other.so ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0")
+    assert.is_false(clean == box:read "dist/out.zip")
+    box:ok { sandbox.pkgrun, "recipe.lua" }
+    assert.is_true(clean == box:read "dist/out.zip")
+  end)
+
   it("keeps the earlier archive when there is no room for the new one", function()
     box:write { ["src/large"] = data, ["dist/out.zip"] = "earlier" }
     fails("cannot write dist/out.zip: File too large", PACK, "trap '' XFSZ; ulimit -f 1000")

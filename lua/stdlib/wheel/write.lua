@@ -5,6 +5,7 @@ local content = require "pkgrun.content"
 local failure = require "pkgrun.failure"
 local fields = require "pkgrun.wheel.fields"
 local headers = require "pkgrun.wheel.headers"
+local log = require "pkgrun.log"
 local members = require "pkgrun.wheel.members"
 local name = require "pkgrun.wheel.name"
 local native = require "pkgrun.native.file"
@@ -93,6 +94,18 @@ local function in_archive_order(w, earlier)
   return tables.append(first, last, { M.generated(w, "METADATA"), M.generated(w, "WHEEL") })
 end
 
+---A wildcard finds the variants that were built before, too.
+---@param listed pkgrun.Member[]
+---@param directory string
+local function warn_of_packed_neighbours(listed, directory)
+  for _, member in ipairs(listed) do
+    local source = member.source
+    if source and text.ends(source, ".whl") and native.realpath(path.dirname(source)) == native.realpath(directory) then
+      log.warn('%s is packed into the wheel that goes beside it; if a wildcard found it, leave it out with "!"', source)
+    end
+  end
+end
+
 ---@param w pkgrun.Wheel
 ---@param directory string
 ---@param options pkgrun.WheelWriteOptions
@@ -111,6 +124,7 @@ function M.run(w, directory, options)
   sbom.refresh(w)
 
   local listed, record_name = in_archive_order(w, native.stat(file)), members.expand(w, ".dist-info/RECORD")
+  warn_of_packed_neighbours(listed, directory)
   local function format_record(sha256_of)
     return record.format(listed, sha256_of, record_name)
   end

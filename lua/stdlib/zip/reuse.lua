@@ -18,8 +18,6 @@ local M = {}
 -- Below this, compressing costs no more than keeping the books.
 local SMALLEST = 2048
 
--- Another compressor could give other bytes, and then a clean build would differ.
-local MAKER = build.id .. " " .. native.COMPRESSOR
 local SEAL_SIZE = 64
 local HEADER = "<s4s4i8" -- maker, the archive's path, its size
 local RECORD = "<c64c64c64I4i8i8" -- key, sha256, packed_digest, crc, offset, compressed_size
@@ -27,6 +25,16 @@ local RECORD = "<c64c64c64I4i8i8" -- key, sha256, packed_digest, crc, offset, co
 ---A member of an earlier archive, with as much of a pkgrun.Entry as the writer needs.
 ---@class pkgrun.Donation: pkgrun.Entry
 ---@field packed_digest string of the compressed bytes, which are verified as they are copied
+
+local maker ---@type string?
+
+---Another compressor could give other bytes, and then a clean build would differ.
+---@return string
+local function this_maker()
+  local library = not maker and file.stat(native.COMPRESSOR_FILE)
+  maker = maker or build.id .. (library and content.sha256({ library })[1] or "")
+  return maker
+end
 
 ---@return string
 local function index_directory()
@@ -114,9 +122,9 @@ local function open_index(index)
   if content.sha256_text(body) ~= sealed:sub(1, SEAL_SIZE) then
     return nil
   end
-  local maker, path, size, position = HEADER:unpack(body)
+  local made_by, path, size, position = HEADER:unpack(body)
   local donor = content.of_file(path)
-  return maker == MAKER and donor.size == size and body or nil, position, donor
+  return made_by == this_maker() and donor.size == size and body or nil, position, donor
 end
 
 ---Adds an index's offers for the wanted keys. An index that can never serve again is removed.
@@ -189,7 +197,7 @@ local function write_index(path, members)
   local packed_digests = content.sliced_digests(tables.map(fresh, function(member)
     return content.range(written, member.offset, member.compressed_size)
   end))
-  local parts, taken = { HEADER:pack(MAKER, path, written.size) }, 0
+  local parts, taken = { HEADER:pack(this_maker(), path, written.size) }, 0
   for _, member in ipairs(members) do
     local copied = member.entry --[[@as pkgrun.Donation?]]
     taken = taken + (copied and 0 or 1)
