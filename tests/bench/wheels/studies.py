@@ -1,4 +1,4 @@
-"""Measurements of pkgrun against itself: threads, growth, levels, and an archive past 4 GB."""
+"""Measurements of pkgrun against itself: threads, growth, levels, and the largest wheels."""
 
 import os
 import shutil
@@ -74,18 +74,25 @@ def levels(bench: Bench, directory: Path, _runs: int) -> Iterator[list[str]]:
     yield ["zip -9", f"{cost.seconds:.2f} s", megabytes(archive.stat().st_size), megabytes(cost.peak_bytes)]
 
 
-def huge(bench: Bench, directory: Path, _runs: int) -> Iterator[list[str]]:
-    """Noise, so that the member, its compressed size and the offsets after it all need zip64."""
-    yield ["Pack, then repair", "Time", "Size", "Peak memory"]
-    block = os.urandom(50_000_000)
-    with (start_tree(directory / "tree") / "a.bin").open("wb") as member:
+def fill_with_noise(tree: Path) -> None:
+    """So that the members, their compressed sizes and the offsets after them all need zip64."""
+    package, block = start_tree(tree), os.urandom(50_000_000)
+    with (package / "a.bin").open("wb") as member:
         member.writelines([block] * 100)
-    cost = pack_and_repair(bench, directory / "tree", directory)
-    for used in ("tree", "packed"):
-        shutil.rmtree(directory / used)
-    wheel = next((directory / "dist").iterdir())
-    verify(wheel)
-    yield ["a 5 GB member", f"{cost.seconds:.2f} s", megabytes(wheel.stat().st_size), megabytes(cost.peak_bytes)]
+    (package / "b.bin").hardlink_to(package / "a.bin")
+
+
+def huge(bench: Bench, directory: Path, _runs: int) -> Iterator[list[str]]:
+    yield ["Pack, then repair", "Time", "Size", "Peak memory"]
+    for title, fill in {"two 5 GB members": fill_with_noise, "500,000 files": partial(fill_with_files, 50)}.items():
+        fill(emptied(directory) / "tree")
+        os.sync()
+        cost = pack_and_repair(bench, directory / "tree", directory)
+        for used in ("tree", "packed"):
+            shutil.rmtree(directory / used)
+        wheel = next((directory / "dist").iterdir())
+        verify(wheel)
+        yield [title, f"{cost.seconds:.2f} s", megabytes(wheel.stat().st_size), megabytes(cost.peak_bytes)]
 
 
 STUDIES: dict[str, Study] = {"threads": threads, "growth": growth, "levels": levels, "huge": huge}
