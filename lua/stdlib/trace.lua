@@ -82,7 +82,7 @@ end
 
 ---The digests of files, from what `read` and earlier runs have hashed where possible. It records nothing.
 ---@param paths string[]
----@return (string|false)[]? # in hex, and false for a wheel or what is not a file; nil outside a step
+---@return (string|false)[]? # in hex, or false: for what is not a file, and perhaps for a wheel; nil outside a step
 function M.sha256(paths)
   return M.recorder and M.recorder.sha256 and M.recorder:sha256(paths)
 end

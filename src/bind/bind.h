@@ -64,6 +64,8 @@ Content *bind_open_content(lua_State *L, int index);
 const Content *bind_content_list(lua_State *L, int index, size_t *count);
 // Pushes a pkgrun.Content with the source of `source` and these pieces.
 void bind_push_content(lua_State *L, const Content *source, const Pieces *pieces);
+// Pushes the pkgrun.Content of a whole file.
+void bind_push_file(lua_State *L, const char *path, const FileStamp *stamp);
 
 // Pushes a block that reports to the Lua function at `index`, or to no one if that is nil. Errors in the
 // function are dropped: progress never fails the work.

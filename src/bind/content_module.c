@@ -102,6 +102,14 @@ void bind_push_content(lua_State *L, const Content *source, const Pieces *pieces
     lua_setfield(L, -2, "pieces");
 }
 
+void bind_push_file(lua_State *L, const char *path, const FileStamp *stamp) {
+    lua_createtable(L, 0, 3);
+    bind_set_text(L, "path", path);
+    bind_set_integer(L, "size", (lua_Integer)stamp->size);
+    bind_push_stamp(L, stamp);
+    lua_setfield(L, -2, "stamp");
+}
+
 // of_file(path) -> content
 static int of_file(lua_State *L) {
     const char *path = bind_check_text(L, 1);
@@ -109,9 +117,7 @@ static int of_file(lua_State *L) {
     Error error;
     if (!content_of_file(content, path, &error))
         bind_raise(L, &error);
-    bind_push_content(L, content, &content->pieces);
-    lua_pushnil(L);
-    lua_setfield(L, -2, "pieces");
+    bind_push_file(L, path, &content->stamp);
     return 1;
 }
 

@@ -59,11 +59,7 @@ static int list(lua_State *L) {
         push_entry(L, &directory->entries[i]);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
-    lua_createtable(L, 0, 3);
-    bind_set_text(L, "path", path);
-    bind_set_integer(L, "size", (lua_Integer)directory->stamp.size);
-    bind_push_stamp(L, &directory->stamp);
-    lua_setfield(L, -2, "stamp");
+    bind_push_file(L, path, &directory->stamp);
     return 2;
 }
 
@@ -116,11 +112,7 @@ static void push_spool_content(lua_State *L, const Spool *spool) {
         bind_raise(L, &error);
     }
     FileStamp stamp = file_stamp(&status);
-    lua_createtable(L, 0, 3);
-    bind_set_text(L, "path", spool->path);
-    bind_set_integer(L, "size", (lua_Integer)stamp.size);
-    bind_push_stamp(L, &stamp);
-    lua_setfield(L, -2, "stamp");
+    bind_push_file(L, spool->path, &stamp);
 }
 
 static void store_results(lua_State *L, int entries, const Unpacked *items, size_t count) {

@@ -1,11 +1,10 @@
-// pkgrun.native.zip: writing an archive.
+// pkgrun.native.zip: writing an archive, and judging the names of its members.
 #include "bind/bind.h"
 #include "zip/chunk.h"
 #include "zip/name.h"
 #include "zip/writer.h"
 
 #include <dlfcn.h>
-#include <libdeflate.h>
 
 enum { PATH_ARGUMENT = 1, MEMBERS_ARGUMENT, OPTIONS_ARGUMENT, PROGRESS_ARGUMENT };
 
@@ -151,7 +150,7 @@ static int write_archive(lua_State *L) {
         .context = writing,
         .level = (int)level,
         .date = bind_integer_field(L, OPTIONS_ARGUMENT, "date", 0),
-        .max_size = (uint64_t)bind_integer_field(L, OPTIONS_ARGUMENT, "max_size", 0),
+        .max_size = (uint64_t)bind_integer_field(L, OPTIONS_ARGUMENT, "max_size", LUA_MAXINTEGER),
         .progress = bind_progress(L, PROGRESS_ARGUMENT),
     };
     for (size_t i = 0; i < count; i++)
@@ -186,10 +185,12 @@ static int find_clash(lua_State *L) {
     return 2;
 }
 
-// libdeflate does not tell its version, but the file that it was loaded from stands for that.
+// libdeflate does not tell its version, but the file that holds it stands for that. The function is looked up
+// by name: in an executable that is not PIE, its address is that of a stub in the executable itself.
 static const char *compressor_file(void) {
+    const void *function = dlsym(RTLD_DEFAULT, "libdeflate_alloc_compressor");
     Dl_info found;
-    return dladdr(__extension__(void *) libdeflate_alloc_compressor, &found) ? found.dli_fname : "";
+    return function && dladdr(function, &found) ? found.dli_fname : "/proc/self/exe";
 }
 
 BIND_MODULE(zip) {

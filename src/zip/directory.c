@@ -138,7 +138,7 @@ static bool read_entries(Directory *directory, zip_t *archive, const Input *inpu
     directory->entries = calloc(count + 1, sizeof(Entry));
     if (!directory->entries)
         return fail_memory(error);
-    for (; directory->count < count; directory->count++)
+    for (directory->count = 0; directory->count < count; directory->count++)
         if (!read_entry(directory, archive, input, directory->count, error))
             return fail_within(error, "%s", input->path);
     return keep_names(directory, error);

@@ -43,7 +43,7 @@ static bool supply(Writer *writer) {
     Member *end = request->members + request->count, *late = request->fill_late ? end - 1 : end;
     pipeline_stop(writer->pipeline);
     writer->pipeline = NULL;
-    if (writer->current == late && !request->fill_late(request->context, writer->error))
+    if (request->fill_late && writer->current == late && !request->fill_late(request->context, writer->error))
         return false;
     writer->supplied = writer->current < late ? late : end;
     for (Member *member = writer->current; member < writer->supplied; member++) {
@@ -197,7 +197,7 @@ static bool write_archive(Writer *writer) {
 
 static bool check_size(const Writer *writer) {
     uint64_t size = writer->output.size, limit = writer->request->max_size;
-    if (limit == 0 || size <= limit)
+    if (size <= limit)
         return true;
     return fail(writer->error,
                 "%s would be %.1f MB (%" PRIu64 " bytes), over the limit of %.1f MB (%" PRIu64 " bytes)",

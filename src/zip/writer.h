@@ -14,7 +14,7 @@ typedef struct {
     void *context;
     int level;         // 0 to MAX_LEVEL
     int64_t date;      // of every member, in seconds since 1970; clamped to what the format can hold
-    uint64_t max_size; // of the archive, or 0 for any
+    uint64_t max_size; // of the archive
     Progress progress;
 } WriteRequest;
 

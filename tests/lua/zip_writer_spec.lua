@@ -189,6 +189,7 @@ with zipfile.ZipFile(sys.stdout.buffer, 'w', zipfile.ZIP_DEFLATED) as z: z.write
 
     it("when the archive is too large", function()
       refuses("over the limit of 0.1 MB", { text_member("big", data) }, { max_size = 100000 })
+      refuses("(0 bytes)", { text_member("a", "") }, { max_size = 0 })
     end)
 
     it("when a member has the one size that libzip would write wrongly", function()

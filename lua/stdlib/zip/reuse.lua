@@ -23,7 +23,13 @@ local HEADER = "<s4s4i8" -- maker, the archive's path, its size
 local RECORD = "<c64c64c64I4i8i8" -- key, sha256, packed_digest, crc, offset, compressed_size
 
 ---A member of an earlier archive, with as much of a pkgrun.Entry as the writer needs.
----@class pkgrun.Donation: pkgrun.Entry
+---@class pkgrun.Donation
+---@field archive { file: pkgrun.Content }
+---@field offset integer
+---@field compressed_size integer
+---@field size? integer set once a member takes it
+---@field crc integer
+---@field sha256 string
 ---@field packed_digest string of the compressed bytes, which are verified as they are copied
 
 local maker ---@type string?
