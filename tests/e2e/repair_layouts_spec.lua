@@ -127,6 +127,13 @@ projects.describe("a repair", function(project, box)
     contains(messages, "demo/ext.so gets the system's libexpat.so.1; if it should get demo/lib/libexpat.so.1")
   end)
 
+  it("grafts into the top of a directory of .data", function()
+    project:library("sys/libanswer.so.1", "int answer(void) { return 42; }")
+    project:extension("tree/demo/ext.so", "int answer(void);", "answer()", "sys/libanswer.so.1")
+    project:repair(project:pack(), { "--search", "sys", "--into", ".data/platlib" })
+    assert.equal(42, project:value "demo.ext")
+  end)
+
   it("grafts beside a program in .data/data, when it is told to", function()
     project:library("sys/libanswer.so.1", "int answer(void) { return 42; }")
     box:cc("tree/demo-1.0.data/data/bin/tool", "int answer(void); int main(void) { return answer(); }",

@@ -23,7 +23,7 @@ end
 ---@param name string a member, or a directory in the wheel
 ---@return string
 function M.place(name)
-  local key, rest = M.data_key(name)
+  local key, rest = M.data_key(name .. "/")
   return path.normalize(SCHEME[key] and SCHEME[key] .. "/" .. rest or SITE .. "/" .. name)
 end
 

@@ -81,13 +81,26 @@ local function serve_frozen(plan, binary, need, own_roots)
   end
 end
 
+---The wheel's own directories at the top of site-packages.
+---@param w pkgrun.Wheel
+---@return table<string, boolean>
+local function roots_of(w)
+  local roots = {}
+  for _, name in ipairs(w:files()) do
+    roots[(select(2, layout.data_key(name)) or name):match "^[^/]*"] = true
+  end
+  return roots
+end
+
+---@param w pkgrun.Wheel
 ---@param plan pkgrun.Relinking
----@param own_roots table<string, boolean>
-local function place_grafts(plan, own_roots)
+local function place_grafts(w, plan)
+  local own_roots
   for _, binary in ipairs(plan.graph.binaries) do
     for _, need in ipairs(resolve.needs(binary)) do
       local target = need.target --[[@as pkgrun.Graft]]
       if binary.frozen then
+        own_roots = own_roots or roots_of(w)
         serve_frozen(plan, binary, need, own_roots)
       elseif need.kind == "graft" and rules.matches(plan.graph.rules.keep_name, path.basename(need.name)) then
         target.own_name = target.own_name or path.basename(need.name)
@@ -231,12 +244,7 @@ end
 function M.plan(w, graph, where)
   local plan = { graph = graph, graft_directory = layout.place(where.grafts), directories = {}, placements = {} }
   plan.problems = {}
-  local own_roots = {}
-  local has_frozen = tables.filter(graph.binaries, function(binary) return binary.frozen end)[1]
-  for _, name in ipairs(has_frozen and w:files() or {}) do
-    own_roots[(select(2, layout.data_key(name)) or name):match "^[^/]*"] = true
-  end
-  place_grafts(plan, own_roots)
+  place_grafts(w, plan)
   for _, binary in ipairs(graph.binaries) do
     for _, directory in ipairs(plan.directories[binary] or { binary.origin }) do
       local placement = { binary = binary, directory = directory }

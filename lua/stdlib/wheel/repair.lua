@@ -6,6 +6,7 @@ local failure = require "pkgrun.failure"
 local json = require "pkgrun.json"
 local layout = require "pkgrun.wheel.layout"
 local log = require "pkgrun.log"
+local members = require "pkgrun.wheel.members"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
 local policy = require "pkgrun.wheel.policy"
@@ -252,7 +253,7 @@ end
 function M.run(w, options)
   options = schema.check("repair", options or {}, M.FIELDS) --[[@as pkgrun.RepairOptions]]
   local project = w:file_name():match "^[^-]+"
-  local into = checked_directory("into", options.into or (project .. ".libs")):gsub("^%.data%f[/]", w:data_dir())
+  local into = members.expand(w, checked_directory("into", options.into or (project .. ".libs")))
   for _, directory in tables.sorted(options.provided_by or {}) do
     checked_directory("provided_by", directory)
   end
