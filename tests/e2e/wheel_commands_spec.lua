@@ -70,6 +70,7 @@ describe("the wheel commands", function()
     box:write("t/" .. INFO .. "METADATA", (judge.METADATA:gsub("1%.0", "1.1")))
     refuses(1, "says demo 1.0, but METADATA says demo 1.1", { "pack", "t" })
     refuses(2, "give one directory", { "pack" })
+    refuses(2, 'from 0 to 12, not "13"', { "pack", "t", "-z", "13" })
   end)
 
   it("unpack writes nothing when RECORD disagrees, but lets a renamed wheel be mended", function()

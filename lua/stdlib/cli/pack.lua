@@ -1,5 +1,6 @@
 -- pkgrun pack: makes a wheel from an unpacked one.
 
+local compression = require "pkgrun.cli.compression"
 local failure = require "pkgrun.failure"
 local open = require "pkgrun.wheel.open"
 local path = require "pkgrun.path"
@@ -12,10 +13,7 @@ local function run(options, operands)
   if #operands ~= 1 then
     failure.usage "give one directory, the one that holds NAME-VERSION.dist-info"
   end
-  local level = options.level and math.tointeger(tonumber(options.level))
-  if options.level and not level then
-    failure.usage "the compression level must be a whole number"
-  end
+  local level = compression.level(options.level)
   local w, dir = value.empty(), options.dir or "."
   open.directory(w, operands[1])
   if path.is_within(dir, operands[1]) then
@@ -35,7 +33,7 @@ return {
     { "-d", "--dest-dir", key = "dir", value = "DIR", help = "where the wheel goes (default: .)" },
     { "--build-number", key = "build", value = "TAG", help = 'the build tag; "" removes it' },
     { "--local-version", value = "LABEL", help = 'what follows "+" in the version; "" removes it' },
-    { "-z", "--level", value = "N", help = "the compression level" },
+    { "-z", "--level", value = "N", help = "the compression level, 0 to 12" },
   },
   run = run,
 }

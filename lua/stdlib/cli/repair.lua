@@ -1,5 +1,6 @@
 -- pkgrun repair: auditwheel's command of that name, with a policy for each library.
 local archive = require "pkgrun.zip.archive"
+local compression = require "pkgrun.cli.compression"
 local env = require "pkgrun.env"
 local failure = require "pkgrun.failure"
 local fs = require "pkgrun.fs"
@@ -10,16 +11,6 @@ local path = require "pkgrun.path"
 local survey = require "pkgrun.wheel.survey"
 local tables = require "pkgrun.tables"
 local wheel = require "pkgrun.wheel"
-
----@param given string?
----@return integer?
-local function compression_level(given)
-  local level = given and given:find "^%d%d?$" and math.tointeger(tonumber(given))
-  if given and given ~= "-1" and not (level and level <= 12) then
-    failure.usage('the compression level must be a number from 0 to 12, not "%s"', given)
-  end
-  return level or nil
-end
 
 ---@param options table
 ---@return pkgrun.RepairOptions
@@ -93,7 +84,7 @@ local function run(options, operands)
     failure.usage "give a wheel to repair"
   end
   local how = repair_options(options)
-  options.level = compression_level(options.zip_compression_level or env.get "AUDITWHEEL_ZIP_COMPRESSION_LEVEL")
+  options.level = compression.level(options.zip_compression_level or env.get "AUDITWHEEL_ZIP_COMPRESSION_LEVEL")
   options.wheel_dir = options.wheel_dir or "wheelhouse"
   for _, file in ipairs(operands) do
     local w = wheel.open(file)
