@@ -1,4 +1,5 @@
 local judge = require "support.wheel_judge"
+local native_record = require "pkgrun.native.record"
 local sandbox = require "support.sandbox"
 local wheel = require "pkgrun.wheel"
 
@@ -50,6 +51,33 @@ describe("wheel.open", function()
     assert.equal(rewritten(tostring), rewritten(function(text)
       return "\239\187\191" .. text:sub(1, -2):gsub("\n", "\r\n")
     end))
+  end)
+
+  it("ends a line at a lone CR, as Python does", function()
+    local w = wheel.open(judge.forge(box, {
+      [INFO .. "METADATA"] = judge.METADATA .. "Summary: a\rRequires-Dist: b\n",
+      [INFO .. "entry_points.txt"] = "[console_scripts]\rrun = demo:main\r",
+    }))
+    assert.same({ { "b" }, { run = "demo:main" } }, { w.metadata.dependencies, w.metadata.scripts })
+  end)
+
+  it("keeps a requirement that two extras share when the others are replaced", function()
+    local w = wheel.open(judge.forge(box, {
+      [INFO .. "METADATA"] = judge.METADATA .. 'Requires-Dist: a\nRequires-Dist: b ; extra == "x" or extra == "y"\n',
+    }))
+    w:set { dependencies = "c" }
+    assert.same({ "c" }, w.metadata.dependencies)
+    assert.same({ x = { "b" }, y = { "b" } }, w.metadata.optional_dependencies)
+  end)
+
+  it("hashes a member once, however often RECORD lists it", function()
+    local file = judge.forge(box, { [INFO .. "RECORD"] = ("demo.py,sha512=AAAA,\n"):rep(3) })
+    local hashing = spy.on(native_record, "of_content")
+    finally(function()
+      hashing:revert()
+    end)
+    sandbox.raises("demo.py does not have the digest", wheel.open, file)
+    assert.spy(hashing).was.called(1)
   end)
 
   it("refuses parts that disagree, or lists them when lenient", function()

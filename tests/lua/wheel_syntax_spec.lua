@@ -88,15 +88,17 @@ describe("packaging syntax", function()
     end
   end)
 
-  it("finds the extra in a marker, however a tool wrote it", function()
+  it("finds the extras in a marker, however a tool wrote it", function()
     for line, expected in pairs {
-      ["a; extra == 'Dev_X'"] = { "a", "dev-x" },
-      ['a ; (os_name == "x" or os_name == "y") and extra == "d"'] = { 'a; os_name == "x" or os_name == "y"', "d" },
-      ['a (>1) ; (extra == "d") and os_name == "x"'] = { 'a (>1); os_name == "x"', "d" },
-      ['a @ https://x/y;z ; os_name == "x" and extra == "d"'] = { 'a @ https://x/y;z ; os_name == "x"', "d" },
+      ["a; extra == 'Dev_X'"] = { "a", { "dev-x" } },
+      ['a ; (os_name == "x" or os_name == "y") and extra == "d"'] = { 'a; os_name == "x" or os_name == "y"', { "d" } },
+      ['a (>1) ; (extra == "d") and os_name == "x"'] = { 'a (>1); os_name == "x"', { "d" } },
+      ['a @ https://x/y;z ; os_name == "x" and extra == "d"'] = { 'a @ https://x/y;z ; os_name == "x"', { "d" } },
+      ['a ; (os_name == "x") and (extra == "d" or extra == "e")'] = { 'a; os_name == "x"', { "d", "e" } },
+      ['a; extra == "d" or os_name == "x"'] = { 'a; extra == "d" or os_name == "x"' },
       ['a; os_name == "x" or extra == "d"'] = { 'a; os_name == "x" or extra == "d"' },
     } do
-      assert.same(expected, { requirement.without_extra(line) })
+      assert.same(expected, { requirement.without_extras(line) })
     end
   end)
 

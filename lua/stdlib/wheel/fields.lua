@@ -39,7 +39,7 @@ local ENTRY_POINTS = ".dist-info/entry_points.txt"
 ---@return pkgrun.EntryPoints
 local function read_entry_points(w)
   local member = w.members[members.expand(w, ENTRY_POINTS)]
-  return member and entry_points.parse(text.decode(members.read(member), member.name)) or {}
+  return member and entry_points.parse(members.text(member, member.name)) or {}
 end
 
 ---@param w pkgrun.Wheel

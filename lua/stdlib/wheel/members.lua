@@ -181,6 +181,15 @@ function M.read(member)
   return member.content and content.read(member.content) or archive.read(member.entry)
 end
 
+---A text file of .dist-info. For Python's readers a lone CR ends a line too, so it must not hide one here.
+---@param member pkgrun.Member
+---@param label string Names it in messages.
+---@return string
+function M.text(member, label)
+  local decoded = text.decode(M.read(member), label)
+  return decoded:find("\r", 1, true) and (decoded:gsub("\r", "\n")) or decoded
+end
+
 ---@param list pkgrun.Member[]
 ---@return string[] sha256 In hex, one for each.
 function M.sha256(list)

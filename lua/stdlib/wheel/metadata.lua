@@ -128,7 +128,7 @@ end
 ---@return string[]
 local function requirements(core, optional)
   return tables.filter(headers.all(core, "Requires-Dist"), function(line)
-    return (select(2, requirement.without_extra(line)) ~= nil) == optional
+    return (select(2, requirement.without_extras(line)) ~= nil) == optional
   end)
 end
 
@@ -211,8 +211,8 @@ local optional_dependencies = {
       extras[name.normalise(extra)] = {}
     end
     for _, line in ipairs(headers.all(core, "Requires-Dist")) do
-      local plain, extra = requirement.without_extra(line)
-      if extra then
+      local plain, wanting = requirement.without_extras(line)
+      for _, extra in ipairs(wanting or {}) do
         extras[extra] = tables.append(extras[extra] or {}, { plain })
       end
     end

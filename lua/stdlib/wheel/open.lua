@@ -87,7 +87,7 @@ local function take(w, base, origin)
   local full = members.expand(w, ".dist-info/" .. base)
   local member, label = w.members[full], origin .. ": " .. full
   members.remove(w, { full })
-  return member and text.decode(members.read(member), label), label
+  return member and members.text(member, label), label
 end
 
 ---@param w pkgrun.Wheel

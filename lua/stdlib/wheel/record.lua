@@ -94,20 +94,32 @@ local function spool_for_other_digests(rows, by_name)
   archive.spool(tables.unique(entries))
 end
 
+---@param entry pkgrun.Entry
+---@param algorithm string
+---@param computed table<string, string> A million lines may name one large member, which is hashed only once.
+---@return string
+local function digest_of(entry, algorithm, computed)
+  if algorithm == "sha256" then
+    return native.of_sha256(entry.sha256)
+  end
+  local key = algorithm .. " " .. entry.name
+  computed[key] = computed[key] or native.of_content(archive.content(entry), OTHER_DIGESTS[algorithm])
+  return computed[key]
+end
+
 ---@param row pkgrun.RecordRow
 ---@param entry? pkgrun.Entry
+---@param computed table<string, string>
 ---@return string? problem
-local function compare(row, entry)
-  local other = OTHER_DIGESTS[row.algorithm]
+local function compare(row, entry, computed)
   if not entry then
     return "is in RECORD, but not in the wheel"
   elseif row.size ~= "" and tonumber(row.size) ~= entry.size then
     return ("has %d bytes, but RECORD says %s"):format(entry.size, text.printable(row.size))
-  elseif not other and row.algorithm ~= "sha256" then
+  elseif row.algorithm ~= "sha256" and not OTHER_DIGESTS[row.algorithm] then
     return "has no digest in RECORD that is SHA-256 or stronger"
   end
-  local digest = other and native.of_content(archive.content(entry), other) or native.of_sha256(entry.sha256)
-  return digest ~= row.digest and "does not have the digest that RECORD gives" or nil
+  return digest_of(entry, row.algorithm, computed) ~= row.digest and "does not have the digest that RECORD gives" or nil
 end
 
 ---Lists how a RECORD differs from the scanned entries of its archive.
@@ -118,10 +130,11 @@ end
 ---@return string[]
 function M.verify(source, entries, exempt, label)
   local rows, unlisted = read_rows(source, entries, label)
-  local by_name, problems = index_by_name(entries, tables.set(tables.pluck(rows, "name"))), {}
+  local by_name, problems, computed = index_by_name(entries, tables.set(tables.pluck(rows, "name"))), {}, {}
   spool_for_other_digests(rows, by_name)
   for _, row in ipairs(rows) do
-    local problem = not exempt[row.name] and not text.ends(row.name, "/") and compare(row, by_name[row.name])
+    local problem = not exempt[row.name] and not text.ends(row.name, "/")
+      and compare(row, by_name[row.name], computed)
     problems[#problems + 1] = problem and text.printable(row.name) .. " " .. problem or nil
   end
   for name in tables.sorted(unlisted) do

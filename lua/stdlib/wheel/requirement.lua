@@ -121,18 +121,33 @@ local function unwrap(term)
   return term:find "^%b()$" and text.trim(term:sub(2, -2)) or term
 end
 
+---Poetry gives a requirement that several extras share one line, with `extra == "a" or extra == "b"`.
+---@param term string
+---@return string[]? extras Nil if the term asks anything else.
+local function extras_in(term)
+  local extras, choices, position = {}, unwrap(term) .. " or ", 1
+  while position <= #choices do
+    local extra, after = choices:match("^extra%s*==%s*[\"']([%w._-]+)[\"']%s*or%s*()", position)
+    if not extra then
+      return nil
+    end
+    extras[#extras + 1], position = name.normalise(extra), after
+  end
+  return extras
+end
+
 ---Undoes `with_extra`, in the spellings of other tools too.
 ---@param requirement string
 ---@return string requirement
----@return string? extra
-function M.without_extra(requirement)
+---@return string[]? extras Those that each bring it in.
+function M.without_extras(requirement)
   local head, marker = split(requirement)
   local terms = marker and conjunction(marker) or {}
   for index, term in ipairs(terms) do
-    local extra = unwrap(term):match "^extra%s*==%s*[\"']([%w._-]+)[\"']$"
-    if extra then
+    local extras = extras_in(term)
+    if extras then
       table.remove(terms, index)
-      return join(head, unwrap(table.concat(terms, " and "))), name.normalise(extra)
+      return join(head, unwrap(table.concat(terms, " and "))), extras
     end
   end
   return requirement

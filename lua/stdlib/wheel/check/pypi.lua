@@ -1,5 +1,7 @@
 -- The rules by which PyPI refuses a wheel's name or metadata.
 local headers = require "pkgrun.wheel.headers"
+local members = require "pkgrun.wheel.members"
+local metadata = require "pkgrun.wheel.metadata"
 local name = require "pkgrun.wheel.name"
 local policy = require "pkgrun.wheel.policy"
 local tables = require "pkgrun.tables"
@@ -55,7 +57,7 @@ end
 local function fields(core, refuse)
   local format, summary = headers.get(core, "Metadata-Version"), headers.get(core, "Summary") or ""
   if not METADATA_VERSIONS[format] then
-    refuse("Metadata-Version %s", format)
+    refuse("Metadata-Version %s", format or "(none)")
   end
   if (utf8.len(summary) or #summary) > MAX_SUMMARY then
     refuse("a summary of more than %d characters", MAX_SUMMARY)
@@ -88,8 +90,7 @@ end
 ---@param core pkgrun.Headers
 ---@param refuse pkgrun.Refuse
 local function license_files(w, core, refuse)
-  local has_licenses_directory = (headers.get(core, "Metadata-Version") or "") >= "2.4"
-  for _, file in ipairs(has_licenses_directory and headers.all(core, "License-File") or {}) do
+  for _, file in ipairs(metadata.is_at_least(core, "2.4") and headers.all(core, "License-File") or {}) do
     if not w:stat(".dist-info/licenses/" .. file) then
       refuse("the License-File %s, which is not in .dist-info/licenses", file)
     end
@@ -100,7 +101,7 @@ end
 ---@param refuse pkgrun.Refuse
 local function entry_points(w, refuse)
   local file, section, seen = ".dist-info/entry_points.txt", "", {}
-  for _, line in ipairs(w:stat(file) and text.lines(w:read(file)) or {}) do
+  for _, line in ipairs(w:stat(file) and text.lines(members.text(members.get(w, file), file)) or {}) do
     local key = line:match "^([^%s#;%[][^=]*)="
     key, section = key and text.trim(key), line:match "^%[(.*)%]" or section
     seen[section] = seen[section] or {}
