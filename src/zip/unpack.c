@@ -132,14 +132,13 @@ static bool unpack_in_order(Unpacking *unpacking, Unpacked *items, size_t count,
 bool unpack_entries(const Content *archive, Unpacked *items, size_t count, Spool *spool, Progress progress,
                     Error *error) {
     unsigned workers = threads_count();
-    const char *directory = getenv("TMPDIR");
     Unpacking unpacking = {
         .archive = archive,
         .order = (Unpacked **)calloc(count + 1, sizeof(Unpacked *)),
         .inflaters = calloc(workers, sizeof(Inflater)),
         .spool = spool,
         .spool_lock = PTHREAD_MUTEX_INITIALIZER,
-        .spool_directory = directory && *directory ? directory : P_tmpdir,
+        .spool_directory = draft_scratch_directory(),
         .progress = progress,
     };
     bool ok = unpacking.order && unpacking.inflaters ? unpack_in_order(&unpacking, items, count, error)

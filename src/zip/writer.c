@@ -90,7 +90,7 @@ static bool verify_part(Writer *writer, const Part *part) {
         return true;
     Digest digest = hasher_finish(&writer->slices);
     return memcmp(&digest, &part->member->digest, sizeof digest) == 0 ||
-           fail(writer->error, "%s is not as it was written", part->member->name);
+           fail(writer->error, "%s is not as it was written", part->member->source->path);
 }
 
 static bool next_part(Writer *writer) {

@@ -60,6 +60,19 @@ projects.describe("a repair's policy", function(project, box)
     assert.equal(42, project:value())
   end)
 
+  it("keep_name is refused, before anything is changed, for a name that a member has", function()
+    project:answer()
+    box:write("tree/demo.libs/libanswer.so.1", "not a library")
+    contains(project:refused(project:pack(), { "--keep-name", "*" }), "cannot keep the name demo.libs/libanswer.so.1")
+  end)
+
+  it("holds for each wheel that is given, with a warning if one replaces another", function()
+    project:answer()
+    local wheel = project:pack()
+    box:ok { "cp", "--parents", wheel, "sys" }
+    contains(box:pkgrun { "repair", wheel, "sys/" .. wheel }.stderr, "has replaced the repair of " .. wheel)
+  end)
+
   it("two different libraries of one name both ship, unless they must keep it", function()
     for index, name in ipairs { "one", "two" } do
       local library = project:library("sys/" .. name .. "/libsame.so", ("int same(void) { return %d; }"):format(index))

@@ -114,6 +114,12 @@ describe("member reuse", function()
     end
   end)
 
+  it("keeps what it knows when a write fails for another reason", function()
+    write("a.zip", members())
+    sandbox.raises("over the limit", write, "b.zip", members(), { max_size = 1 })
+    assert.same({ "plain", "edited", "text" }, write("b.zip", members()))
+  end)
+
   it("does not trust a damaged index", function()
     write("a.zip", members())
     local index = "state/members/" .. box:files("state/members")[1]
@@ -126,7 +132,7 @@ describe("member reuse", function()
     local write_and_note = native.write
     native.write = function(...)
       write_and_note(...)
-      assert(#copied == 0, "the first attempt fails")
+      assert(#copied == 0, box.dir .. "/a.zip fails the first attempt")
     end
     assert.same({}, write("b.zip", members()))
   end)

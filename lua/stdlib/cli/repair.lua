@@ -86,9 +86,15 @@ local function run(options, operands)
   local how = repair_options(options)
   options.level = compression.level(options.zip_compression_level or env.get "AUDITWHEEL_ZIP_COMPRESSION_LEVEL")
   options.wheel_dir = options.wheel_dir or "wheelhouse"
+  local made_from = {}
   for _, file in ipairs(operands) do
     local w = wheel.open(file)
-    print(repair_one(file, w, how, options))
+    local written = repair_one(file, w, how, options)
+    if made_from[written] then
+      log.warn("%s has replaced the repair of %s, which has the same name", written, made_from[written])
+    end
+    made_from[written] = file
+    print(written)
     archive.close(w.archive)
   end
   return 0

@@ -121,9 +121,10 @@ end
 ---left in the wheel is that file already.
 ---@param w pkgrun.Wheel
 ---@param plan pkgrun.Relinking
+---@param leaving table<string, any> the members that the repair removes
 ---@return table<pkgrun.Bundled, string> file_names
 ---@return table<pkgrun.Placement, pkgrun.Copy> copies
-local function name_grafts(w, plan)
+local function name_grafts(w, plan, leaving)
   local grafts, file_names, digests = plan.graph.grafts, {}, {}
   local files = tables.pluck(grafts, "realpath")
   for index, known in ipairs(trace.sha256(files) or content.sha256(tables.map(files, content.of_file))) do
@@ -134,10 +135,13 @@ local function name_grafts(w, plan)
   for _, placement in ipairs(plan.placements) do
     local graft = placement.binary --[[@as pkgrun.Graft]]
     local member = file_names[graft] and layout.name_at(placement.directory .. "/" .. file_names[graft], w:data_dir())
-    local twin = by_member[member]
+    local twin, held = by_member[member], member and not leaving[member] and w:stat(member)
     if twin and twin.sha256 ~= digests[graft] then
       local first, second = twin.graft.realpath, graft.realpath
       failure.raise("repair: %s and %s differ, and cannot both keep the name %s", first, second, member)
+    elseif held and graft.own_name and held.source ~= graft.realpath then
+      failure.raise("repair: %s cannot keep the name %s, which a member has: remove that one, or graft into another "
+        .. "directory", graft.realpath, member)
     elseif member and not twin and (graft.own_name or not w:stat(member)) then
       by_member[member] = { graft = graft, member = member, sha256 = digests[graft] }
       copies[placement] = by_member[member]
@@ -267,7 +271,7 @@ function M.run(w, options)
   local tags, obstacles = choose_tags(w, found, options)
   local all = tables.append({}, graph.problems, plan.problems, obstacles)
   problems.enforce((problems.by_severity(all)), "cannot repair " .. w:file_name())
-  local file_names, copies = name_grafts(w, plan)
+  local file_names, copies = name_grafts(w, plan, found.stand_ins)
   for name, kept in tables.sorted(found.stand_ins) do
     w:remove(pattern.escape(name))
     log.info("removed %s, a copy of %s", name, kept.label)

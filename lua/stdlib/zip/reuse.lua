@@ -179,18 +179,22 @@ function M.substitute(members)
   return found and substituted or nil
 end
 
----Forgets the archives that these members were to be copied from, after copying has failed.
+---After a write has failed, forgets the archives to copy from that its message names.
 ---@param members pkgrun.PlannedMember[] from `substitute`
-function M.distrust(members)
-  local donors = {}
+---@param message string
+---@return boolean any
+function M.distrust(members, message)
+  local blamed = {}
   for _, member in ipairs(members) do
-    if member.key and member.entry then
-      donors[member.entry.archive.file.path] = true
+    local donor = member.key and member.entry and member.entry.archive.file.path
+    if donor and message:find(donor, 1, true) then
+      blamed[donor] = true
     end
   end
-  for donor in next, donors do
+  for donor in next, blamed do
     os.remove(index_of(donor))
   end
+  return next(blamed) ~= nil
 end
 
 ---@param path string

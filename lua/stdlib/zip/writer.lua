@@ -113,10 +113,12 @@ end
 local function write_reusing(path, planned, settings)
   local substituted = reuse.substitute(planned)
   if substituted then
-    if failure.try(write_planned, path, substituted, settings) then
+    local written, problem = failure.try(write_planned, path, substituted, settings)
+    if written then
       return substituted
+    elseif not reuse.distrust(substituted, problem.message) then
+      error(problem, 0)
     end
-    reuse.distrust(substituted)
   end
   write_planned(path, planned, settings)
   return planned
