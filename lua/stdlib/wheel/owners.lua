@@ -84,9 +84,10 @@ local function dpkg(wanted, root, found)
     local listed = read(info .. "/" .. list)
     for _, spelling in ipairs(listed:find(".so", 1, true) and tables.keys(wanted) or {}) do
       if listed:find(spelling .. "\n", 1, true) and ("\n" .. listed):find("\n" .. spelling .. "\n", 1, true) then
-        status = status or ("\n" .. read(root .. "/var/lib/dpkg/status"))
+        status = status or read(root .. "/var/lib/dpkg/status")
         local name = list:match "^[^:]+":gsub("%.list$", "")
-        local start = status:find("\nPackage: " .. name .. "\n", 1, true)
+        local first_line = "Package: " .. name .. "\n"
+        local start = text.starts(status, first_line) and 1 or status:find("\n" .. first_line, 1, true)
         local version = start and status:match("\nVersion: (%S+)", start)
         if version then
           found(spelling, { type = "deb", name = name, version = version })
