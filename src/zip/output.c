@@ -6,16 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUFFER_SIZE = 256 << 10 };
+enum { BUFFER_SIZE = DRAIN_BLOCK };
 
 bool output_open(Output *output, const char *path, Error *error) {
     output->error = error;
+    if (!draft_open(&output->draft, path, 0644, error))
+        return false;
     output->buffer = malloc(BUFFER_SIZE);
-    return output->buffer ? draft_open(&output->draft, path, 0644, error) : fail_memory(error);
+    output->drain = drain_start(output->draft.fd, path);
+    return (output->buffer && output->drain) || fail_memory(error);
 }
 
 static bool write_at(Output *output, uint64_t offset, const void *bytes, size_t size) {
-    output->failed = !file_write_at(output->draft.fd, output->draft.path, offset, bytes, size, output->error);
+    output->failed = !drain_write(output->drain, offset, bytes, size, output->error);
     return !output->failed;
 }
 
@@ -30,6 +33,7 @@ static bool put_some(Output *output, const unsigned char *bytes, size_t *size) {
     uint64_t position = output->position;
     bool is_behind = position < output->flushed;
     uint64_t room = output->flushed + (is_behind ? 0 : BUFFER_SIZE) - position;
+    room = room < BUFFER_SIZE ? room : BUFFER_SIZE;
     *size = *size < room ? *size : (size_t)room;
     output->position += *size;
     if (is_behind)
@@ -68,11 +72,13 @@ zip_int64_t output_command(void *state, void *data, zip_uint64_t length, zip_sou
 }
 
 bool output_commit(Output *output) {
-    return flush(output) && draft_commit(&output->draft, output->error);
+    return flush(output) && drain_flush(output->drain, output->error) &&
+           draft_commit(&output->draft, output->error);
 }
 
 void output_discard(Output *output) {
+    drain_stop(output->drain);
     draft_discard(&output->draft);
     free(output->buffer);
-    output->buffer = NULL;
+    *output = (Output){0};
 }

@@ -1,16 +1,17 @@
 // The file that libzip writes to: a draft behind a buffer.
 //
 // libzip goes back to correct each member's header. For a small member that happens inside the buffer.
-// The buffer is written whole and aligned, which lets the kernel cache the file in large pages.
 #ifndef PKGRUN_ZIP_OUTPUT_H
 #define PKGRUN_ZIP_OUTPUT_H
 
 #include "sys/draft.h"
+#include "zip/drain.h"
 
 #include <zip.h>
 
 typedef struct {
     Draft draft;
+    Drain *drain;
     uint64_t position; // of the next byte written
     uint64_t size;
     uint64_t flushed;
