@@ -12,7 +12,7 @@ from pathlib import Path
 import chart
 from inputs import PYTHON_TAG, large_libraries
 from limit import CORES
-from measure import Cost, median, run
+from measure import Cost, medians, run
 from rows import Bench, Row, Work, emptied
 from studies import STUDIES, megabytes
 from verify import compare, verify
@@ -25,7 +25,7 @@ class Outcome:
 
 
 def perform(work: Work, directory: Path, runs: int) -> Outcome:
-    cost = median(runs, partial(work, emptied(directory)))
+    [cost] = medians(runs, partial(work, emptied(directory)))
     for wheel in (directory / "dist").iterdir():
         verify(wheel)
     return Outcome(cost, next((directory / "dist").glob(f"*-{PYTHON_TAG}-*")))

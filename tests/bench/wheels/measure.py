@@ -46,14 +46,22 @@ def timed(command: Command, cwd: Path | None = None, **variables: str) -> Cost:
     return Cost(seconds, float(user) + float(system), int(kibibytes) * 1024)
 
 
-def median(runs: int, once: Callable[[], Cost]) -> Cost:
-    """The median times, and the highest peak. Earlier writes go to disk first, so that no run pays for another."""
-    costs = []
+def medians(runs: int, *works: Callable[[], Cost]) -> list[Cost]:
+    """The median times of each work, and its highest peak.
+
+    The works take turns, so that they meet the same machine. Earlier writes go to disk first, so that no run pays for
+    another.
+    """
+    costs: list[list[Cost]] = [[] for _ in works]
     for _ in range(runs):
-        os.sync()
-        costs.append(once())
-    return Cost(
-        statistics.median(cost.seconds for cost in costs),
-        statistics.median(cost.cpu_seconds for cost in costs),
-        max(cost.peak_bytes for cost in costs),
-    )
+        for work, samples in zip(works, costs):
+            os.sync()
+            samples.append(work())
+    return [
+        Cost(
+            statistics.median(cost.seconds for cost in samples),
+            statistics.median(cost.cpu_seconds for cost in samples),
+            max(cost.peak_bytes for cost in samples),
+        )
+        for samples in costs
+    ]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from inputs import large_libraries, start_tree
 from limit import CORES
-from measure import Cost, median, run, timed
+from measure import Cost, medians, run, timed
 from rows import Bench, emptied
 from verify import verify
 
@@ -27,7 +27,7 @@ def threads(bench: Bench, directory: Path, runs: int) -> Iterator[list[str]]:
     for name in ("graft", "own", "many"):
         works[f"repair {name}"] = partial(bench.repair, bench.pkgrun, name, directory)
     for title, work in works.items():
-        one, all_cores = median(runs, partial(work, PKGRUN_THREADS="1")).seconds, median(runs, work).seconds
+        one, all_cores = (cost.seconds for cost in medians(runs, partial(work, PKGRUN_THREADS="1"), work))
         serial = (CORES * all_cores / one - 1) / max(CORES - 1, 1)
         yield [title, f"{one:.2f} s", f"{all_cores:.2f} s", f"{one / all_cores:.2f}", f"{max(serial, 0):.0%}"]
 
@@ -54,7 +54,7 @@ def growth(bench: Bench, directory: Path, runs: int) -> Iterator[list[str]]:
     yield ["Pack, then repair", "Time", "Ten times as much", "Growth", "Peak memory"]
     for title, fill in {"50 MB": fill_with_bytes, "10,000 files": fill_with_files}.items():
         trees = [bench.inputs.cached(f"{fill.__name__}-{copies}", partial(fill, copies)) for copies in (1, 10)]
-        small, large = (median(runs, partial(pack_and_repair, bench, tree, directory)) for tree in trees)
+        small, large = medians(runs, *(partial(pack_and_repair, bench, tree, directory) for tree in trees))
         verify(next((directory / "dist").iterdir()))
         times = [f"{small.seconds:.2f} s", f"{large.seconds:.2f} s", f"{large.seconds / small.seconds:.1f}"]
         yield [title, *times, megabytes(large.peak_bytes)]
