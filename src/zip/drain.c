@@ -3,11 +3,14 @@
 
 #include "sys/threads.h"
 
+#include <fcntl.h>
+#include <linux/falloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { BLOCK_COUNT = 128 };
+enum { BLOCK_COUNT = 128, MOST_RESERVED = 8 << 20 };
 
 typedef struct {
     uint64_t offset;
@@ -25,12 +28,24 @@ typedef struct {
 struct Drain {
     int fd;
     const char *path;
+    uint64_t reserved;
     bool has_thread;
     pthread_t thread;
     Shared shared;
     Error failure;
     Block blocks[BLOCK_COUNT];
 };
+
+// Room is reserved ahead where the file system allows. Otherwise ext4 finds it block by block, and makes a
+// rename over an older file wait for that.
+static bool write_now(Drain *drain, uint64_t offset, const void *bytes, size_t size, Error *error) {
+    if (offset + size > drain->reserved) {
+        uint64_t more = DRAIN_BLOCK + (drain->reserved < MOST_RESERVED ? drain->reserved : MOST_RESERVED);
+        (void)fallocate(drain->fd, FALLOC_FL_KEEP_SIZE, (off_t)drain->reserved, (off_t)more);
+        drain->reserved += more;
+    }
+    return file_write_at(drain->fd, drain->path, offset, bytes, size, error);
+}
 
 static void *write_blocks(void *argument) {
     Drain *drain = argument;
@@ -43,8 +58,7 @@ static void *write_blocks(void *argument) {
         }
         const Block *block = &drain->blocks[shared->written % BLOCK_COUNT];
         pthread_mutex_unlock(&shared->lock);
-        bool ok =
-            file_write_at(drain->fd, drain->path, block->offset, block->bytes, block->size, &drain->failure);
+        bool ok = write_now(drain, block->offset, block->bytes, block->size, &drain->failure);
         pthread_mutex_lock(&shared->lock);
         shared->failed = !ok;
         shared->written++;
@@ -60,6 +74,7 @@ Drain *drain_start(int fd, const char *path) {
         return NULL;
     drain->fd = fd;
     drain->path = path;
+    drain->reserved = 0;
     drain->shared = (Shared){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     // A thread that cannot start costs only time.
     drain->has_thread = threads_count() > 1 && pthread_create(&drain->thread, NULL, write_blocks, drain) == 0;
@@ -81,7 +96,7 @@ static bool await(Drain *drain, size_t most, Error *error) {
 
 bool drain_write(Drain *drain, uint64_t offset, const void *bytes, size_t size, Error *error) {
     if (!drain->has_thread)
-        return file_write_at(drain->fd, drain->path, offset, bytes, size, error);
+        return write_now(drain, offset, bytes, size, error);
     if (!await(drain, BLOCK_COUNT - 1, error))
         return false;
     Shared *shared = &drain->shared;
@@ -96,8 +111,9 @@ bool drain_write(Drain *drain, uint64_t offset, const void *bytes, size_t size, 
     return true;
 }
 
-bool drain_flush(Drain *drain, Error *error) {
-    return await(drain, 0, error);
+bool drain_finish(Drain *drain, uint64_t size, Error *error) {
+    return await(drain, 0, error) &&
+           (ftruncate(drain->fd, (off_t)size) == 0 || fail_errno(error, "cannot write %s", drain->path));
 }
 
 void drain_stop(Drain *drain) {

@@ -15,8 +15,8 @@ typedef struct Drain Drain;
 Drain *drain_start(int fd, const char *path);
 // Takes a copy of at most DRAIN_BLOCK bytes. A failure may be that of an earlier block.
 bool drain_write(Drain *drain, uint64_t offset, const void *bytes, size_t size, Error *error);
-// Waits until all is written.
-bool drain_flush(Drain *drain, Error *error);
+// Waits until all is written, and gives back the room that was reserved beyond the file's size.
+bool drain_finish(Drain *drain, uint64_t size, Error *error);
 // Abandons what is left. Accepts NULL.
 void drain_stop(Drain *drain);
 

@@ -72,7 +72,7 @@ zip_int64_t output_command(void *state, void *data, zip_uint64_t length, zip_sou
 }
 
 bool output_commit(Output *output) {
-    return flush(output) && drain_flush(output->drain, output->error) &&
+    return flush(output) && drain_finish(output->drain, output->size, output->error) &&
            draft_commit(&output->draft, output->error);
 }
 

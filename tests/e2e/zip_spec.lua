@@ -71,6 +71,13 @@ describe("zip, in a process of its own,", function()
     assert.is_true(clean == box:read "dist/out.zip")
   end)
 
+  it("takes no more of the disk than the archive needs", function()
+    box:write("src/noise", zips.noise(4200000))
+    succeeds(PACK)
+    local blocks, unit, size = box:ok "stat -c '%b %B %s' dist/out.zip":match "(%d+) (%d+) (%d+)"
+    assert.is_true(blocks * unit < size + 1000000)
+  end)
+
   it("keeps the earlier archive when there is no room for the new one", function()
     box:write { ["src/large"] = data, ["dist/out.zip"] = "earlier" }
     fails("cannot write dist/out.zip: File too large", PACK, "trap '' XFSZ; ulimit -f 1000")
