@@ -86,7 +86,8 @@ static int read_entry(lua_State *L) {
     Content *archive = bind_open_content(L, 1);
     Collector *collector = bind_guard(L, sizeof *collector, release_collector);
     Error error;
-    if (!inflate_entry(&collector->inflater, archive, &entry, (Receiver){collect, &collector->bytes}, &error))
+    Receiver receiver = {.take = collect, .context = &collector->bytes};
+    if (!inflate_entry(&collector->inflater, archive, &entry, receiver, &error))
         bind_raise(L, &error);
     lua_pushlstring(L, collector->bytes.data, collector->bytes.size);
     return 1;

@@ -1,6 +1,8 @@
 // Inflates a member: at once with libdeflate if it fits the buffers, otherwise as a stream with zlib.
 #include "zip/inflate.h"
 
+#include "sys/relay.h"
+
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <zlib.h>
@@ -33,12 +35,24 @@ static bool fetch(Reading *reading, size_t limit, size_t *size, Error *error) {
     return content_read(reading->archive, offset, reading->inflater->input, *size, error);
 }
 
-static bool deliver(Reading *reading, const void *bytes, size_t size, Error *error) {
+static bool account(Reading *reading, const void *bytes, size_t size, Error *error) {
     if (size > reading->entry->size - reading->produced)
         return damaged(reading, TOO_LONG, error);
     reading->produced += size;
     reading->crc = libdeflate_crc32(reading->crc, bytes, size);
-    return size == 0 || reading->receiver.take(reading->receiver.context, bytes, size, error);
+    if (reading->receiver.count)
+        reading->receiver.count(reading->receiver.context, size);
+    return true;
+}
+
+static bool hand_over(void *context, const Block *block, Error *error) {
+    const Receiver *receiver = context;
+    return block->size == 0 || receiver->take(receiver->context, block->bytes, block->size, error);
+}
+
+static bool deliver(Reading *reading, unsigned char *bytes, size_t size, Error *error) {
+    return account(reading, bytes, size, error) &&
+           hand_over(&reading->receiver, &(Block){.bytes = bytes, .size = size}, error);
 }
 
 static bool copy_stored(Reading *reading, Error *error) {
@@ -64,9 +78,12 @@ static bool inflate_at_once(Reading *reading, Error *error) {
     return deliver(reading, inflater->output, made, error);
 }
 
-// Fills the output buffer, or stops at the stream's end.
-static bool inflate_step(Reading *reading, z_stream *stream, bool *ended, Error *error) {
-    stream->next_out = reading->inflater->output;
+// Fills a block, or stops at the stream's end.
+static bool inflate_step(Reading *reading, z_stream *stream, Relay *relay, bool *ended, Error *error) {
+    Block *block = relay_next(relay, error);
+    if (!block)
+        return false;
+    stream->next_out = block->bytes;
     stream->avail_out = STREAM_STEP;
     while (stream->avail_out > 0 && !*ended) {
         if (stream->avail_in == 0) {
@@ -83,18 +100,23 @@ static bool inflate_step(Reading *reading, z_stream *stream, bool *ended, Error 
         if (status != Z_OK && !*ended)
             return damaged(reading, INVALID, error);
     }
-    return deliver(reading, reading->inflater->output, STREAM_STEP - stream->avail_out, error);
+    block->size = STREAM_STEP - stream->avail_out;
+    return account(reading, block->bytes, block->size, error) && relay_send(relay, error);
 }
 
+// One core must inflate it all, so the receiver's work goes to another.
 static bool inflate_stream(Reading *reading, Error *error) {
     z_stream stream = {0};
     if (inflateInit2(&stream, -MAX_WBITS) != Z_OK)
         return fail_memory(error);
-    bool ok = true, ended = false;
+    Relay *relay = relay_start(STREAM_STEP, hand_over, &reading->receiver);
+    bool ok = relay || fail_memory(error), ended = false;
     while (ok && !ended)
-        ok = inflate_step(reading, &stream, &ended, error);
+        ok = inflate_step(reading, &stream, relay, &ended, error);
     if (ok && reading->consumed - stream.avail_in != reading->entry->compressed_size)
         ok = damaged(reading, INVALID, error);
+    ok = ok && relay_finish(relay, error);
+    relay_stop(relay);
     inflateEnd(&stream);
     return ok;
 }

@@ -15,7 +15,8 @@ typedef struct {
 // Gets a member's bytes in order, in pieces that are never empty. The first has the first four bytes, if
 // there are that many. It never gets more than the entry's size, but the CRC is known only at the end.
 typedef struct {
-    bool (*take)(void *context, const void *bytes, size_t size, Error *error);
+    bool (*take)(void *context, const void *bytes, size_t size, Error *error); // maybe on another thread
+    void (*count)(void *context, size_t size); // of each piece, on the caller's thread; may be NULL
     void *context;
 } Receiver;
 

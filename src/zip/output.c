@@ -3,22 +3,51 @@
 
 #include "zip/source.h"
 
+#include <fcntl.h>
+#include <linux/falloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { BUFFER_SIZE = DRAIN_BLOCK };
+// For larger writes the kernel takes large pages, which a virtual machine must often get from its host first.
+enum { BUFFER_SIZE = 32 << 10 };
+enum { MOST_RESERVED = 8 << 20 };
+
+// Room is reserved ahead where the file system allows. Otherwise ext4 finds it block by block, and makes a
+// rename over an older file wait for that.
+static bool write_block(void *context, const Block *block, Error *error) {
+    Output *output = context;
+    const Draft *draft = &output->draft;
+    if (block->offset + block->size > output->reserved) {
+        uint64_t more = BUFFER_SIZE + (output->reserved < MOST_RESERVED ? output->reserved : MOST_RESERVED);
+        (void)fallocate(draft->fd, FALLOC_FL_KEEP_SIZE, (off_t)output->reserved, (off_t)more);
+        output->reserved += more;
+    }
+    return file_write_at(draft->fd, draft->path, block->offset, block->bytes, block->size, error);
+}
+
+static bool release_reserve(Output *output) {
+    return ftruncate(output->draft.fd, (off_t)output->size) == 0 ||
+           fail_errno(output->error, "cannot write %s", output->draft.path);
+}
 
 bool output_open(Output *output, const char *path, Error *error) {
     output->error = error;
     if (!draft_open(&output->draft, path, 0644, error))
         return false;
     output->buffer = malloc(BUFFER_SIZE);
-    output->drain = drain_start(output->draft.fd, path);
-    return (output->buffer && output->drain) || fail_memory(error);
+    output->relay = relay_start(BUFFER_SIZE, write_block, output);
+    return (output->buffer && output->relay) || fail_memory(error);
 }
 
 static bool write_at(Output *output, uint64_t offset, const void *bytes, size_t size) {
-    output->failed = !drain_write(output->drain, offset, bytes, size, output->error);
+    Block *block = relay_next(output->relay, output->error);
+    if (block) {
+        block->offset = offset;
+        block->size = size;
+        memcpy(block->bytes, bytes, size);
+    }
+    output->failed = !block || !relay_send(output->relay, output->error);
     return !output->failed;
 }
 
@@ -72,12 +101,12 @@ zip_int64_t output_command(void *state, void *data, zip_uint64_t length, zip_sou
 }
 
 bool output_commit(Output *output) {
-    return flush(output) && drain_finish(output->drain, output->size, output->error) &&
+    return flush(output) && relay_finish(output->relay, output->error) && release_reserve(output) &&
            draft_commit(&output->draft, output->error);
 }
 
 void output_discard(Output *output) {
-    drain_stop(output->drain);
+    relay_stop(output->relay);
     draft_discard(&output->draft);
     free(output->buffer);
     *output = (Output){0};

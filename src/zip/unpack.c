@@ -85,11 +85,15 @@ static bool take_bytes(void *context, const void *bytes, size_t size, Error *err
         return false;
     hasher_add(&to->hasher, bytes, size);
     to->written += size;
+    return true;
+}
+
+static void count_bytes(void *context, size_t size) {
+    const Destination *to = context;
     Unpacking *unpacking = to->unpacking;
     uint64_t done = atomic_fetch_add(&unpacking->done, size) + size;
     if (to->worker == 0 && unpacking->progress.report)
         unpacking->progress.report(unpacking->progress.context, done, unpacking->total);
-    return true;
 }
 
 static bool unpack_one(void *context, size_t index, unsigned worker, Error *error) {
@@ -100,7 +104,7 @@ static bool unpack_one(void *context, size_t index, unsigned worker, Error *erro
     if (to_file && !draft_open(&to.draft, item->path, item->entry.mode, error))
         return false;
     hasher_start(&to.hasher);
-    Receiver receiver = {take_bytes, &to};
+    Receiver receiver = {take_bytes, count_bytes, &to};
     if (!inflate_entry(&unpacking->inflaters[worker], unpacking->archive, &item->entry, receiver, error)) {
         draft_discard(&to.draft);
         return false;
@@ -109,7 +113,7 @@ static bool unpack_one(void *context, size_t index, unsigned worker, Error *erro
     return !to_file || draft_commit(&to.draft, error);
 }
 
-// One member cannot be shared between cores, so the largest must not start last.
+// Inflating a member cannot be shared between cores, so the largest must not start last.
 static int largest_first(const void *left, const void *right) {
     const Unpacked *a = *(Unpacked *const *)left, *b = *(Unpacked *const *)right;
     uint64_t a_rank = a->entry.size / LARGE_MEMBER, b_rank = b->entry.size / LARGE_MEMBER;

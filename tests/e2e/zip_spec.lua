@@ -86,9 +86,13 @@ describe("zip, in a process of its own,", function()
   end)
 
   it("leaves no partial file when there is no room to unpack", function()
-    zips.make(box, "a.zip", "z.writestr('large', 'text' * 1000000)")
-    fails("cannot write out/large: File too large", 'zip.unpack("a.zip", "out")', "trap '' XFSZ; ulimit -f 1000")
-    assert.same({}, box:files "out")
+    -- A member that is inflated at once, and one that is streamed and fails at its start or at its very end.
+    for _, case in ipairs { { 4000000, 500000 }, { 20000000, 500000 }, { 20000000, 19999999 } } do
+      zips.make(box, "a.zip", ("z.writestr('large', 'x' * %d)"):format(case[1]))
+      local scene = ("trap '' XFSZ; prlimit --pid $$ --fsize=%d"):format(case[2])
+      fails("cannot write out/large: File too large", 'zip.unpack("a.zip", "out")', scene)
+      assert.same({}, box:files "out")
+    end
   end)
 
   it("needs few descriptors, however many files there are", function()

@@ -54,6 +54,14 @@ describe("zip", function()
     end
   end)
 
+  it("unpacks several members that are too large to inflate at once", function()
+    local data = zips.data(1000003)
+    box:write { ["src/a"] = data:rep(9), ["src/b"] = data:reverse():rep(9):sub(1, 34 << 18) }
+    zip.pack("out.zip", { "**", from = "src", level = 1 })
+    zip.unpack("out.zip", "out")
+    box:ok "diff -r src out"
+  end)
+
   it("unpacks only the members that match", function()
     zips.make(box, "a.zip", "for name in 'd/a.h', 'd/b.c', 'e.h': z.writestr(name, name)")
     assert.same({ "out/d/a.h" }, zip.unpack("a.zip", "out", { "d", "!**/*.c" }))
