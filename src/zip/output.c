@@ -7,11 +7,18 @@
 #include <linux/falloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // For larger writes the kernel takes large pages, which a virtual machine must often get from its host first.
 enum { BUFFER_SIZE = 32 << 10 };
 enum { MOST_RESERVED = 8 << 20 };
+
+// On tmpfs, even to reserve room past `ulimit -f` raises SIGXFSZ.
+static bool may_grow_to(uint64_t size) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+}
 
 // Room is reserved ahead where the file system allows. Otherwise ext4 finds it block by block, and makes a
 // rename over an older file wait for that.
@@ -20,7 +27,8 @@ static bool write_block(void *context, const Block *block, Error *error) {
     const Draft *draft = &output->draft;
     if (block->offset + block->size > output->reserved) {
         uint64_t more = BUFFER_SIZE + (output->reserved < MOST_RESERVED ? output->reserved : MOST_RESERVED);
-        (void)fallocate(draft->fd, FALLOC_FL_KEEP_SIZE, (off_t)output->reserved, (off_t)more);
+        if (may_grow_to(output->reserved + more))
+            (void)fallocate(draft->fd, FALLOC_FL_KEEP_SIZE, (off_t)output->reserved, (off_t)more);
         output->reserved += more;
     }
     return file_write_at(draft->fd, draft->path, block->offset, block->bytes, block->size, error);

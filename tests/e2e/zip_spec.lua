@@ -78,6 +78,16 @@ describe("zip, in a process of its own,", function()
     assert.is_true(blocks * unit < size + 1000000)
   end)
 
+  it("writes an archive that just fits the limit on a file's size", function()
+    -- tmpfs, unlike ext4, holds reserved room against that limit.
+    local directory = box:ok "mktemp -d -p /dev/shm":match "%S+"
+    finally(function()
+      box:ok { "rm", "-r", directory }
+    end)
+    box:write("src/noise", zips.noise(4200000))
+    succeeds(('zip.pack("%s/out.zip", "src")'):format(directory), "prlimit --pid $$ --fsize=4300000")
+  end)
+
   it("keeps the earlier archive when there is no room for the new one", function()
     box:write { ["src/large"] = data, ["dist/out.zip"] = "earlier" }
     fails("cannot write dist/out.zip: File too large", PACK, "trap '' XFSZ; ulimit -f 1000")
