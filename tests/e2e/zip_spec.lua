@@ -27,6 +27,10 @@ describe("zip, in a process of its own,", function()
     assert.equal(1, result.status)
   end
 
+  local function preload(library)
+    return ("export LD_PRELOAD=$PWD/%s ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0"):format(library)
+  end
+
   local PACK = 'zip.pack("dist/out.zip", "src")'
   -- The sanitizers reserve terabytes of address space.
   local MEMORY_CAP = sandbox.sanitized and "" or "ulimit -d 200000; export PKGRUN_THREADS=2"
@@ -65,7 +69,7 @@ describe("zip, in a process of its own,", function()
       }]])
     succeeds(PACK)
     local clean = box:read "dist/out.zip"
-    succeeds(PACK, "export LD_PRELOAD=$PWD/other.so ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0")
+    succeeds(PACK, preload "other.so")
     assert.is_false(clean == box:read "dist/out.zip")
     box:ok { sandbox.pkgrun, "recipe.lua" }
     assert.is_true(clean == box:read "dist/out.zip")
@@ -92,6 +96,22 @@ describe("zip, in a process of its own,", function()
     box:write { ["src/large"] = data, ["dist/out.zip"] = "earlier" }
     fails("cannot write dist/out.zip: File too large", PACK, "trap '' XFSZ; ulimit -f 1000")
     assert.same({ "out.zip" }, box:files "dist")
+    assert.equal("earlier", box:read "dist/out.zip")
+  end)
+
+  it("keeps the earlier archive when only the last write fails", function()
+    box:write { ["src/a"] = "a", ["dist/out.zip"] = "earlier" }
+    box:cc("full.so", [[
+      #define _GNU_SOURCE
+      #include <errno.h>
+      #include <string.h>
+      #include <sys/syscall.h>
+      #include <unistd.h>
+      ssize_t pwrite64(int fd, const void *bytes, size_t size, off64_t at) {
+        errno = ENOSPC;
+        return memmem(bytes, size, "PK\5\6", 4) ? -1 : syscall(SYS_pwrite64, fd, bytes, size, at);
+      }]])
+    fails("cannot write dist/out.zip: No space left on device", PACK, preload "full.so")
     assert.equal("earlier", box:read "dist/out.zip")
   end)
 
