@@ -14,8 +14,11 @@ end
 -- The same with the objects that are compiled already, so that make has little left to do.
 function M.copy_built(box, directory)
   M.copy(box, directory)
-  box:ok { "mkdir", directory .. "/build" }
-  box:ok { "cp", "-r", os.getenv "PKGRUN_BUILD" .. "/src", directory .. "/build" }
+  local build = os.getenv "PKGRUN_BUILD"
+  if build:find "/build$" then -- the builds below it are instrumented, and would not link
+    box:ok { "mkdir", directory .. "/build" }
+    box:ok { "cp", "-r", build .. "/src", directory .. "/build" }
+  end
 end
 
 -- Builds pkgrun's own wheel into wheelhouse/, and leaves no checkout behind.
