@@ -44,12 +44,10 @@ def comparison(bench: Bench, names: list[str], options: argparse.Namespace) -> I
     heading = ["Work", "pkgrun", "CPU", "Limit", "Peak memory", "Wheel"]
     yield heading + (["Others", "CPU", "Peak memory", "Times as fast", "Floor", "Size"] if options.their_runs else [])
     references: dict[Work, Outcome] = {}
-    ours_by_name: dict[str, float] = {}
     bars = []
     for name in names:
         row = bench.rows()[name]
         ours = perform(row.ours, bench.work / "runs" / name, options.runs)
-        ours_by_name[name] = ours.cost.seconds
         times = [f"{seconds:.2f} s" for seconds in (ours.cost.seconds, ours.cost.cpu_seconds, row.limit(ours.wheel))]
         cells = [row.title, *times, megabytes(ours.cost.peak_bytes), megabytes(ours.wheel.stat().st_size)]
         if options.their_runs:
@@ -58,8 +56,6 @@ def comparison(bench: Bench, names: list[str], options: argparse.Namespace) -> I
             cells += cells_against(row, ours, references[row.theirs])
             bars.append((row.title, references[row.theirs].cost.seconds * row.their_repeats, ours.cost.seconds))
         yield cells
-    if {"flow", "five"} <= ours_by_name.keys():
-        print(f"\nFive Pythons cost {ours_by_name['five'] / ours_by_name['flow']:.2f} times as much as one.")
     if options.chart and bars:
         options.chart.write_text(chart.draw(bars))
 

@@ -1,4 +1,4 @@
-"""Measurements of pkgrun against itself: threads, growth, levels, and the largest wheels."""
+"""Measurements of pkgrun against itself: more Pythons, threads, growth, levels, and the largest wheels."""
 
 import os
 import shutil
@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from inputs import large_libraries, start_tree
+from inputs import PYTHON_TAG, large_libraries, start_tree
 from limit import CORES
 from measure import Cost, medians, run, timed
-from rows import Bench, emptied
+from rows import FIVE_PYTHONS, Bench, Work, emptied
 from verify import verify
 
 # Yields the lines of a table, the heading first.
@@ -18,6 +18,27 @@ Study = Callable[[Bench, Path, int], Iterator[list[str]]]
 
 def megabytes(size: float) -> str:
     return f"{size / 1e6:.1f} MB"
+
+
+def flow_and_copies(bench: Bench, directory: Path) -> Cost:
+    cost = bench.flow([PYTHON_TAG], directory)
+    wheel = next((directory / "dist").iterdir())
+    for tag in FIVE_PYTHONS[1:]:
+        cost = cost.then(timed(["cp", wheel, wheel.with_name(tag)]))
+    return cost
+
+
+def pythons(bench: Bench, directory: Path, runs: int) -> Iterator[list[str]]:
+    """The copies show what it costs this machine merely to store four more wheels."""
+    works: dict[str, Work] = {
+        "one Python": partial(bench.flow, [PYTHON_TAG]),
+        "five Pythons": partial(bench.flow, FIVE_PYTHONS),
+        "one Python, and four copies by cp": partial(flow_and_copies, bench),
+    }
+    costs = medians(runs, *(partial(work, emptied(directory / title)) for title, work in works.items()))
+    yield ["Flow", "Time", "Times the cost of one"]
+    for title, cost in zip(works, costs):
+        yield [title, f"{cost.seconds:.2f} s", f"{cost.seconds / costs[0].seconds:.2f}"]
 
 
 def threads(bench: Bench, directory: Path, runs: int) -> Iterator[list[str]]:
@@ -95,4 +116,4 @@ def huge(bench: Bench, directory: Path, _runs: int) -> Iterator[list[str]]:
         yield [title, f"{cost.seconds:.2f} s", megabytes(wheel.stat().st_size), megabytes(cost.peak_bytes)]
 
 
-STUDIES: dict[str, Study] = {"threads": threads, "growth": growth, "levels": levels, "huge": huge}
+STUDIES: dict[str, Study] = {"pythons": pythons, "threads": threads, "growth": growth, "levels": levels, "huge": huge}
