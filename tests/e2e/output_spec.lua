@@ -74,6 +74,8 @@ describe("a run", function()
     for command, message in pairs {
       ['"ls -l"'] = "make each argument an item of the list",
       ['"ls", cwd = "r.lua"'] = "its cwd, r.lua, is not a directory",
+      ['"ls", env = { "CC=clang" }'] = "env must be written as { NAME = value }",
+      ['"ls", env = { CFLAGS = { "-O2", "-g" } }'] = "env: CFLAGS must be a string",
     } do
       box:write("r.lua", ('return step "s" { run = { %s } }'):format(command))
       sandbox.contains(recipes.run(box).stderr, message)
