@@ -32,6 +32,10 @@ void *bind_guard(lua_State *L, size_t size, void (*release)(void *block)) {
     return guard->block;
 }
 
+void bind_raise_memory(lua_State *L) {
+    bind_raise(L, &(Error){.message = "out of memory"});
+}
+
 static void release_array(void *block) {
     free(*(void **)block);
 }
@@ -40,7 +44,7 @@ void *bind_array(lua_State *L, size_t count, size_t item_size) {
     void **array = (void **)bind_guard(L, sizeof *array, release_array);
     *array = calloc(count + 1, item_size);
     if (!*array)
-        bind_raise(L, &(Error){.message = "out of memory"});
+        bind_raise_memory(L);
     return *array;
 }
 

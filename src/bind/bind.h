@@ -32,6 +32,7 @@ void bind_class(lua_State *L, const char *name, const luaL_Reg *methods);
 
 // Raises the error as a failure (see failure.lua) at the recipe's current line.
 _Noreturn void bind_raise(lua_State *L, const Error *error);
+_Noreturn void bind_raise_memory(lua_State *L);
 
 // A string without NUL bytes, which a system call would silently cut short.
 const char *bind_check_text(lua_State *L, int index);

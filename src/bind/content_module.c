@@ -55,7 +55,7 @@ void bind_to_content(lua_State *L, int index, Content *content) {
     }
     lua_pop(L, 1);
     if (content->pieces.failed)
-        bind_raise(L, &(Error){.message = "out of memory"});
+        bind_raise_memory(L);
 }
 
 static void release_content(void *content) {
@@ -86,14 +86,19 @@ static void push_piece(lua_State *L, const Pieces *pieces, const Piece *piece) {
     }
 }
 
-void bind_push_content(lua_State *L, const Content *source, const Pieces *pieces) {
+// A pkgrun.Content without its pieces. `stamp` may be NULL.
+static void push_source(lua_State *L, const char *path, uint64_t size, const FileStamp *stamp) {
     lua_createtable(L, 0, 4);
-    bind_set_text(L, "path", source->path);
-    bind_set_integer(L, "size", (lua_Integer)pieces->size);
-    if (source->stamped) {
-        bind_push_stamp(L, &source->stamp);
+    bind_set_text(L, "path", path);
+    bind_set_integer(L, "size", (lua_Integer)size);
+    if (stamp) {
+        bind_push_stamp(L, stamp);
         lua_setfield(L, -2, "stamp");
     }
+}
+
+void bind_push_content(lua_State *L, const Content *source, const Pieces *pieces) {
+    push_source(L, source->path, pieces->size, source->stamped ? &source->stamp : NULL);
     lua_newtable(L);
     for (size_t i = 0; i < pieces->count; i++) {
         push_piece(L, pieces, &pieces->items[i]);
@@ -103,11 +108,7 @@ void bind_push_content(lua_State *L, const Content *source, const Pieces *pieces
 }
 
 void bind_push_file(lua_State *L, const char *path, const FileStamp *stamp) {
-    lua_createtable(L, 0, 3);
-    bind_set_text(L, "path", path);
-    bind_set_integer(L, "size", (lua_Integer)stamp->size);
-    bind_push_stamp(L, stamp);
-    lua_setfield(L, -2, "stamp");
+    push_source(L, path, stamp->size, stamp);
 }
 
 // of_file(path) -> content

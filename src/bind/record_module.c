@@ -58,7 +58,7 @@ static int format(lua_State *L) {
     append_name(text, own_name);
     buffer_append_text(text, ",,\n");
     if (text->failed)
-        bind_raise(L, &(Error){.message = "out of memory"});
+        bind_raise_memory(L);
     lua_pushlstring(L, text->data, text->size);
     return 1;
 }

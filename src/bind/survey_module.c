@@ -32,7 +32,7 @@ static int states(lua_State *L) {
     size_t count;
     const char **paths = bind_text_list(L, 2, &count);
     Progress progress = bind_progress(L, 3);
-    Finding *findings = bind_guard(L, count * sizeof *findings, NULL);
+    Finding *findings = bind_array(L, count, sizeof *findings);
     Error error;
     if (!survey_paths(cache, paths, count, findings, progress, &error))
         bind_raise(L, &error);

@@ -37,8 +37,10 @@ local maker ---@type string?
 ---Another compressor could give other bytes, and then a clean build would differ.
 ---@return string
 local function this_maker()
-  local library = not maker and file.stat(native.COMPRESSOR_FILE)
-  maker = maker or build.id .. (library and content.sha256({ library })[1] or "")
+  if not maker then
+    local library = file.stat(native.COMPRESSOR_FILE)
+    maker = build.id .. (library and content.sha256({ library })[1] or "")
+  end
   return maker
 end
 
