@@ -80,6 +80,49 @@ for link in links(site / "my-pkg"):
     assert.equal("publish --no-progress ./x-1-py3-none-any.whl\n", box:read "uploads")
   end)
 
+  describe("takes the destination from the variables of either tool", function()
+    local UNSET = { "UV_PUBLISH_URL", "UV_PUBLISH_INDEX", "UV_PUBLISH_TOKEN", "UV_PUBLISH_PASSWORD",
+      "TWINE_REPOSITORY_URL", "TWINE_REPOSITORY", "TWINE_PASSWORD" }
+
+    -- Gives what was printed, and how the uploader was started.
+    local function publish(variables)
+      local uploader = '#!/bin/sh\necho "${0##*/} $*" >../uploads\n'
+      box:write { ["bin/uv"] = uploader, ["bin/twine"] = uploader, ["dist/x-1-py3-none-any.whl"] = "", uploads = "" }
+      box:write("wheel.lua", 'return rule.publish "up" { files = "dist" }')
+      box:ok "chmod +x bin/*"
+      for _, name in ipairs(UNSET) do
+        variables[name] = variables[name] or false
+      end
+      variables.PATH = box:path "bin:" .. os.getenv "PATH"
+      return box:pkgrun({ "wheel.lua", "up", env = variables }).output, box:read "uploads"
+    end
+
+    it("whichever tool uploads, and says where to", function()
+      local www <close> = server.start(box, "files", "www")
+      local printed, started = publish { TWINE_REPOSITORY_URL = www.url }
+      sandbox.contains(printed, "publishing to " .. www.url .. " with uv")
+      sandbox.contains(started, "--publish-url " .. www.url)
+      printed, started = publish { UV_PUBLISH_URL = www.url, TWINE_PASSWORD = "hunter22" }
+      sandbox.contains(printed, "publishing to " .. www.url .. " with twine")
+      sandbox.contains(started, "--repository-url " .. www.url)
+      sandbox.contains(select(2, publish { UV_PUBLISH_URL = www.url, TWINE_REPOSITORY_URL = www.url .. "/" }), www.url)
+      sandbox.contains(publish {}, "publishing to PyPI with uv")
+    end)
+
+    it("and uploads nothing if they disagree, or name an index that the tool does not know", function()
+      local here = "http://127.0.0.1/"
+      local printed, started = publish { UV_PUBLISH_URL = here .. "a", TWINE_REPOSITORY_URL = here .. "b" }
+      sandbox.contains(printed, "name different places")
+      assert.equal("", started)
+      printed, started = publish { UV_PUBLISH_INDEX = "private", TWINE_PASSWORD = "hunter22" }
+      sandbox.contains(printed, "UV_PUBLISH_INDEX is set, which twine does not read")
+      assert.equal("", started)
+      printed, started = publish { TWINE_REPOSITORY = "private" }
+      sandbox.contains(printed, 'the index that twine knows as "private"')
+      assert.matches("^twine upload", started)
+    end)
+  end)
+
   it("knows a published wheel in an index that writes + as a character reference", function()
     box:write { ["dist/x-1+a-py3-none-any.whl"] = "", ["dist/x-1+b-py3-none-any.whl"] = "", ["bin/uv"] = "#!/bin/sh\n" }
     box:ok "chmod +x bin/uv"

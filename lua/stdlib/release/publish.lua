@@ -20,7 +20,7 @@ local M = {}
 
 ---@class pkgrun.PublishOptions
 ---@field files string|string[] patterns for wheels and sdists
----@field url? string where to upload; by default the tool's own setting, and so PyPI
+---@field url? string where to upload; by default UV_PUBLISH_URL or TWINE_REPOSITORY_URL, else PyPI
 ---@field index_url? string where to see what is there already; by default simple/ at `url`
 ---@field tool? "uv"|"twine" by default the one whose credentials are set, else the one that is installed
 
@@ -31,6 +31,7 @@ M.FIELDS = { files = "strings!", url = "string", index_url = "string", tool = { 
 ---@field command string[]
 ---@field url_flag string
 ---@field url string the variables that it reads
+---@field index string names an index in the tool's own settings, which the other tool cannot read
 ---@field username string
 ---@field passwords string[]
 
@@ -40,6 +41,7 @@ local TOOLS = {
     command = { "uv", "publish", "--no-progress" },
     url_flag = "--publish-url",
     url = "UV_PUBLISH_URL",
+    index = "UV_PUBLISH_INDEX",
     username = "UV_PUBLISH_USERNAME",
     passwords = { "UV_PUBLISH_TOKEN", "UV_PUBLISH_PASSWORD" },
   },
@@ -47,6 +49,7 @@ local TOOLS = {
     command = { "twine", "upload", "--non-interactive", "--disable-progress-bar" },
     url_flag = "--repository-url",
     url = "TWINE_REPOSITORY_URL",
+    index = "TWINE_REPOSITORY",
     username = "TWINE_USERNAME",
     passwords = { "TWINE_PASSWORD" },
   },
@@ -66,12 +69,55 @@ local function credentials_of(tool)
   return credentials
 end
 
+---@param tool pkgrun.Uploader
+---@return string? # nil for PyPI
+local function named_index(tool)
+  local name = env.get(tool.index)
+  return name ~= "pypi" and name or nil
+end
+
 ---@param name? string
 ---@return pkgrun.Uploader
 local function choose_tool(name)
   local for_uv, for_twine = credentials_of(TOOLS.uv), credentials_of(TOOLS.twine)
-  name = name or for_uv and "uv" or for_twine and "twine" or host.which "uv" and "uv" or "twine"
-  return TOOLS[name]
+  if name then
+    return TOOLS[name]
+  elseif for_uv or for_twine then
+    return for_uv and TOOLS.uv or TOOLS.twine
+  end
+  local suits_twine = named_index(TOOLS.twine) and not named_index(TOOLS.uv)
+  return host.which "uv" and not suits_twine and TOOLS.uv or TOOLS.twine
+end
+
+---Each tool ignores the other's variables, and would send a private wheel to PyPI.
+---@param tool pkgrun.Uploader
+---@return string? # nil leaves the choice to the tool
+local function address_from_variables(tool)
+  local for_uv, for_twine = env.get(TOOLS.uv.url), env.get(TOOLS.twine.url)
+  if for_uv and for_twine and for_uv:gsub("/+$", "") ~= for_twine:gsub("/+$", "") then
+    failure.raise("%s and %s name different places, so nothing was uploaded; unset one of them, or give `url`",
+      TOOLS.uv.url, TOOLS.twine.url)
+  end
+  local address, other = for_uv or for_twine, tool == TOOLS.uv and TOOLS.twine or TOOLS.uv
+  if not address and named_index(other) and not named_index(tool) then
+    failure.raise('%s is set, which %s does not read, so nothing was uploaded; set tool = "%s", or give `url`',
+      other.index, tool.command[1], other.command[1])
+  end
+  return address
+end
+
+---@param tool pkgrun.Uploader
+---@param address? string
+local function announce(tool, address)
+  local program = tool.command[1]
+  if address then
+    url.mask_credentials(address)
+    log.info("publishing to %s with %s", address, program)
+  elseif named_index(tool) then
+    log.info('publishing to the index that %s knows as "%s"', program, named_index(tool))
+  else
+    log.info("publishing to PyPI with %s, unless its own settings name another index", program)
+  end
 end
 
 ---@param name string
@@ -146,13 +192,14 @@ function M.run(options)
     failure.raise "nothing is published unless this step is named on the command line"
   end
   local tool = choose_tool(options.tool)
-  local address = options.url or env.get(tool.url)
+  local address = options.url or address_from_variables(tool)
   if url.password(address or "") or url.password(options.index_url or "") then
     failure.raise("a URL for publishing must not hold a password; set %s and %s", tool.username,
       tool.passwords[#tool.passwords])
   end
   local files = selection.files(options.files --[[@as pkgrun.Selection]])
-  if not address then
+  announce(tool, address)
+  if not address and not named_index(tool) then
     check_for_pypi(files)
   end
   -- PyPI needs no comparing: it accepts the same file twice, and refuses a different one.
