@@ -54,6 +54,8 @@ function Sandbox:close()
   os.execute(("chmod -R u+rwX %s; rm -rf %s"):format(M.quote(self.outer), M.quote(self.outer)))
 end
 
+Sandbox.__close = Sandbox.close
+
 function M.new()
   return setmetatable({}, Sandbox):open()
 end
