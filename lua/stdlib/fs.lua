@@ -81,16 +81,24 @@ end, function(name)
   return info and info.kind
 end)
 
+---@param call string
+---@param name any
+---@return string?
+local function test(call, name)
+  trace.will_test(check_path(call, name))
+  return kind_of(name)
+end
+
 ---@param name string
 ---@return boolean
 function M.exists(name)
-  return kind_of(check_path("fs.exists", name)) ~= nil
+  return test("fs.exists", name) ~= nil
 end
 
 ---@param name string
 ---@return boolean
 function M.is_dir(name)
-  return kind_of(check_path("fs.is_dir", name)) == "directory"
+  return test("fs.is_dir", name) == "directory"
 end
 
 ---The sorted paths that match.
@@ -149,7 +157,6 @@ local function plan_transfer(call, spec)
   local files = selection.files(spec)
   refuse_collisions(call, files)
   trace.read(tables.pluck(files, "path"))
-  trace.will_write(tables.pluck(files, "name"))
   return files
 end
 
@@ -165,10 +172,11 @@ end
 ---@return string[] # the copies
 function M.copy(spec)
   local files = plan_transfer("fs.copy", spec)
+  local copies = tables.pluck(files, "name")
+  trace.will_write(copies)
   for _, match in ipairs(files) do
     copy_file(match)
   end
-  local copies = tables.pluck(files, "name")
   trace.wrote(copies)
   return copies
 end
@@ -180,7 +188,7 @@ function M.move(spec)
   local files = plan_transfer("fs.move", spec)
   local old, new = tables.pluck(files, "path"), tables.pluck(files, "name")
   removal.refuse_symlinked(old, "move")
-  trace.will_write(old)
+  trace.will_move(old, new)
   for _, match in ipairs(files) do
     file.mkdir(path.dirname(match.name))
     if not file.rename(match.path, match.name) then
@@ -199,7 +207,7 @@ function M.remove(spec)
   local patterns = schema.value("fs.remove: the path", spec, "strings")
   pattern.check(patterns)
   local paths = removal.expand(patterns)
-  trace.will_write(paths)
+  trace.will_remove(paths)
   removal.remove(paths)
   trace.removed(paths)
   -- Traced, so that the step runs again if something comes back.
@@ -214,6 +222,7 @@ function M.mkdir(name)
   -- An empty list asks only whether writing is allowed now: steps may share a directory.
   trace.will_write {}
   file.mkdir(name)
+  trace.made_directory(name)
   kind_of(name) -- so that the step runs again if the directory goes
 end
 

@@ -22,6 +22,7 @@ local M = {}
 
 ---@class pkgrun.FindOptions: pkgrun.GlobOptions
 ---@field names_only? boolean a match may then lack all but its `path` and `name`
+---@field passing_over? table<string, true> paths that are to count as absent
 
 ---@param expanded string a pattern without braces
 ---@param options pkgrun.FindOptions
@@ -103,6 +104,11 @@ function M.find(patterns, options)
     local empty, any = {}, false
     for _, expanded in ipairs(pattern.expand(added)) do
       local matches = find_expanded(expanded, options)
+      if options.passing_over then
+        matches = tables.filter(matches, function(match)
+          return not options.passing_over[match.path]
+        end)
+      end
       lists[#lists + 1] = matches
       any = any or #matches > 0
       if #matches == 0 and pattern.is_literal(expanded) then
@@ -114,7 +120,15 @@ function M.find(patterns, options)
   return without(union(lists), removing, options.from), unmatched
 end
 
----The same, but only the paths, which is much faster.
+---All that is in a directory, with the two names that a wildcard passes over.
+---@param directory string
+---@return pkgrun.Match[]
+function M.children(directory)
+  return tables.append(file.find(directory, "*", true), file.find(directory, ".git", true),
+    file.find(directory, ".pkgrun", true))
+end
+
+---The same as `find`, but only the paths, which is much faster.
 ---@param patterns string[]
 ---@param options? pkgrun.GlobOptions
 ---@return string[] paths

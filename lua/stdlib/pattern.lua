@@ -2,6 +2,7 @@
 local failure = require "pkgrun.failure"
 local native = require "pkgrun.native.pattern"
 local path = require "pkgrun.path"
+local tables = require "pkgrun.tables"
 
 local M = {}
 
@@ -89,6 +90,17 @@ end
 ---@return string
 function M.unescape(pattern)
   return (pattern:gsub("\\(.)", "%1"))
+end
+
+---The paths that patterns name outright, with their braces expanded.
+---@param patterns string[]
+---@return string[]
+function M.literals(patterns)
+  local paths = {}
+  for _, adding in ipairs((M.partition(patterns))) do
+    tables.append(paths, tables.map(tables.filter(M.expand(adding), M.is_literal), M.unescape))
+  end
+  return paths
 end
 
 ---Splits an expanded pattern before the first name that has a wildcard.

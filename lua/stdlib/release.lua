@@ -52,6 +52,7 @@ function M.checksums(options)
     lines[i] = checksum_line(digest, path.relative(files[i].path, start))
   end
   local target = path.join(into, CHECKSUMS)
+  trace.will_write(target, { role = "product" })
   fs.write(target, table.concat(lines))
   return target
 end

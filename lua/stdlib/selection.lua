@@ -38,15 +38,28 @@ local _, note_glob = trace.probe("glob", describe, function(patterns, options)
   return (glob.paths(patterns, options))
 end)
 
+---@param spec pkgrun.Selection
+---@return string[]
+local function named_outright(spec)
+  return tables.map(pattern.literals(spec --[=[@as string[]]=]), function(name)
+    return path.join(spec.from or "", name)
+  end)
+end
+
 ---The matches, traced. A pattern without any is an error unless the selection is optional.
 ---@param spec pkgrun.Selection
+---@param for_wheel? boolean
 ---@return pkgrun.Match[]
-function M.matches(spec)
+function M.matches(spec, for_wheel)
   local patterns = table.move(spec, 1, #spec, 1, {})
   local options = { from = spec.from, directories = spec.directories }
   pattern.check(patterns)
   local matches, unmatched = glob.find(patterns, options)
-  note_glob(tables.pluck(matches, "path"), patterns, options)
+  local paths = note_glob(tables.pluck(matches, "path"), patterns, options)
+  local left_over = trace.left_over(paths, spec.optional and not for_wheel and {} or named_outright(spec), for_wheel)
+  if next(left_over) then
+    matches, unmatched = glob.find(patterns, tables.merge(options, { passing_over = left_over }))
+  end
   if not spec.optional and (#unmatched > 0 or #matches == 0) then
     local missing = #unmatched > 0 and unmatched or #patterns > 0 and patterns or { "an empty list of patterns" }
     local is_path = not pattern.is_literal(missing[1]) and file.stat(path.join(spec.from or "", missing[1]))
@@ -100,9 +113,10 @@ end
 
 ---The matches, each with the `name` of its copy.
 ---@param spec pkgrun.Selection checked against FIELDS
+---@param for_wheel? boolean
 ---@return pkgrun.Match[]
-function M.files(spec)
-  local matches = M.matches(spec)
+function M.files(spec, for_wheel)
+  local matches = M.matches(spec, for_wheel)
   if spec.as then
     check_single(spec, matches)
   end

@@ -1,15 +1,25 @@
 -- Where the library says what it reads and writes. Outside a recipe nobody listens.
 local M = {}
 
+---@class pkgrun.Writing
+---@field role? pkgrun.FileRole
+---@field sources? string[] for each path, the file that is moved there, or that its debug data is split from
+---@field anew? boolean the recipe gives up whatever is there
+
 ---@class pkgrun.Recorder
 ---@field read fun(self, paths: string[])
----@field will_write fun(self, paths: string[])
+---@field will_test fun(self, path: string)
+---@field left_over fun(self, paths: string[], outright: string[], for_wheel?: boolean): table<string, true>
+---@field will_write fun(self, paths: string[], how?: pkgrun.Writing)
 ---@field wrote fun(self, paths: string[])
+---@field will_remove fun(self, paths: string[])
 ---@field removed fun(self, paths: string[])
----@field moved fun(self, old: string[], new: string[])
+---@field made_directory fun(self, path: string)
+---@field packed? fun(self, members: { content?: pkgrun.Content }[])
 ---@field command fun(self, executable: string, command: pkgrun.Command)
 ---@field asked fun(self, kind: string, arguments: any[], answer: any)
 ---@field sha256? fun(self, paths: string[]): (string|false)[]
+---@field is_tied? boolean whether the running step has learnt where the checkout lies
 ---@field state_dir? string
 ---@field tmp_dir? string the running step's, which may not exist yet; nothing in it is recorded
 ---@field named? boolean whether the command line named the running step
@@ -26,29 +36,69 @@ M.recorder = nil
 M.probes = {}
 
 ---@param event string
----@return fun(paths: string|string[])
+---@return fun(paths: string|string[], how?: pkgrun.Writing)
 local function notifier(event)
-  return function(paths)
+  return function(paths, how)
     if M.recorder then
-      M.recorder[event](M.recorder, type(paths) == "table" and paths or { paths })
+      M.recorder[event](M.recorder, type(paths) == "table" and paths or { paths }, how)
     end
   end
 end
 
 ---Call before reading files, whether or not they exist.
 M.read = notifier "read"
----Call before changing files. Raises at a recipe's top level, and for another step's outputs.
+---Call before files get their names. Raises at a recipe's top level, and for another step's outputs.
 M.will_write = notifier "will_write"
 M.wrote = notifier "wrote"
+---Raises as `will_write` does.
+M.will_remove = notifier "will_remove"
 M.removed = notifier "removed"
 
----In place of `removed` and `wrote`: pkgrun never removes a file that a step has only moved.
+---@param old string[]
+---@param new string[]
+function M.will_move(old, new)
+  M.will_remove(old)
+  M.will_write(new, { sources = old })
+end
+
 ---@param old string[]
 ---@param new string[]
 function M.moved(old, new)
+  M.removed(old)
+  M.wrote(new)
+end
+
+---Call before asking whether something is there.
+---@param path string
+function M.will_test(path)
   if M.recorder then
-    M.recorder:moved(old, new)
+    M.recorder:will_test(path)
   end
+end
+
+---Call for a directory that is wanted even when it is empty.
+---@param path string
+function M.made_directory(path)
+  if M.recorder then
+    M.recorder:made_directory(path)
+  end
+end
+
+---Call with what goes into an archive, where nobody can look at it afterwards.
+---@param members { content?: pkgrun.Content }[]
+function M.packed(members)
+  if M.recorder and M.recorder.packed then
+    M.recorder:packed(members)
+  end
+end
+
+---Those of a pattern's matches that only an earlier run, or another variant, has left there.
+---@param paths string[]
+---@param outright string[] what is asked for by name is never among them
+---@param for_wheel? boolean also count finished products, and the files of steps outside this run
+---@return table<string, true>
+function M.left_over(paths, outright, for_wheel)
+  return M.recorder and M.recorder:left_over(paths, outright, for_wheel) or {}
 end
 
 ---Call before starting one of the recipe's commands.

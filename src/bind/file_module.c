@@ -4,6 +4,7 @@
 #include "sys/walk.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -84,6 +85,36 @@ static int write_all(lua_State *L) {
         return 0;
     draft_discard(&draft);
     bind_raise(L, &error);
+}
+
+// append(path, text)
+static int append(lua_State *L) {
+    const char *path = bind_check_text(L, 1);
+    size_t size;
+    const char *text = luaL_checklstring(L, 2, &size);
+    Error error;
+    if (!file_append(path, text, size, &error))
+        bind_raise(L, &error);
+    return 0;
+}
+
+// touch(path) -> whether its times could be set to now
+static int touch(lua_State *L) {
+    lua_pushboolean(L, utimensat(AT_FDCWD, bind_check_text(L, 1), NULL, 0) == 0);
+    return 1;
+}
+
+// birth(path) -> nanoseconds and the count of its names, or nil
+static int birth(lua_State *L) {
+    int64_t nanoseconds;
+    uint32_t links;
+    if (!file_birth(bind_check_text(L, 1), &nanoseconds, &links)) {
+        lua_pushnil(L);
+        return 1;
+    }
+    lua_pushinteger(L, nanoseconds);
+    lua_pushinteger(L, links);
+    return 2;
 }
 
 static void release_found(void *found) {
@@ -213,6 +244,9 @@ BIND_MODULE(file) {
                                          {"lstat", stat_link},
                                          {"read", read_all},
                                          {"write", write_all},
+                                         {"append", append},
+                                         {"touch", touch},
+                                         {"birth", birth},
                                          {"find", find},
                                          {"can_list", can_list},
                                          {"mkdir", make_directories},

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static int64_t nanoseconds(struct timespec time) {
@@ -104,6 +105,42 @@ bool file_write_at(int fd, const char *path, uint64_t offset, const void *bytes,
             return fail_errno(error, "cannot write %s", path);
     }
     return true;
+}
+
+bool file_append(const char *path, const void *bytes, size_t size, Error *error) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
+    if (fd < 0)
+        return fail_errno(error, "cannot write %s", path);
+    bool written = file_write_all(fd, path, bytes, size, error);
+    return (close(fd) == 0 || !written || fail_errno(error, "cannot write %s", path)) && written;
+}
+
+// statx came with Linux 4.11 and glibc 2.28, so the headers of a release's glibc have none of this.
+#if !defined SYS_statx && defined __x86_64__
+#define SYS_statx 332
+#elif !defined SYS_statx
+#define SYS_statx 291
+#endif
+
+typedef struct {
+    uint32_t mask;
+    uint32_t before_links[3];
+    uint32_t links;
+    uint32_t before_birth[15];
+    int64_t birth_seconds;
+    uint32_t birth_nanoseconds;
+    uint32_t rest[41];
+} Statx;
+_Static_assert(sizeof(Statx) == 256, "the kernel fills a whole struct statx");
+
+bool file_birth(const char *path, int64_t *birth_ns, uint32_t *links) {
+    enum { WANT_LINKS = 0x4, WANT_BIRTH = 0x800 };
+    Statx status = {0};
+    if (syscall(SYS_statx, AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, WANT_LINKS | WANT_BIRTH, &status) != 0)
+        return false;
+    *birth_ns = status.birth_seconds * 1000000000 + status.birth_nanoseconds;
+    *links = status.links;
+    return (status.mask & WANT_BIRTH) != 0 && *birth_ns > 0;
 }
 
 static bool make_directory(const char *path, Error *error) {

@@ -27,6 +27,9 @@ bool file_read_all(const char *path, Buffer *contents, Error *error);
 bool file_write_all(int fd, const char *path, const void *bytes, size_t size, Error *error);
 // Thread-safe, and leaves the file's position alone.
 bool file_write_at(int fd, const char *path, uint64_t offset, const void *bytes, size_t size, Error *error);
+bool file_append(const char *path, const void *bytes, size_t size, Error *error);
+// When the file itself was made, which a rename does not change. False if the system does not say.
+bool file_birth(const char *path, int64_t *birth_ns, uint32_t *links);
 bool file_make_directories(const char *path, Error *error);
 
 #endif

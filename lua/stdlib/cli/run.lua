@@ -157,7 +157,7 @@ function M.run(options, operands)
   end
   recipe.state:open(recipe.options:variant(), not options.dry_run)
   if options.clean then
-    engine("clean").run(recipe.state, chosen, options.dry_run)
+    engine("clean").run(recipe.state, chosen)
     return 0
   end
   options.named = chosen

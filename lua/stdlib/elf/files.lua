@@ -19,6 +19,7 @@ local M = {}
 ---@field path string
 ---@field content pkgrun.Content
 ---@field mode integer
+---@field split_from? string for debug data whose original is stripped in place
 
 local PERMISSIONS = tonumber("777", 8)
 
@@ -63,7 +64,11 @@ end
 
 ---@param writes pkgrun.ElfWrite[]
 local function commit(writes)
-  trace.will_write(tables.pluck(writes, "path"))
+  local split = tables.filter(writes, function(write)
+    return write.split_from
+  end)
+  trace.will_write(tables.pluck(split, "path"), { role = "debug", sources = tables.pluck(split, "split_from") })
+  trace.will_write(tables.pluck(tables.without(writes, split), "path"))
   for _, write in ipairs(writes) do
     content.save(write.content, write.path, write.mode)
     trace.wrote(write.path)
@@ -99,6 +104,15 @@ local function debug_path(source, name, options)
   return path.join(options.debug_into, below .. ".debug")
 end
 
+---The debug data of a file that was split before is still among what the step has made.
+---@param source pkgrun.Content
+---@param options pkgrun.ElfStripOptions
+local function keep_earlier_split(source, options)
+  if options.debug_layout ~= "build-id" or image.expect(source).build_id then
+    trace.read(debug_path(source, source.path, options))
+  end
+end
+
 ---@param names string[]
 ---@param options pkgrun.ElfStripOptions
 ---@return string[] # the debug files that were written
@@ -106,7 +120,7 @@ function M.strip(names, options)
   if options.debug_into == "" then
     failure.usage 'the name of the debug directory is empty; write "." for the current one'
   end
-  local debug_files, writes = {}, {}
+  local debug_files, split_from, writes = {}, {}, {}
   for _, name in ipairs(distinct(names, options.output)) do
     local source, target = content.of_file(name), options.output or name
     local debug_name = options.debug_into and path.basename(target) .. ".debug"
@@ -114,11 +128,14 @@ function M.strip(names, options)
     if debug then
       local debug_file = debug_path(source, target, options)
       debug_files[debug_file] = image.fuller_debug(debug, debug_files[debug_file])
+      split_from[debug_file] = not options.output and name or nil
+    elseif options.debug_into and not options.output then
+      keep_earlier_split(source, options)
     end
     writes[#writes + 1] = replacement(source, stripped, options.output)
   end
   local debug_writes = tables.map(tables.keys(debug_files), function(name)
-    return { path = name, content = debug_files[name], mode = content.mode() }
+    return { path = name, content = debug_files[name], mode = content.mode(), split_from = split_from[name] }
   end)
   -- Debug files go first: if one cannot be written, its data is still in the original.
   commit(tables.append({}, debug_writes, writes))

@@ -3,6 +3,7 @@ local archive = require "pkgrun.zip.archive"
 local exec = require "pkgrun.exec"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
+local glob = require "pkgrun.glob"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
 local tables = require "pkgrun.tables"
@@ -41,14 +42,6 @@ local function untar(source, directory, label)
   end
 end
 
----With the two names that a wildcard passes over.
----@param directory string
----@return pkgrun.Match[]
-local function children(directory)
-  return tables.append(file.find(directory, "*", true), file.find(directory, ".git", true),
-    file.find(directory, ".pkgrun", true))
-end
-
 ---Everything below a directory, without following links. Directories are made writable, so that they can be removed.
 ---@param root string
 ---@param below? string
@@ -56,7 +49,7 @@ end
 ---@return table<string, string> # the kind of each path below the root
 local function survey(root, below, kinds)
   kinds = kinds or {}
-  for _, child in ipairs(children(path.join(root, below or ""))) do
+  for _, child in ipairs(glob.children(path.join(root, below or ""))) do
     local name, info = path.join(below or "", child.name), file.lstat(child.path)
     kinds[name] = info.kind
     if info.kind == "directory" then
@@ -73,7 +66,7 @@ end
 ---@return string
 local function descend(root, levels, label)
   for _ = 1, levels do
-    local found = children(root)
+    local found = glob.children(root)
     if #found ~= 1 or file.lstat(found[1].path).kind ~= "directory" then
       failure.raise("%s: strip_components needs a single directory, but finds %s", label,
         found[1] and text.printable(table.concat(tables.pluck(found, "name"), ", ")) or "nothing")

@@ -1,73 +1,98 @@
--- Removes what steps have made, under any options, and nothing else.
+-- Removes the files that are pkgrun's, whatever options they were made under, and nothing else.
+local custody = require "pkgrun.recipe.custody"
 local display = require "pkgrun.recipe.display"
+local expiry = require "pkgrun.recipe.expiry"
 local file = require "pkgrun.native.file"
+local glob = require "pkgrun.glob"
+local kept = require "pkgrun.recipe.kept"
+local ledgers = require "pkgrun.recipe.ledger"
 local log = require "pkgrun.log"
-local outputs = require "pkgrun.recipe.outputs"
 local path = require "pkgrun.path"
 local removal = require "pkgrun.removal"
 local report = require "pkgrun.recipe.report"
-local state = require "pkgrun.recipe.state"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 
 local M = {}
 
----@param kept pkgrun.State
----@param step_file_names string[]
----@return table<string, table<string, true>> # each file that was made, with the states in which it was left
-local function made_files(kept, step_file_names)
-  local made = {}
-  for _, step in ipairs(step_file_names) do
-    for record in kept:records(step) do
-      for name, found, origin in outputs.each(record.outputs) do
-        made[name] = outputs.is_made(origin) and tables.merge(made[name], { [found] = true }) or made[name]
-      end
-    end
-  end
-  return made
+---@param name string
+---@param why string
+local function warn_of_keeping(name, why)
+  log.warn("keeping %s, which %s", text.printable(report.shown(name)), why)
 end
 
----@param kept pkgrun.State
-local function forget_all(kept)
-  for _, entry in ipairs(file.find(kept.dir, "*", true)) do
-    if entry.name ~= "lock" then
-      file.remove(entry.path)
+---@param ledger pkgrun.Ledger
+---@param keys string[]
+---@return string[] # those that may go
+local function removable(ledger, keys)
+  local ours = ledger:ours(keys)
+  return tables.filter(keys, function(key)
+    local entry, info = ledger.files[key], file.lstat(key)
+    local name = entry.name or key
+    if not info then
+      return false
+    elseif not entry.owned and (entry.role == "debug" or ledger.state:is_step_file(key)) then
+      warn_of_keeping(name, "may be the only copy")
+    elseif not entry.owned or info.kind == "directory" then
+      return false
+    elseif removal.linked_outside(path.dirname(name)) then
+      warn_of_keeping(name, "a symlink puts outside the base directory")
+    elseif not ours[key] then
+      warn_of_keeping(name, "has changed since it was made")
+    elseif entry.doubtful then
+      warn_of_keeping(name, "was written just as pkgrun was killed, and may be yours")
+    else
+      return true
     end
+  end)
+end
+
+---Only what cannot be made again stays, with the ledger that knows of it.
+---@param ledger pkgrun.Ledger
+local function forget_all(ledger)
+  local state = ledger.state
+  local directory = ledger:keys({ state.dir })[1]
+  local spared = tables.filter(tables.keys(ledger.files), function(key)
+    return state:is_step_file(key) and file.lstat(key)
+  end)
+  if spared[1] then
+    spared[#spared + 1] = directory .. "/" .. path.basename(ledger.path)
+  end
+  spared[#spared + 1] = directory .. "/lock"
+  for _, child in ipairs(glob.children(directory)) do
+    kept.remove_except(child.path, spared)
   end
 end
 
 ---Only single files are removed: a directory goes when that leaves it empty.
----@param kept pkgrun.State open
+---@param state pkgrun.State open
 ---@param chosen? pkgrun.Step[] nil for all, those that the recipe no longer has included
----@param dry_run? boolean
-function M.run(kept, chosen, dry_run)
-  local step_file_names = chosen and tables.map(tables.pluck(chosen, "name"), state.file_name) or kept:recorded_steps()
-  local made, count = made_files(kept, step_file_names), 0
-  local names = tables.keys(made)
-  for i, found in ipairs(kept.cache:states(names)) do
-    local name = names[i]
-    local is_intact = made[name][found] and found ~= "d"
-    if is_intact and removal.linked_outside(path.dirname(name)) then
-      log.warn("keeping %s, which a symlink puts outside the base directory", text.printable(report.shown(name)))
-    elseif is_intact then
-      count = count + 1
-      if dry_run or log.verbosity >= 2 then
-        display.result("dim", "remove", report.shown(name))
-      end
-      if not dry_run then
-        outputs.remove(name)
-      end
-    elseif found ~= "-" and found ~= "d" then
-      log.warn("keeping %s, which has changed since it was made", text.printable(report.shown(name)))
+function M.run(state, chosen)
+  local ledger, ids = custody.open(state), chosen and tables.pluck(chosen, "id")
+  local is_chosen = ids and tables.set(ids)
+  local keys = tables.filter(tables.keys(ledger.files), function(key)
+    return not is_chosen or is_chosen[ledger.files[key].step]
+  end)
+  local going, gone = removable(ledger, keys), {}
+  for _, key in ipairs(going) do
+    if not state.writable or log.verbosity >= 2 then
+      display.result("dim", "remove", report.shown(ledger.files[key].name or key))
+    end
+    if state.writable then
+      file.remove(key)
+      ledgers.prune(key, {})
+      gone[key] = false
     end
   end
-  if not dry_run and not chosen then
-    forget_all(kept)
+  ledger:write { files = gone }
+  if state.writable and not ids then
+    forget_all(ledger)
+  elseif state.writable and ids then
+    for _, id in ipairs(ids) do
+      expiry.forget(ledger, id)
+    end
   end
-  for _, step in ipairs(not dry_run and chosen and step_file_names or {}) do
-    kept:forget(step)
-  end
-  log.info("%s %s", dry_run and "would remove" or "removed", text.count(count, "file"))
+  log.info("%s %s", state.writable and "removed" or "would remove", text.count(#going, "file"))
 end
 
 return M

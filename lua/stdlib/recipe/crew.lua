@@ -2,6 +2,8 @@
 --
 -- A step's function gets a process of its own. A step that is one command runs none of the recipe's code, so its
 -- worker stays for the next such step, which saves most of what a short step costs.
+local custody = require "pkgrun.recipe.custody"
+local failure = require "pkgrun.failure"
 local native = require "pkgrun.native.workers"
 local plain = require "pkgrun.plain"
 local secrets = require "pkgrun.secrets"
@@ -10,7 +12,7 @@ local worker = require "pkgrun.recipe.worker"
 
 local M = {}
 
-local REDRAW_SECONDS = 0.1
+M.REDRAW_SECONDS = 0.1
 local USUAL_PAUSE, LONG_PAUSE = 200, 300 -- of the collector: the percentage to which the heap grows between cycles
 
 ---@class pkgrun.Slot
@@ -78,6 +80,9 @@ function Crew:finish(slot, ending)
   slot.outcome, self.busy = nil, self.busy - 1
   outcome.interrupted = ending.failure and native.is_interrupted()
   self.run.state.cache:sync()
+  if self.run.ledger.running[outcome.step.id] then
+    failure.try(custody.recover, self.run.ledger, outcome.step.id) -- or else the next run does
+  end
   self.run:finish(outcome, ending.failure and "failed" or "ran", ending)
 end
 
@@ -94,6 +99,10 @@ function Crew:receive(number, bytes)
   slot.unread = ""
   if message.kind == "ending" and worker.is_reusable(slot.outcome.step) then
     return self:finish(slot, message.ending) -- the answer will be its next step
+  elseif message.kind == "request" then
+    self.run.state.cache:sync()
+    local ok, answer = failure.try(custody.REQUESTS[message.request], self.run, slot.outcome.step, message.argument)
+    return self.workers:answer(number, plain.encode(ok and { answer = answer } or { problem = answer.message }))
   elseif message.kind == "ending" then
     slot.ending = message.ending
   elseif message.kind == "secret" then
@@ -116,7 +125,8 @@ end
 
 ---Waits a moment for news from the workers, and acts on it.
 function Crew:listen()
-  local all_news, run = self.workers:wait(REDRAW_SECONDS), self.run
+  local run = self.run
+  local all_news = self.workers:wait(math.min(run.pulse and run.pulse:beat() or math.huge, M.REDRAW_SECONDS))
   if native.is_interrupted() and not run.interrupted then
     run.interrupted = true
     run.display:interrupted()
@@ -130,6 +140,7 @@ function Crew:listen()
       run.display:output(outcome, "stderr", news.stderr)
     end
     if news.channel then
+      run.pulse:beat(true)
       self:receive(news.slot, news.channel)
     end
     if news.status or news.signal then

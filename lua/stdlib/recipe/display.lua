@@ -96,7 +96,7 @@ end
 
 ---@param outcome pkgrun.StepOutcome
 function Display:started(outcome)
-  local pane = { outcome = outcome, transcript = transcript.new(self.state:log(outcome.step.name)) }
+  local pane = { outcome = outcome, transcript = transcript.new(self.state:log(outcome.step.id)) }
   pane.held = self.parallel and not outcome.step.console and {} or nil
   self.panes[#self.panes + 1], self.pane_of[outcome] = pane, pane
   terminal.show {}

@@ -2,9 +2,10 @@
 local build = require "pkgrun.native.build"
 local failure = require "pkgrun.failure"
 local kept = require "pkgrun.recipe.kept"
+local leftovers = require "pkgrun.recipe.leftovers"
+local path = require "pkgrun.path"
+local place = require "pkgrun.recipe.place"
 local plain = require "pkgrun.plain"
-local progress = require "pkgrun.progress"
-local state = require "pkgrun.recipe.state"
 local tables = require "pkgrun.tables"
 local toolchain = require "pkgrun.recipe.toolchain"
 local trace = require "pkgrun.trace"
@@ -15,8 +16,17 @@ local M = {}
 ---@field kind string a key of CHECKS, which says what the other fields are
 ---@field [string] any
 
+---One record of a step under trial, with the files as they would be if it held.
+---@class pkgrun.Trial
+---@field run pkgrun.Run
+---@field step pkgrun.Step
+---@field record pkgrun.Record
+---@field view pkgrun.View
+
 ---What a record holds, in place of its state, for a file that changed under the step.
 M.UNSTEADY = "!"
+---The same for one that the step's own commands seem to write.
+M.REWRITTEN = "!!"
 
 ---@param reasons string[]
 ---@return string?
@@ -24,12 +34,10 @@ local function first_of(reasons)
   return #reasons > 1 and ("%s, and %d more"):format(reasons[1], #reasons - 1) or reasons[1]
 end
 
----@param run pkgrun.Run
 ---@param old string[]
 ---@param new string[]
 ---@return string?
-local function compare_names(run, old, new)
-  old, new = kept.in_place(run, old), kept.in_place(run, new)
+local function compare_names(old, new)
   if #old == #new and table.concat(old, "\0") == table.concat(new, "\0") then
     return nil
   end
@@ -43,8 +51,8 @@ local function compare_names(run, old, new)
   return first_of(reasons)
 end
 
----@param old table<string, string>
----@param new table<string, string>
+---@param old table<string, any>
+---@param new table<string, any>
 ---@return string? # the first key whose value differs
 local function changed_key(old, new)
   for key in tables.sorted(tables.merge(old, new)) do
@@ -61,6 +69,9 @@ end
 local function describe_change(name, old, new)
   if old == M.UNSTEADY then
     return name .. " changed while it last ran"
+  elseif old == M.REWRITTEN then
+    return ('%s changed while it last ran (if the step writes it, add "!%s" to its inputs)'):format(name,
+      path.escape(name))
   elseif old == "-" or new == "-" then
     return name .. (old == "-" and " appeared" or " is gone")
   elseif #old > 1 and old:sub(2) == new:sub(2) and (old .. new):find "^[fx].*[fx]" then
@@ -69,12 +80,12 @@ local function describe_change(name, old, new)
   return name .. " changed"
 end
 
----@param run pkgrun.Run
+---@param view pkgrun.View
 ---@param files { paths: string[], states: string[] }
 ---@return string?
-local function compare_files(run, files)
+local function compare_files(view, files)
   local reasons, old = {}, files.states
-  for i, new in ipairs(run.state.cache:states(kept.locate(run, files.paths), progress.start "hashing")) do
+  for i, new in ipairs(view:states(files.paths)) do
     if new ~= old[i] then
       reasons[#reasons + 1] = describe_change(files.paths[i], old[i], new)
     end
@@ -92,7 +103,7 @@ function M.ask(fact)
 end
 
 ---Each gives nil if the fact holds, and otherwise the reason to run.
----@type table<string, fun(fact: pkgrun.Fact, run: pkgrun.Run, step: pkgrun.Step, record: pkgrun.Record): string?>
+---@type table<string, fun(fact: pkgrun.Fact, trial: pkgrun.Trial): string?>
 local CHECKS = {}
 
 function CHECKS.never(fact)
@@ -103,21 +114,22 @@ function CHECKS.pkgrun(fact)
   return fact.id ~= build.id and "pkgrun changed" or nil
 end
 
-function CHECKS.place(fact, run)
-  return (fact.base ~= run.state.base or fact.root ~= run.state.root) and "it last ran in another directory" or nil
+function CHECKS.place(fact, trial)
+  return place.check(fact, trial.run.state, trial.record.outputs, trial.view)
 end
 
-function CHECKS.recipe(fact, run, step, record)
-  local parts = step.fingerprint.parts
+function CHECKS.recipe(fact, trial)
+  local parts = trial.step.fingerprint.parts
   if fact.parts["its code"] ~= parts["its code"] then
     return "its code changed"
   end
   local part = changed_key(fact.parts, parts)
-  local option = part and changed_key(record.variant, run.state.variant)
+  local option = part and changed_key(trial.record.variant, trial.run.state.variant)
   return option and ("the option %s changed"):format(option) or part and part .. " changed"
 end
 
-function CHECKS.needs(fact, run, step)
+function CHECKS.needs(fact, trial)
+  local run, step = trial.run, trial.step
   if table.concat(fact.direct, "\0") ~= table.concat(M.direct_needs(step), "\0") then
     return "its needs changed"
   end
@@ -133,28 +145,52 @@ function CHECKS.variables(fact)
   return name and ("the variable %s changed"):format(name)
 end
 
-function CHECKS.inputs(fact, run, step, record)
-  local names = run.state:expand(step.inputs --[[@as string[] ]])
-  return compare_names(run, fact.paths, tables.without(names, record.outputs.paths)) or compare_files(run, fact)
+function CHECKS.inputs(fact, trial)
+  local state, patterns = trial.run.state, trial.step.inputs --[=[@as string[]]=]
+  local names = state:names_outside(trial.step.id, trial.view:matches(state:expand(patterns), patterns, {}))
+  return compare_names(fact.paths, tables.without(names, trial.record.outputs.paths))
+    or compare_files(trial.view, fact)
 end
 
-function CHECKS.files(fact, run)
-  return compare_files(run, fact)
+function CHECKS.files(fact, trial)
+  return compare_files(trial.view, fact)
 end
 
-function CHECKS.probe(fact, run, step)
+function CHECKS.probe(fact, trial)
+  local state, view, id, arguments = trial.run.state, trial.view, trial.step.id, fact.arguments
   local answered, answer = M.ask(fact)
   if answered and fact.names then
-    return compare_names(run, fact.names, run.state:names_outside(step.name, answer))
-  elseif not answered or plain.digest(answer) ~= fact.digest then
-    return trace.probes[fact.probe].describe(table.unpack(fact.arguments, 1, fact.arguments.n)) .. " changed"
+    local names = view:matches(state:names_outside(id, answer), arguments[1], arguments[2])
+    return compare_names(fact.names, next(view.moves) and state:names_outside(id, names) or names)
+  elseif fact.probe == "kind" and next(view.moves) then
+    answer = view:kind(arguments[1])
+  end
+  if not answered or plain.digest(answer) ~= fact.digest then
+    return trace.probes[fact.probe].describe(table.unpack(arguments, 1, arguments.n)) .. " changed"
   end
 end
 
----The last of a record's facts, so that only a record that holds so far gets its directory back.
-function CHECKS.out(fact, run, step, record)
-  kept.bring_back(run, step, record)
-  return compare_names(run, fact.paths, kept.list(run, step)) and "its out directory changed" or nil
+function CHECKS.wheel(fact, trial)
+  local unfit = leftovers.unfit_for_wheel(trial.run, trial.step, fact.offered)
+  local name = changed_key(tables.set(fact.unfit), tables.set(unfit))
+  return name and ("whether %s is left over changed"):format(name)
+end
+
+function CHECKS.out(fact, trial)
+  local names = trial.view:matches(kept.list(trial.run.state, trial.step.id), { "**" }, { from = fact.paths[1] })
+  return compare_names(fact.paths, tables.unique(names)) and "its out directory changed" or nil
+end
+
+---@param record pkgrun.Record
+---@return table<string, true> # the inputs that changed while its run went on
+function M.unsteady_files(record)
+  local unsteady = {}
+  for _, fact in ipairs(record.facts) do
+    for i, found in ipairs(fact.kind == "inputs" and fact.states or {}) do
+      unsteady[fact.paths[i]] = (found == M.UNSTEADY or found == M.REWRITTEN) or nil
+    end
+  end
+  return unsteady
 end
 
 ---@param step pkgrun.Step
@@ -163,39 +199,52 @@ function M.direct_needs(step)
   return tables.keys(tables.set(tables.pluck(step.prerequisites, "name")))
 end
 
+---What is known without a look at any file is checked first, and spares the plan.
+local NEEDS_NO_FILES = tables.set { "never", "pkgrun", "recipe", "needs", "variables" }
+
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
 ---@param record pkgrun.Record
 ---@return string? reason nil if the record holds
-local function check(run, step, record)
+---@return pkgrun.Plan? plan
+local function try(run, step, record)
+  local trial, plan = { run = run, step = step, record = record, view = run.view }, nil
   for _, fact in ipairs(record.facts) do
-    local reason = CHECKS[fact.kind](fact, run, step, record)
+    if not plan and not NEEDS_NO_FILES[fact.kind] then
+      plan = leftovers.plan(run, step, record)
+      trial.view = run.view:after(plan.moves)
+    end
+    local reason = CHECKS[fact.kind](fact, trial)
     if reason then
       return reason
     end
   end
-  local damage = compare_files(run, record.outputs)
-  return damage and "its output " .. damage
+  local damage = compare_files(trial.view, record.outputs)
+  return damage and "its output " .. damage, plan
 end
 
----A record that holds, or else the reason to run: that of the record for these options, or of the newest.
+---@class pkgrun.Verdict
+---@field record? pkgrun.Record one that holds
+---@field plan? pkgrun.Plan what must move for it
+---@field reason? string to run: that of the record for these options, or of the newest
+
+---Changes nothing.
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
----@return pkgrun.Record? record
----@return string? reason
+---@return pkgrun.Verdict
 function M.judge(run, step)
   if step.always or step.fingerprint.opaque then
-    return nil, step.always and "it always runs" or step.fingerprint.opaque .. ", which cannot be compared"
+    return { reason = step.always and "it always runs" or step.fingerprint.opaque .. ", which cannot be compared" }
   end
   local first_reason
-  for record in run.state:records(state.file_name(step.name)) do
-    local reason = check(run, step, record)
+  for record in run.state:records(step.id) do
+    local reason, plan = try(run, step, record)
     if not reason then
-      return record
+      return { record = record, plan = plan }
     end
     first_reason = first_reason or reason
   end
-  return nil, first_reason or "it has not run before"
+  return { reason = first_reason or "it has not run before" }
 end
 
 return M

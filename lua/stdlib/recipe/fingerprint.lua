@@ -7,17 +7,19 @@ local M = {}
 
 ---@class pkgrun.Fingerprint
 ---@field parts table<string, string> digests, under the words that name each in a reason
+---@field paths string[] the strings in it that may lead to the directory of a step
 ---@field opaque? string a part that cannot be compared between runs
 
 ---@class pkgrun.FingerprintWalk
 ---@field out string[]
 ---@field seen table<any, integer> where in `out` each table or function was first met
+---@field paths string[]
 ---@field opaque? string
 
 ---Values that stand for themselves: step handles and the recipe's globals.
 local names = {} ---@type table<any, string>
 local libraries_named = false
-local finished = {} ---@type table<any, { digest: string, opaque?: string }>
+local finished = {} ---@type table<any, { digest: string, opaque?: string, paths: string[] }>
 
 ---Makes fingerprints hold this name in place of the value's contents.
 ---@param value table|function
@@ -78,7 +80,7 @@ local function ordered_keys(walk, t)
   if #tables.filter(keys, is_object) > 1 then
     local texts = {}
     for _, key in ipairs(keys) do
-      local aside = { out = {}, seen = setmetatable({}, { __index = walk.seen }) }
+      local aside = { out = {}, paths = {}, seen = setmetatable({}, { __index = walk.seen }) }
       visit(aside, key)
       texts[key] = table.concat(aside.out, " ")
     end
@@ -115,6 +117,9 @@ function visit(walk, value)
   local kind, out = type(value), walk.out
   if kind == "nil" or kind == "boolean" or kind == "number" or kind == "string" then
     out[#out + 1] = ("%q"):format(value)
+    if kind == "string" and value:find(".pkgrun/", 1, true) then
+      walk.paths[#walk.paths + 1] = value
+    end
   elseif names[value] or walk.seen[value] then
     out[#out + 1] = ("<%q>"):format(names[value] or walk.seen[value])
   elseif is_object(value) then
@@ -131,30 +136,33 @@ end
 ---@param value any
 ---@return string digest
 ---@return string? opaque what it holds that cannot be compared
+---@return string[] paths
 function M.value(value)
   local known = finished[value]
   if not known then
     if not libraries_named then
       name_libraries()
     end
-    local walk = { out = {}, seen = {} } ---@type pkgrun.FingerprintWalk
+    local walk = { out = {}, paths = {}, seen = {} } ---@type pkgrun.FingerprintWalk
     visit(walk, value)
-    known = { digest = native.sha256_text(table.concat(walk.out, " ")), opaque = walk.opaque }
+    known = { digest = native.sha256_text(table.concat(walk.out, " ")), opaque = walk.opaque, paths = walk.paths }
     if is_object(value) then
       finished[value] = known
     end
   end
-  return known.digest, known.opaque
+  return known.digest, known.opaque, known.paths
 end
 
 ---Each captured value is a part of its own, so that a reason can name it.
 ---@param run function|table a step's function or command
 ---@param fields table<string, any>
+---@param additions table<string, table> what the recipe has put into the tables of libraries, by their names
 ---@return pkgrun.Fingerprint
-function M.step(run, fields)
-  local fingerprint = { parts = {} } ---@type pkgrun.Fingerprint
+function M.step(run, fields, additions)
+  local fingerprint = { parts = {}, paths = {} } ---@type pkgrun.Fingerprint
   local function add(label, value)
-    local digest, opaque = M.value(value)
+    local digest, opaque, paths = M.value(value)
+    tables.append(fingerprint.paths, paths)
     fingerprint.parts[label] = digest
     fingerprint.opaque = fingerprint.opaque or opaque and ("%s holds %s"):format(label, opaque)
   end
@@ -169,6 +177,9 @@ function M.step(run, fields)
       add(('the captured value "%s"'):format(name), value)
     end
     add("its code", table.concat(code, " "))
+  end
+  for name, added in pairs(type(run) == "function" and additions or {}) do
+    add("what the recipe adds to " .. name, added)
   end
   for _, key in ipairs(tables.keys(fields)) do
     add(math.type(key) and ("its item %d"):format(key) or ('its field "%s"'):format(key), fields[key])

@@ -2,12 +2,14 @@
 local build = require "pkgrun.native.build"
 local failure = require "pkgrun.failure"
 local fingerprint = require "pkgrun.recipe.fingerprint"
+local path = require "pkgrun.path"
 local rule = require "pkgrun.recipe.rule"
 local schema = require "pkgrun.schema"
 local secrets = require "pkgrun.secrets"
 local steps = require "pkgrun.recipe.steps"
 local suggest = require "pkgrun.suggest"
 local tables = require "pkgrun.tables"
+local trace = require "pkgrun.trace"
 local traced_lua = require "pkgrun.recipe.traced_lua"
 
 local M = {}
@@ -43,27 +45,67 @@ local function rules()
   })
 end
 
----@param options pkgrun.Options
+---The path of the checkout, or of a place beside it, differs in a copy without a trace in what the step then reads.
 ---@return table
+local function traced_path()
+  local function absolute(name)
+    local result = path.absolute(name)
+    if trace.recorder and not path.is_absolute(name) and not path.is_within(path.dirname(result), ".") then
+      trace.recorder.is_tied = true
+    end
+    return result
+  end
+  local traced = tables.merge(path, { absolute = failure.entry(absolute) })
+  fingerprint.name(traced.absolute, "the global path.absolute")
+  return traced
+end
+
+---A module may register its functions in one of the library's tables, as in `string.trim = ...`. Any step can reach
+---them there without capturing anything.
+---@param originals table<string, { live: table, copy: table }>
+---@return table<string, table>
+local function find_additions(originals)
+  local additions = {}
+  for name, original in pairs(originals) do
+    for key, value in next, original.live do
+      if not rawequal(value, original.copy[key]) then
+        additions[name] = tables.merge(additions[name], { [key] = value })
+      end
+    end
+  end
+  return additions
+end
+
+---@param options pkgrun.Options
+---@return table environment
+---@return fun(): table<string, table> find_additions what the recipe has put into the tables among the globals
 function M.new(options)
-  local environment, is_library = {}, tables.set(M.LIBRARY)
+  local environment, is_library, originals = {}, tables.set(M.LIBRARY), {}
   local known = tables.merge(_G, traced_lua.globals(environment), {
     _G = environment,
     option = options:global(),
+    path = traced_path(),
     rule = rules(),
     secret = failure.entry(secret),
     step = steps.curry(steps.declare),
   })
+  local function watch(name)
+    if type(known[name]) == "table" then
+      originals[name] = { live = known[name], copy = tables.copy(known[name]) }
+    end
+  end
   fingerprint.name(environment, "the globals")
   for name, value in pairs(known) do
+    watch(name)
     if value ~= _G[name] then
       fingerprint.name(value, "the global " .. name)
     end
   end
-  return setmetatable(environment, {
+  setmetatable(environment, {
     __index = function(_, name)
       if known[name] == nil and is_library[name] then
         known[name] = require("pkgrun." .. name)
+        watch(name)
       elseif known[name] == nil then
         local hint = suggest.hint(tostring(name), tables.append(tables.keys(known), M.LIBRARY))
         failure.raise('unknown global "%s"%s', name, hint)
@@ -74,6 +116,9 @@ function M.new(options)
       failure.raise('cannot assign to the global "%s"; declare it with `local`', name)
     end,
   })
+  return environment, function()
+    return find_additions(originals)
+  end
 end
 
 return M

@@ -11,6 +11,8 @@ local M = {}
 ---@class pkgrun.Graph
 ---@field steps pkgrun.Step[] in the order declared
 ---@field by_name table<string, pkgrun.Step>
+---@field by_id table<string, pkgrun.Step>
+---@field needed table<pkgrun.Step, true> the steps whose outputs another may use
 ---@field owners table<string, pkgrun.Step> who declares each output
 ---@field nodes { needs: integer[], lock?: integer, console?: boolean }[] the same, as the scheduler takes it
 local Graph = {}
@@ -91,6 +93,21 @@ local function declared_outputs(list, state)
   return owners
 end
 
+---A step without `run` uses nothing, but passes on what it needs.
+---@param order pkgrun.Step[] each after its needs
+---@return table<pkgrun.Step, true> # those whose outputs one of the others may use
+function M.consumed(order)
+  local consumed = {}
+  for i = #order, 1, -1 do
+    if order[i].run or consumed[order[i]] then
+      for _, need in ipairs(order[i].prerequisites) do
+        consumed[need] = true
+      end
+    end
+  end
+  return consumed
+end
+
 ---@param declared pkgrun.Declarations
 ---@return pkgrun.Graph
 function M.new(declared)
@@ -98,17 +115,18 @@ function M.new(declared)
   if pending then
     failure.raise_at(pending.where, 'step "%s" has no fields: write them in braces after the name', pending.name)
   end
-  local graph = setmetatable({ steps = declared.list, by_name = declared.by_name, nodes = {} }, Graph)
+  local graph = setmetatable({ steps = declared.list, by_name = declared.by_name, by_id = {}, nodes = {} }, Graph)
   local locks = {}
   for index, step in ipairs(graph.steps) do
     step.prerequisites = graph:find(step.needs, ('step "%s" needs'):format(step.name), step.where)
+    graph.by_id[step.id] = step
     if step.lock then
       locks[step.lock] = locks[step.lock] or index
     end
     local needs = tables.pluck(step.prerequisites, "index")
     graph.nodes[index] = { needs = needs, lock = locks[step.lock], console = step.console }
   end
-  graph:order(graph.steps)
+  graph.needed = M.consumed(graph:order(graph.steps))
   graph.owners = declared_outputs(graph.steps, declared.state)
   return graph
 end

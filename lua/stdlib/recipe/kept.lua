@@ -1,25 +1,24 @@
--- A step's out directory, and the shelf on which the contents that other variants left there wait for their turn.
+-- A step's own directories, and the shelf on which the contents that other variants left in `out` wait for their turn.
 --
--- The directory has one path for all variants, since that path gets into commands and results. What is on the shelf
--- is named by a digest of its files, and is checked like any output once it is back.
+-- That directory has one path for all variants, since the path gets into commands and results. What is on the shelf
+-- is named by a digest of its files, and is checked like any output before it comes back.
 local file = require "pkgrun.native.file"
 local glob = require "pkgrun.glob"
 local path = require "pkgrun.path"
 local plain = require "pkgrun.plain"
 local progress = require "pkgrun.progress"
-local state = require "pkgrun.recipe.state"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 
 local M = {}
 
-local MOST_SHELVED = 8
+M.MOST_SHELVED = 8
 
----@param run pkgrun.Run
----@param step pkgrun.Step
----@return string[] # the directory, and the files in it
-function M.list(run, step)
-  local out = run.state:name(run.state:directory("out", step.name))
+---@param state pkgrun.State
+---@param id string
+---@return string[] # the out directory, and the files in it
+function M.list(state, id)
+  local out = state:name(state:directory("out", id))
   return tables.append({ out }, (glob.paths({ "**" }, { from = out })))
 end
 
@@ -30,76 +29,121 @@ end
 function M.label(names, files)
   local is_kept, states = tables.set(names), {}
   for i, name in ipairs(files.paths) do
-    states[name] = is_kept[name] and files.states[i] ~= "-" and files.states[i] or nil
+    if is_kept[name] and files.states[i] ~= "-" then
+      states[name] = files.states[i]
+    end
   end
   return plain.digest(states)
 end
 
----Removes the directory, or shelves it if a record has a use for it. What none has a use for leaves the shelf.
----@param run pkgrun.Run
----@param step pkgrun.Step
----@param returning? string the label of what is coming back; without one, this variant's record is being replaced
-function M.put_away(run, step, returning)
-  local out, shelf = run.state:directory("out", step.name), run.state:directory("shelf", step.name)
-  local labels = { returning }
-  for record in run.state:records(state.file_name(step.name)) do
-    labels[#labels + 1] = (returning or not record.is_own) and record.kept or nil
+---Removes a tree, but for some of the paths in it.
+---@param name string
+---@param spared string[]
+function M.remove_except(name, spared)
+  local below = tables.filter(spared, function(kept)
+    return text.starts(kept .. "/", name .. "/")
+  end)
+  if #below == 0 then
+    return file.remove(name)
+  elseif not tables.contains(below, name) then
+    for _, child in ipairs(glob.children(name)) do
+      M.remove_except(child.path, below)
+    end
   end
-  local wanted = tables.set(table.move(tables.unique(labels), 1, MOST_SHELVED + (returning and 1 or 0), 1, {}))
-  for _, entry in ipairs(file.find(shelf, "*", true)) do
+end
+
+---Empties one of a step's own directories of all that can be made again.
+---@param ledger pkgrun.Ledger
+---@param kind "out"|"tmp"
+---@param id string
+function M.clear(ledger, kind, id)
+  local directory = ledger.state:directory(kind, id)
+  local precious = ledger:precious_in(id, directory)
+  M.remove_except(precious[1] and ledger:keys({ directory })[1] or directory, precious)
+end
+
+---Removes what none of the newest records has a use for.
+---@param state pkgrun.State
+---@param id string
+---@param wanted table<string, true> labels
+local function thin_shelf(state, id, wanted)
+  for _, entry in ipairs(file.find(state:directory("shelf", id), "*", true)) do
     if not wanted[entry.name] then
       file.remove(entry.path)
     end
   end
-  if next(wanted) then
-    local names = M.list(run, step)
-    local now = M.label(names, { paths = names, states = run.state.cache:states(names, progress.start "hashing") })
+end
+
+---@param state pkgrun.State
+---@param id string
+---@param is_replaced boolean whether this variant's record is about to be
+---@return table<string, true>
+local function wanted_labels(state, id, is_replaced)
+  local labels = {}
+  for record in state:records(id) do
+    if record.kept and not (is_replaced and record.is_own) then
+      labels[#labels + 1] = record.kept
+    end
+  end
+  return tables.set(table.move(tables.unique(labels), 1, M.MOST_SHELVED + (is_replaced and 0 or 1), 1, {}))
+end
+
+---@param state pkgrun.State
+---@param id string
+function M.expire(state, id)
+  thin_shelf(state, id, wanted_labels(state, id, false))
+end
+
+---Clears the out directory, or shelves it if a record has a use for it.
+---@param ledger pkgrun.Ledger
+---@param id string
+---@param returning? string the label of what is coming back; without one, this variant's record is being replaced
+function M.put_away(ledger, id, returning)
+  local state = ledger.state
+  local out, shelf = state:directory("out", id), state:directory("shelf", id)
+  local wanted = tables.merge(wanted_labels(state, id, not returning), returning and { [returning] = true })
+  thin_shelf(state, id, wanted)
+  if next(wanted) and not ledger:precious_in(id, out)[1] then
+    local names = M.list(state, id)
+    local now = M.label(names, { paths = names, states = state.cache:states(names, progress.start "hashing") })
     if wanted[now] and not file.stat(shelf .. "/" .. now) then
       file.mkdir(shelf)
       file.rename(out, shelf .. "/" .. now)
     end
   end
-  file.remove(out)
+  M.clear(ledger, "out", id)
 end
 
----Puts back what the record's run left in the directory, if that is on the shelf. A dry run only notes where it is.
----@param run pkgrun.Run
----@param step pkgrun.Step
----@param record pkgrun.Record
-function M.bring_back(run, step, record)
-  local shelved = run.state:directory("shelf", step.name) .. "/" .. record.kept
-  if run.settings.dry_run then
-    run.shelved[step] = file.stat(shelved) and shelved
-  elseif file.stat(shelved) then
-    local out = run.state:directory("out", step.name)
-    M.put_away(run, step, record.kept)
-    file.mkdir(path.dirname(out))
-    file.rename(shelved, out)
+---What it takes to put back what a record's run left in the out directory.
+---@param ledger pkgrun.Ledger
+---@param id string
+---@param label? string
+---@return pkgrun.Moves? # nil if that is not on the shelf, or something precious is in the way
+function M.moves(ledger, id, label)
+  local state = ledger.state
+  local shelved = label and state:directory("shelf", id) .. "/" .. label
+  if not (shelved and file.stat(shelved)) or ledger:precious_in(id, state:directory("out", id))[1] then
+    return nil
   end
-end
-
----Where a dry run finds recorded files, since it brings nothing back.
----@param run pkgrun.Run
----@param names string[]
----@return string[]
-function M.locate(run, names)
-  for step, shelved in pairs(run.shelved) do
-    local out = run.state:name(run.state:directory("out", step.name))
-    names = tables.map(names, function(name)
-      return text.starts(name .. "/", out .. "/") and shelved .. name:sub(#out + 1) or name
-    end)
+  local now, moves = M.list(state, id), {}
+  for _, name in ipairs(now) do
+    moves[name] = false
   end
-  return names
+  for _, match in ipairs(glob.find({ "**" }, { from = shelved, names_only = true })) do
+    moves[now[1] .. "/" .. match.name] = match.path
+  end
+  moves[now[1]] = shelved
+  return moves
 end
 
----A dry run cannot match patterns in a directory that it has not brought back. Its step's digest stands for those.
----@param run pkgrun.Run
----@param names string[]
----@return string[]
-function M.in_place(run, names)
-  return next(run.shelved) and tables.filter(names, function(name)
-    return not run.shelved[run:keeper_of(name) or false]
-  end) or names
+---@param ledger pkgrun.Ledger
+---@param id string
+---@param label string
+function M.bring_back(ledger, id, label)
+  local out = ledger.state:directory("out", id)
+  M.put_away(ledger, id, label)
+  file.mkdir(path.dirname(out))
+  file.rename(ledger.state:directory("shelf", id) .. "/" .. label, out)
 end
 
 return M

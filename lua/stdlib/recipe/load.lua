@@ -28,8 +28,13 @@ local M = {}
 
 local function ignore() end
 
+---@param paths string[]
+local function refuse_change(_, paths)
+  failure.raise("cannot change %s at the top level, which only declares: do it in a step", paths[1] or "files")
+end
+
 ---What the top level reads needs no record: it reaches a step only as a captured value. But a step that writes
----such a file has edited it, not made it.
+---such a file may build on it, so it stays in its place.
 ---@param recipe_state pkgrun.State
 ---@return pkgrun.Recorder
 local function top_level_recorder(recipe_state)
@@ -39,23 +44,29 @@ local function top_level_recorder(recipe_state)
         recipe_state.sources[recipe_state:name(spelling)] = true
       end
     end,
-    will_write = function(_, paths)
-      failure.raise("cannot change %s at the top level, which only declares: do it in a step", paths[1] or "files")
+    will_test = function(_, spelling)
+      recipe_state.sources[recipe_state:name(spelling)] = true
+    end,
+    will_write = refuse_change,
+    will_remove = refuse_change,
+    left_over = function()
+      return {}
     end,
     wrote = ignore,
     removed = ignore,
-    moved = ignore,
+    made_directory = ignore,
     command = ignore,
     asked = ignore,
   }
 end
 
 ---@param step pkgrun.Step
-local function take_fingerprint(step)
+---@param additions table<string, table>
+local function take_fingerprint(step, additions)
   local run = step.rule and step.rule.run or step.run
   if run then
     local fields = tables.merge(step.rule and step.rule.fields, { inputs = step.inputs, outputs = step.outputs })
-    step.fingerprint = fingerprint.step(run, fields)
+    step.fingerprint = fingerprint.step(run, fields, additions)
   end
 end
 
@@ -74,7 +85,7 @@ function M.load(name, settings)
   file.chdir(settings.directory or removal.recipe_dir)
 
   local recipe = { options = options.new(settings.defines or {}), state = state.new(real, state_parent) }
-  local declared, environment = steps.begin(recipe.state), globals.new(recipe.options)
+  local declared, environment, find_additions = steps.begin(recipe.state), globals.new(recipe.options)
   modules.begin(real, name, environment)
   trace.recorder = top_level_recorder(recipe.state)
   local returned = table.pack(modules.compile(real, name, environment)())
@@ -84,8 +95,9 @@ function M.load(name, settings)
   recipe.graph = graph.new(declared)
   recipe.defaults = recipe.graph:find(table.move(returned, 1, returned.n, 1, {}), name .. " returns")
   modules.seal()
+  local additions = find_additions()
   for _, step in ipairs(declared.list) do
-    take_fingerprint(step)
+    take_fingerprint(step, additions)
   end
   return recipe
 end

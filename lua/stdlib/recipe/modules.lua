@@ -4,6 +4,7 @@ local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local fingerprint = require "pkgrun.recipe.fingerprint"
 local path = require "pkgrun.path"
+local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 local trace = require "pkgrun.trace"
 
@@ -11,6 +12,7 @@ local M = {}
 
 local directory, shown_directory, globals ---@type string, string, table
 local loaded = {} ---@type table<string, any>
+local preload = {} ---@type table<string, function>
 local loading = {} ---@type table<string, true>
 local sealed = {} ---@type table<string, string> the digests of the modules that the top level loaded
 
@@ -35,8 +37,11 @@ function M.compile(name, shown, environment)
 end
 
 ---@param name string
----@return function? chunk from beside the recipe, or else from package.path
+---@return function? chunk from package.preload, from beside the recipe, or else from package.path
 local function find(name)
+  if preload[name] then
+    return preload[name]
+  end
   for _, ending in ipairs { ".lua", "/init.lua" } do
     local relative = name:gsub("%.", "/") .. ending
     if file.stat(path.join(directory, relative)) then
@@ -47,32 +52,48 @@ local function find(name)
   return found and M.compile(found, found, globals)
 end
 
+---@param name string
+---@param chunk? function
+---@return string?
+local function digest_of(name, chunk)
+  return sealed[name] or chunk and bytecode.digest(chunk) or nil
+end
+
 -- A module that a step loads counts by its code, and what it reads is traced as the step's own reads are. One
--- that the top level loaded counts by its value, which covers what it read there.
+-- that the top level loaded or preloaded counts by its value, which covers what it read there.
 local _, note_module = trace.probe("module", function(name)
   return ('the module "%s"'):format(name)
 end, function(name)
-  local chunk = not sealed[name] and find(name)
-  return sealed[name] or chunk and bytecode.digest(chunk) or nil
+  return digest_of(name, not sealed[name] and find(name) or nil)
 end)
+
+---@param name any
+---@return any # nil if it has not been loaded
+local function look_up(name)
+  if name == "io" or name == "os" or name == "package" or name == "_G" then
+    return globals[name] -- the traced ones
+  elseif loaded[name] == nil then
+    return package.loaded[name]
+  elseif sealed[name] then
+    note_module(sealed[name], name)
+  end
+  return loaded[name]
+end
 
 ---@param name string
 ---@return any
 function M.require(name)
   if type(name) ~= "string" then
     failure.raise("require takes the name of a module, not a %s", type(name))
-  elseif name == "io" or name == "os" or name == "_G" then
-    return globals[name] -- the traced ones
-  elseif package.loaded[name] or package.preload[name] then
-    return (require(name))
+  elseif look_up(name) ~= nil then
+    return look_up(name)
   elseif loading[name] then
     failure.raise('the module "%s" requires itself, directly or through others', name)
-  elseif loaded[name] ~= nil then
-    note_module(sealed[name], name)
-    return loaded[name]
+  elseif package.preload[name] then
+    return (require(name))
   end
   local chunk = find(name)
-  note_module(chunk and bytecode.digest(chunk), name)
+  note_module(digest_of(name, chunk), name)
   if not chunk then
     if not package.searchpath(name, package.cpath) then
       failure.raise('cannot find the module "%s": there is no %s.lua beside the recipe', name, (name:gsub("%.", "/")))
@@ -86,8 +107,27 @@ function M.require(name)
     end,
   })
   local value = chunk(name)
-  loaded[name] = value == nil or value
+  if value ~= nil or loaded[name] == nil then
+    loaded[name] = value == nil or value
+  end
   return loaded[name]
+end
+
+---Lua's `package` as a recipe sees it. What registers itself there stays apart from pkgrun's own modules, which
+---fingerprints pass over.
+---@return table
+function M.package()
+  local registry = setmetatable({}, {
+    __index = function(_, name)
+      return look_up(name)
+    end,
+    __newindex = loaded,
+    __pairs = function()
+      return tables.sorted(tables.merge(package.loaded, loaded))
+    end,
+  })
+  fingerprint.name(registry, "package.loaded")
+  return setmetatable({ loaded = registry, preload = preload }, { __index = package, __newindex = package })
 end
 
 ---@param recipe string an absolute path
@@ -99,7 +139,7 @@ end
 
 ---Call it when the top level has ended.
 function M.seal()
-  for name, value in pairs(loaded) do
+  for name, value in pairs(tables.merge(preload, loaded)) do
     sealed[name] = fingerprint.value(value)
   end
 end

@@ -211,11 +211,12 @@ end
 
 ---Digests of the values that are not the defaults. They tell one variant of a build from another, so a new
 ---option or a new default does not start a new variant.
+---@param source? string only those that come from there
 ---@return table<string, string>
-function Options:variant()
+function Options:variant(source)
   local variant = {}
   for _, option in ipairs(self.list) do
-    if plain.encode(option.value) ~= plain.encode(option.default) then
+    if plain.encode(option.value) ~= plain.encode(option.default) and option.source == (source or option.source) then
       variant[option.name] = plain.digest(option.value)
     end
   end

@@ -1,37 +1,41 @@
--- A step's outputs: which they are, how each came to be, and removing those that a rerun has replaced.
+-- A running step's outputs, in its worker: which they are, and keeping those of its earlier runs out of its sight.
+--
+-- What the library wrote for the step before stays in place until the step would come across it. Then it is hidden,
+-- so that the step sees what it would in a clean checkout.
 local file = require "pkgrun.native.file"
-local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
 local progress = require "pkgrun.progress"
-local removal = require "pkgrun.removal"
-local state = require "pkgrun.recipe.state"
 local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
 
 local M = {}
 
--- Origins. pkgrun only ever removes the first two.
-M.WRITTEN = "w" -- made through the library
-M.BUILT = "b" -- made by a command, and declared
-M.EDITED = "e" -- someone else's file, changed in place or moved
+-- Origins.
+M.WRITTEN = "w" -- through the library
+M.BUILT = "b" -- by a command, and declared
 M.FOUND = "f" -- declared, but there already and left as it was
 M.KEPT = "k" -- in the step's out directory
 
 ---@type pkgrun.Outputs
 M.NONE = { paths = {}, states = {}, origins = "" }
 
----@class pkgrun.Ledger
+---Calls one of `custody.REQUESTS` in the parent.
+---@alias pkgrun.Asker fun(request: string, argument: any): any
+
+---@class pkgrun.StepOutputs
 ---@field run pkgrun.Run
 ---@field step pkgrun.Step
----@field records pkgrun.Record[] from earlier runs
----@field previous? pkgrun.Record the one for these option values
----@field before table<string, string|false> the stamp of each file before the step could change it
+---@field ask pkgrun.Asker
+---@field earlier pkgrun.Earlier
+---@field before table<string, string|false> the stamps of the declared outputs when the step began
+---@field outright table<string, true> the declared outputs that are named one by one
 ---@field written table<string, true>
----@field carried table<string, true?> those of them that are someone else's files, moved
----@field started? string the stamp of the out directory when the step's function began
-local Ledger = {}
-Ledger.__index = Ledger
+---@field consulted table<string, true> what the step has read, or asked about by name, before it wrote it
+---@field hidden table<string, true>
+local StepOutputs = {}
+StepOutputs.__index = StepOutputs
 
 ---@param outputs pkgrun.Outputs
 ---@return fun(): string?, string, string # each path, with its state and origin
@@ -49,159 +53,164 @@ function M.is_made(origin)
   return origin == M.WRITTEN or origin == M.BUILT
 end
 
----Removes a file, and the directories that this leaves empty inside the base directory.
----@param name string
-function M.remove(name)
-  file.remove(name)
-  repeat
-    name = path.dirname(name)
-    local is_outside = path.is_absolute(name) or name:find "^%.%.?$" or name:find "^%.%./"
-  until is_outside or removal.protected(name) or not file.rmdir(name)
+---@param inputs string[]
+---@return string[] # the files that the step's commands are known to have before them
+function StepOutputs:sources(inputs)
+  local names = tables.copy(inputs)
+  for _, need in ipairs(self.step.prerequisites) do
+    tables.append(names, (self.run.outcomes[need.name].outputs or M.NONE).paths)
+  end
+  return names
 end
 
----Notes how files look before the step changes them.
+---Tells the parent that the step starts, and makes the directories that its declared outputs go into.
+---@param inputs string[]
+function StepOutputs:begin(inputs)
+  local patterns, state = self.step.outputs --[=[@as string[]?]=], self.run.state
+  local declared, literals = patterns and state:expand(patterns) or {}, pattern.literals(patterns or {})
+  local request = { declared = declared, outright = state:names_outside(self.step.id, literals) }
+  self.outright = tables.set(request.outright)
+  if patterns and patterns[1] and (not declared[1] or tables.without(declared, request.outright)[1]) then
+    request.sources = self:sources(tables.without(inputs, declared))
+  end
+  self.earlier = self.ask("begin", request)
+  for _, name in ipairs(literals) do
+    file.mkdir(path.dirname(name))
+  end
+  for i, stamp in ipairs(survey.stamps(declared)) do
+    self.before[declared[i]] = stamp
+  end
+end
+
+---@param name string
+---@return boolean
+function StepOutputs:is_hideable(name)
+  local earlier = self.earlier.written[name]
+  return earlier ~= nil and not earlier.role
+    and not (self.written[name] or self.consulted[name] or self.hidden[name] or self.outright[name])
+end
+
 ---@param names string[]
-function Ledger:expect(names)
-  for i, stamp in ipairs(survey.stamps(names)) do
-    if self.before[names[i]] == nil then
-      self.before[names[i]] = stamp
+---@param prune? boolean take the directories that this leaves empty too
+---@return string[] # those that are hidden now
+function StepOutputs:hide(names, prune)
+  names = tables.filter(names, function(name)
+    return self:is_hideable(name)
+  end)
+  local hidden = names[1] and self.ask("hide", { names = names, prune = prune }) or names
+  for _, name in ipairs(hidden) do
+    self.hidden[name] = true
+  end
+  return hidden
+end
+
+---A step that asks for one of its earlier files by name gets it, and the file stays among its outputs.
+---@param names string[]
+function StepOutputs:consult(names)
+  local wanted = {}
+  for _, name in ipairs(names) do
+    if not self.written[name] then
+      if self.hidden[name] then
+        wanted[#wanted + 1] = name
+      end
+      self.consulted[name], self.hidden[name] = true, nil
     end
   end
+  if wanted[1] then
+    self.ask("reveal", wanted)
+  end
 end
 
----Whether a file that the step is about to move may be the only copy of someone's work.
+---Whether a file is there may decide what the step does next. Unless it has always asked first, the answer is no.
 ---@param name string
----@param ran_command? boolean
----@return boolean
-function Ledger:is_foreign(name, ran_command)
-  local before = self.before[name]
-  if self.carried[name] or not before then
-    return self.carried[name] == true
-  elseif self.written[name] then
-    return true -- it was there before the step changed it
+---@return string[] # the files that are hidden now
+function StepOutputs:before_test(name)
+  local earlier = self.earlier.written[name]
+  if earlier and not earlier.cumulative and not earlier.role then
+    return self:hide { name }
   end
-  return not (ran_command and state.modified(before) >= state.modified(self.started))
-end
-
----Makes the directories that the declared outputs go into.
-function Ledger:prepare()
-  local patterns = self.step.outputs --[[@as string[]? ]]
-  if not patterns then
-    return
-  end
-  for _, output in ipairs((pattern.partition(patterns))) do
-    for _, expanded in ipairs(pattern.expand(output)) do
-      if pattern.is_literal(expanded) then
-        file.mkdir(path.dirname(pattern.unescape(expanded)))
+  self:consult { name }
+  local below = {}
+  if next(self.earlier.written) and (file.stat(name) or {}).kind == "directory" then
+    for other, known in pairs(self.earlier.written) do
+      if not known.cumulative and text.starts(other, name .. "/") then
+        below[#below + 1] = other
       end
     end
   end
-  self:expect((self.run.state:expand(patterns)))
+  return self:hide(below, true)
+end
+
+---A command may look anywhere. One that comes first, in a step that has not changed, is a build and not a packer,
+---and what the step installed last time stays in place while it runs.
+---@return string[] # the files that are hidden now
+function StepOutputs:before_command()
+  local names = {}
+  if self.earlier.is_changed or next(self.written) then
+    for name, known in pairs(self.earlier.written) do
+      if not known.cumulative then
+        names[#names + 1] = name
+      end
+    end
+  end
+  return self:hide(names)
 end
 
 ---@param name string
----@param stamp string|false
----@param was_read boolean
----@param was_made boolean by an earlier run of the step
----@return string
-function Ledger:origin(name, stamp, was_read, was_made)
-  local before = self.before[name]
-  if self.carried[name] then
-    return M.EDITED
-  elseif before and not was_made then
-    if not self.written[name] then
-      return before == stamp and M.FOUND or M.EDITED -- `sed -i` looks no different from a compiler
-    elseif was_read or self.run.state.sources[name] or stamp and stamp:match "%d+$" == before:match "%d+$" then
-      return M.EDITED
-    end
+---@param is_touched boolean
+---@return string? # nil for what the library wrote in an earlier run only
+function StepOutputs:origin(name, is_touched)
+  local earlier = self.earlier.written[name]
+  if self.written[name] then
+    return M.WRITTEN
+  elseif is_touched or self.earlier.built[name] then
+    return M.BUILT
+  elseif earlier then
+    return (self.outright[name] or self.consulted[name] and earlier.role ~= "product") and M.WRITTEN or nil
   end
-  return self.written[name] and M.WRITTEN or M.BUILT
-end
-
----@return table<string, true>
-function Ledger:made_before()
-  local made = {}
-  for _, record in ipairs(self.records) do
-    for name, _, origin in M.each(record.outputs) do
-      made[name] = made[name] or M.is_made(origin) or nil
-    end
-  end
-  return made
+  return M.FOUND
 end
 
 ---The outputs as they are now.
----@param read table<string, any> the files that the step has read
 ---@param kept string[] those in its out directory
 ---@return pkgrun.Outputs outputs
----@return string[] unmatched the declared patterns that match nothing
-function Ledger:collect(read, kept)
-  local declared, unmatched = {}, {}
+---@return string[] declared what the patterns match
+---@return string[] unmatched the patterns that match nothing
+function StepOutputs:collect(kept)
+  local declared, unmatched, origin_of = {}, {}, {}
   if self.step.outputs then
-    declared, unmatched = self.run.state:expand(self.step.outputs --[[@as string[] ]])
+    declared, unmatched = self.run.state:expand(self.step.outputs --[=[@as string[]]=])
   end
-  local is_kept, made = tables.set(kept), self:made_before()
-  local names = tables.keys(tables.merge(self.written, tables.set(declared), is_kept))
-  local stamps, paths, states, origins = survey.stamps(names), {}, {}, {}
+  for name in pairs(tables.merge(self.written, self.earlier.written)) do
+    origin_of[name] = self:origin(name, false)
+  end
+  for i, stamp in ipairs(survey.stamps(declared)) do
+    origin_of[declared[i]] = self:origin(declared[i], stamp ~= self.before[declared[i]])
+  end
+  for _, name in ipairs(kept) do
+    origin_of[name] = M.KEPT
+  end
+  local names, paths, states, origins = tables.keys(origin_of), {}, {}, {}
   for i, found in ipairs(self.run.state.cache:states(names, progress.start "hashing")) do
-    local name = names[i]
     if found ~= "-" then
-      paths[#paths + 1], states[#states + 1] = name, found
-      origins[#origins + 1] = is_kept[name] and M.KEPT or self:origin(name, stamps[i], read[name] ~= nil, made[name])
+      paths[#paths + 1], states[#states + 1], origins[#origins + 1] = names[i], found, origin_of[names[i]]
     end
   end
-  return { paths = paths, states = states, origins = table.concat(origins) }, unmatched
-end
-
----What the previous run with these options made, and this one did not.
----@param outputs pkgrun.Outputs
----@return pkgrun.Outputs
-function Ledger:left_over(outputs)
-  local current, left, origins = tables.set(outputs.paths), { paths = {}, states = {} }, {}
-  for name, found, origin in M.each(self.previous and self.previous.outputs or M.NONE) do
-    if not current[name] and M.is_made(origin) then
-      left.paths[#left.paths + 1], left.states[#left.states + 1], origins[#origins + 1] = name, found, origin
-    end
-  end
-  left.origins = table.concat(origins)
-  return left
-end
-
----Spares a file that has changed since, that the step now reads, or that another variant or step has made.
----@param left pkgrun.Outputs
----@param read table<string, any>
-function Ledger:remove_replaced(left, read)
-  if #left.paths == 0 then
-    return
-  end
-  local claimed, now = {}, {}
-  for _, record in ipairs(self.records) do
-    for name, found in M.each(record.outputs) do
-      claimed[name .. "\0" .. found] = claimed[name .. "\0" .. found] or not record.is_own
-    end
-  end
-  for i, found in ipairs(self.run.state.cache:states(left.paths, progress.start "hashing")) do
-    now[left.paths[i]] = found
-  end
-  for name, found, origin in M.each(left) do
-    local is_wanted = read[name] or claimed[name .. "\0" .. found] or self.run.made_by[name]
-    if origin == M.WRITTEN and now[name] == found and found ~= "d" and not is_wanted then
-      log.debug("removing %s, which this step no longer makes", name)
-      M.remove(name)
-    end
-  end
+  declared = tables.filter(declared, function(name)
+    return origin_of[name] == M.BUILT
+  end)
+  return { paths = paths, states = states, origins = table.concat(origins) }, declared, unmatched
 end
 
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
----@return pkgrun.Ledger
-function M.ledger(run, step)
-  local ledger = setmetatable({ run = run, step = step, records = {} }, Ledger)
-  ledger.before, ledger.written, ledger.carried = {}, {}, {}
-  for record in run.state:records(state.file_name(step.name)) do
-    ledger.records[#ledger.records + 1] = record
-    ledger.previous = record.is_own and record or ledger.previous
-  end
-  return ledger
+---@param ask pkgrun.Asker
+---@return pkgrun.StepOutputs
+function M.new(run, step, ask)
+  local outputs = setmetatable({ run = run, step = step, ask = ask }, StepOutputs)
+  outputs.earlier = { written = {}, built = {} }
+  outputs.before, outputs.outright, outputs.written, outputs.consulted, outputs.hidden = {}, {}, {}, {}, {}
+  return outputs
 end
 
 return M

@@ -1,16 +1,20 @@
 -- Runs one step under a recorder, and saves its record. Only a worker does this.
 local exec = require "pkgrun.exec"
+local facts = require "pkgrun.recipe.facts"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local kept = require "pkgrun.recipe.kept"
+local log = require "pkgrun.log"
 local outputs = require "pkgrun.recipe.outputs"
 local plain = require "pkgrun.plain"
 local recorder = require "pkgrun.recipe.recorder"
 local secrets = require "pkgrun.secrets"
 local settle = require "pkgrun.recipe.settle"
+local states = require "pkgrun.recipe.state"
 local steps = require "pkgrun.recipe.steps"
 local suggest = require "pkgrun.suggest"
 local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
 local trace = require "pkgrun.trace"
 local workers = require "pkgrun.native.workers"
 
@@ -26,7 +30,7 @@ local M = {}
 ---@param step pkgrun.Step
 ---@return pkgrun.Context
 local function make_context(run, step)
-  local out, tmp = run.state:directory("out", step.name), run.state:directory("tmp", step.name)
+  local out, tmp = run.state:directory("out", step.id), run.state:directory("tmp", step.id)
   file.mkdir(out)
   return setmetatable({ name = step.name, out = out }, {
     __index = function(ctx, key)
@@ -45,37 +49,12 @@ end
 ---@param listener pkgrun.StepRecorder
 ---@return any result
 local function run_body(run, step, listener)
-  kept.put_away(run, step)
-  file.remove(run.state:directory("tmp", step.name))
-  listener.ledger:prepare()
-  if step.inputs then
-    listener:read_inputs()
-  end
+  listener:begin()
   if type(step.run) == "table" then
     exec(step.run --[[@as pkgrun.Command]])
     return nil
   end
-  local ctx = make_context(run, step)
-  listener.ledger.started = file.stat(ctx.out).stamp
-  local result = step.run(ctx)
-  return plain.decode(plain.encode(result, "a step's result"))
-end
-
----A record that never holds, but that remembers what the step has made.
----@param run pkgrun.Run
----@param reason string
----@param made pkgrun.Outputs
----@return pkgrun.Record
-local function void_record(run, reason, made)
-  return { facts = { { kind = "never", reason = reason } }, outputs = made, variant = run.state.variant }
-end
-
----@param a pkgrun.Outputs
----@param b pkgrun.Outputs
----@return pkgrun.Outputs
-local function joined(a, b)
-  local paths, states = tables.append({}, a.paths, b.paths), tables.append({}, a.states, b.states)
-  return { paths = paths, states = states, origins = a.origins .. b.origins }
+  return plain.decode(plain.encode((step.run(make_context(run, step))), "a step's result"))
 end
 
 ---@param record pkgrun.Record
@@ -83,7 +62,7 @@ end
 local function holds_secret(record)
   local texts = { result = record.result, record.outputs.paths } -- all else is a digest
   for _, fact in ipairs(record.facts) do
-    texts[#texts + 1] = { fact.arguments, fact.names, fact.paths }
+    texts[#texts + 1] = { fact.arguments, fact.names, fact.paths, fact.offered }
   end
   local lines = table.concat(plain.strings(texts), "\n")
   return secrets.mask(lines) ~= lines
@@ -95,9 +74,9 @@ end
 local function save(run, step, record)
   if secrets.any() and holds_secret(record) then
     local made = tables.merge(record.outputs, { paths = tables.map(record.outputs.paths, secrets.mask) })
-    record = void_record(run, "its record would hold a secret", made)
+    record = states.void_record("its record would hold a secret", made, record.variant)
   end
-  run.state:save(step.name, record)
+  run.state:save(step.id, record)
 end
 
 ---@param run pkgrun.Run
@@ -119,37 +98,73 @@ end
 ---Before a step starts, so that whenever it is killed, the next run repeats it.
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
----@param records pkgrun.Record[]
-local function void_records(run, step, records)
-  for _, record in ipairs(records) do
+---@param listener pkgrun.StepRecorder
+local function void_records(run, step, listener)
+  for record in run.state:records(step.id) do
+    if record.is_own then
+      listener.unsteady = facts.unsteady_files(record)
+    end
     if record.is_own or record.is_blind then
       local reason = record.is_own and "its last run did not finish"
         or "it declares no outputs, and has since run with other options"
-      save(run, step, tables.merge(void_record(run, reason, record.outputs), { variant = record.variant }))
+      save(run, step, states.void_record(reason, record.outputs, record.variant))
     end
+  end
+end
+
+---Tells the parent what the step has written. After a success, the parent clears away what it no longer writes.
+---@param listener pkgrun.StepRecorder
+---@param made pkgrun.Outputs
+---@param declared string[]
+---@param succeeded boolean
+local function commit(listener, made, declared, succeeded)
+  local request = { declared = declared, states = {}, ran_command = listener.ran_command, read = {} }
+  for name, found, origin in outputs.each(made) do
+    request.states[name] = origin ~= outputs.KEPT and found or nil
+  end
+  for name in pairs(listener.outputs.earlier.written) do
+    request.read[name] = listener.outputs.consulted[name]
+  end
+  request.lost_input = declared[1] and listener:has_lost_input()
+  request.outputs = succeeded and made.paths or nil
+  listener:removed(listener.outputs.ask("commit", request))
+end
+
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@param ask pkgrun.Asker
+local function clear_tmp(run, step, ask)
+  local precious = file.lstat(run.state:directory("tmp", step.id)) and ask "precious_in_tmp"
+  if precious then
+    kept.remove_except(run.ledger:keys({ run.state:directory("tmp", step.id) })[1], precious)
+  end
+  if precious and precious[1] then
+    log.warn("keeping %s, which may be the only copy; move it away, or remove it", text.printable(precious[1]))
   end
 end
 
 ---Raises if the step fails.
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
+---@param ask pkgrun.Asker
 ---@return pkgrun.Ending
-function M.step(run, step)
-  local ledger = outputs.ledger(run, step)
-  void_records(run, step, ledger.records)
-  local listener = recorder.new(run, step, ledger)
+function M.step(run, step, ask)
+  local listener = recorder.new(run, step, outputs.new(run, step, ask))
+  void_records(run, step, listener)
+  kept.put_away(run.ledger, step.id)
+  kept.clear(run.ledger, "tmp", step.id)
   local ok, result = run_traced(run, step, listener)
-  local in_out = type(step.run) == "function" and kept.list(run, step) or nil
-  local made, unmatched = ledger:collect(listener.seen, in_out or {})
+  local in_out = type(step.run) == "function" and kept.list(run.state, step.id) or nil
+  local made, declared, unmatched = listener.outputs:collect(in_out or {})
+  commit(listener, made, declared, ok and #unmatched == 0)
   if not ok or #unmatched > 0 then
-    save(run, step, void_record(run, "its last run failed", joined(made, ledger:left_over(made))))
+    save(run, step, states.void_record("its last run failed", made, run.state.variant))
     if ok then
       failure.raise("it did not make its output %s", table.concat(unmatched, ", "))
     end
     error(result)
   end
-  ledger:remove_replaced(ledger:left_over(made), listener.seen)
-  file.remove(run.state:directory("tmp", step.name))
+  clear_tmp(run, step, ask)
   local list = tables.append(settle.facts(listener, made, result), in_out and { { kind = "out", paths = in_out } })
   local digest = plain.digest { result = result, paths = made.paths, states = made.states }
   save(run, step, {

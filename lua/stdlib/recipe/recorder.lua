@@ -2,6 +2,8 @@
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
+local mentions = require "pkgrun.recipe.mentions"
+local place = require "pkgrun.recipe.place"
 local plain = require "pkgrun.plain"
 local program = require "pkgrun.program"
 local progress = require "pkgrun.progress"
@@ -16,13 +18,16 @@ local M = {}
 ---@class pkgrun.StepRecorder: pkgrun.Recorder
 ---@field run pkgrun.Run
 ---@field step pkgrun.Step
----@field ledger pkgrun.Ledger
+---@field outputs pkgrun.StepOutputs
 ---@field seen table<string, { state?: string, stamp?: string|false }> the files read, as they were then
 ---@field inputs? string[] those of them that `inputs` matched
 ---@field gone table<string, true> what the step has removed
 ---@field questions table<string, pkgrun.Fact>
 ---@field used table<string, string> the digests of the steps that it depends on
 ---@field compared table<pkgrun.Step, true> the steps whose outputs it has read
+---@field unsteady table<string, true> the files that changed under its last run
+---@field offered table<string, "fit"|"unfit"> what wildcards found for a wheel, of other steps' files and older ones
+---@field is_tied? boolean to the place of the checkout
 ---@field ran_command? boolean
 ---@field unskippable? string why no record of this run can hold
 local Recorder = {}
@@ -49,19 +54,33 @@ end
 
 ---A path into another step's out directory is a use of that step, even if it was put together at the top level.
 ---@param words string[]
-function Recorder:notice_uses(words)
-  for _, word in ipairs(words) do
-    local other = self.run:keeper_of(word)
-    if other then
+---@param cwd? string where relative paths in them start
+function Recorder:notice_uses(words, cwd)
+  for _, other in ipairs(mentions.steps(self.run, words, cwd)) do
+    self:use(other)
+  end
+end
+
+---A command may get such a path by other ways than its arguments, as through a script or a response file.
+function Recorder:notice_captured_uses()
+  for _, other in ipairs(mentions.steps(self.run, self.step.fingerprint.paths)) do
+    if self.run:is_needed(other.name, self.step) then
       self:use(other)
     end
   end
 end
 
+---@param name string
+---@return boolean
+function Recorder:has_removed(name)
+  return next(self.gone) ~= nil and state.find_above(self.gone, name) ~= nil
+end
+
 ---@param paths string[]
 ---@return string[] # their names, without devices and what is in the step's own directories
 function Recorder:names(paths)
-  return tables.filter(self.run.state:names_outside(self.step.name, paths), function(name)
+  self.is_tied = self.is_tied or place.are_absolute(self.run.state, paths)
+  return tables.filter(self.run.state:names_outside(self.step.id, paths), function(name)
     return not (name:find "^/dev/[^/]+$" or name:find "^/dev/fd/")
   end)
 end
@@ -70,7 +89,7 @@ end
 ---@return pkgrun.Step? # another step of this run, among whose outputs the file is
 function Recorder:owner_of(name)
   local run = self.run
-  local owner = run.made_by[name] or state.find_above(run.graph.owners, name) or run:keeper_of(name)
+  local owner = run.made_by[name] or state.find_above(run.graph.owners, name) or mentions.steps(run, { name })[1]
   return owner and owner ~= self.step and run.outcomes[owner.name] and owner or nil
 end
 
@@ -90,11 +109,11 @@ function Recorder:notice_races(names)
 end
 
 ---Files are hashed before they are read: an edit that lands in between then fails the next check.
----@param paths string[]
-function Recorder:read(paths)
+---@param all_names string[]
+function Recorder:observe(all_names)
   local names = {}
-  for _, name in ipairs(self:names(paths)) do
-    if not self.seen[name] and not self.ledger.written[name] then
+  for _, name in ipairs(all_names) do
+    if not self.seen[name] and not self.outputs.written[name] then
       names[#names + 1], self.seen[name] = name, {}
     end
   end
@@ -106,6 +125,75 @@ function Recorder:read(paths)
       self.seen[names[i]] = { state = found, stamp = stamps[i] }
     end
   end
+end
+
+---@param paths string[]
+function Recorder:read(paths)
+  local names = self:names(paths)
+  self.outputs:consult(names)
+  self:observe(names)
+end
+
+---@param spelling string
+function Recorder:will_test(spelling)
+  for _, name in ipairs(self:names { spelling }) do
+    self:removed(self.outputs:before_test(name))
+  end
+end
+
+---@param names string[]
+---@return string[]
+function Recorder:unfit_for_wheel(names)
+  local run, ledger = self.run, self.run.ledger
+  names = tables.filter(names, function(name)
+    local maker = run.made_by[name]
+    return not (self.outputs.written[name] or maker and run:is_needed(maker.name, self.step))
+  end)
+  local known = {}
+  for i, key in ipairs(next(ledger.files) and ledger:keys(names) or {}) do
+    if ledger.files[key] and ledger.files[key].owned and not self.outputs.earlier.built[names[i]] then
+      known[#known + 1], self.offered[names[i]] = names[i], "fit"
+    end
+  end
+  local unfit = known[1] and self.outputs.ask("unfit_for_wheel", known) or {}
+  for _, name in ipairs(unfit) do
+    self.offered[name] = "unfit"
+  end
+  if unfit[1] then
+    local more = unfit[2] and (", like %d more,"):format(#unfit - 1) or ""
+    log.warn("passing over what another variant or an earlier run left: %s%s is packed into the wheel only if it is "
+      .. "named without a wildcard", text.printable(unfit[1]), more)
+  end
+  return unfit
+end
+
+---@param paths string[]
+---@param outright string[]
+---@param for_wheel? boolean
+---@return table<string, true>
+function Recorder:left_over(paths, outright, for_wheel)
+  if not for_wheel and not next(self.outputs.earlier.written) then
+    return {}
+  end
+  local spelling_of, is_outright = {}, tables.set(self.run.state:names_outside(self.step.id, outright))
+  for _, spelling in ipairs(paths) do
+    local name = self.run.state:name(spelling)
+    spelling_of[name] = not is_outright[name] and spelling or nil
+  end
+  local names = tables.keys(spelling_of)
+  local left = self.outputs:hide(names)
+  self:removed(left)
+  if for_wheel then
+    tables.append(left, self:unfit_for_wheel(tables.without(names, left)))
+  end
+  return tables.set(tables.map(left, function(name)
+    return spelling_of[name]
+  end))
+end
+
+---@param members { content?: pkgrun.Content }[]
+function Recorder:packed(members)
+  self.is_tied = self.is_tied or place.is_packed(self.run.state, self.step.id, members)
 end
 
 ---@param paths string[]
@@ -126,20 +214,36 @@ function Recorder:sha256(paths)
   return digests
 end
 
-function Recorder:read_inputs()
-  local patterns = self.step.inputs --[[@as { [integer]: string, optional?: boolean }]]
+---Reads what `inputs` match, and tells the parent that the step begins.
+function Recorder:begin()
+  local patterns = self.step.inputs --[[@as { [integer]: string, optional?: boolean }?]]
+  if not patterns then
+    self.outputs:begin {}
+    return
+  end
   local names, unmatched = self.run.state:expand(patterns)
+  self.outputs:begin(names)
   if #unmatched > 0 and not patterns.optional then
     failure.raise("no file matches the input %s; correct it, or add optional = true to the inputs",
       table.concat(unmatched, ", "))
   end
   self.inputs = self:names(names)
-  self:read(names)
+  self:observe(self.inputs)
 end
 
----@param paths string[]
-function Recorder:will_write(paths)
-  local names = self:names(paths)
+---@return boolean # whether a command has taken away an input that no step makes
+function Recorder:has_lost_input()
+  for i, stamp in ipairs(survey.stamps(self.inputs or {})) do
+    local name = self.inputs[i]
+    if not (stamp or self:has_removed(name) or self.run.made_by[name] or self.outputs.earlier.built[name]) then
+      return true
+    end
+  end
+  return false
+end
+
+---@param names string[]
+function Recorder:refuse_others_outputs(names)
   for _, name in ipairs(names) do
     local owner = self:owner_of(name)
     if owner then
@@ -147,13 +251,56 @@ function Recorder:will_write(paths)
         .. "ctx.out", name, owner.name)
     end
   end
-  self.ledger:expect(names)
+end
+
+---@param paths string[]
+---@param how? pkgrun.Writing
+function Recorder:will_write(paths, how)
+  how = how or {}
+  local kept, outside, intents = self.run.state, self:names(paths), {}
+  self:refuse_others_outputs(outside)
+  local is_outside = tables.set(outside)
+  for i, spelling in ipairs(paths) do
+    local name, source = kept:name(spelling), how.sources and kept:name(how.sources[i])
+    if is_outside[name] or source then
+      local seen = self.seen[name]
+      intents[#intents + 1] = {
+        name = name,
+        source = source,
+        role = how.role,
+        anew = how.anew,
+        cumulative = self.outputs.consulted[name] or kept.sources[name],
+        was_there = seen and seen.stamp and true,
+      }
+    end
+  end
+  if intents[1] then
+    self.outputs.ask("intend", intents)
+  end
+end
+
+---@param paths string[]
+function Recorder:will_remove(paths)
+  local names = self:names(paths)
+  self:refuse_others_outputs(names)
+  if names[1] then
+    self.outputs.ask("vacate", names)
+  end
+end
+
+---@param spelling string
+function Recorder:made_directory(spelling)
+  for _, name in ipairs(self:names { spelling }) do
+    if not self.run.ledger.directories[name] then
+      self.outputs.ask("keep_directory", name)
+    end
+  end
 end
 
 ---@param paths string[]
 function Recorder:wrote(paths)
   for _, name in ipairs(self:names(paths)) do
-    self.ledger.written[name] = true
+    self.outputs.written[name] = true
   end
 end
 
@@ -164,34 +311,44 @@ function Recorder:removed(paths)
   end
 end
 
----@param old string[]
----@param new string[]
-function Recorder:moved(old, new)
-  for i, source in ipairs(old) do
-    local is_foreign = self.ledger:is_foreign(self.run.state:name(source), self.ran_command)
-    self.ledger.carried[self.run.state:name(new[i])] = is_foreign or nil
+---What the step's own directories hold is its own doing, and may be gone when the question is asked again.
+---@param executable string
+---@param command pkgrun.Command
+function Recorder:notice_look_up(executable, command)
+  local kept, name = self.run.state, tostring(command[1])
+  if name:find "/" or not kept:names_outside(self.step.id, { executable })[1] then
+    return
   end
-  self:removed(old)
-  self:wrote(new)
+  local search_path
+  if command.env and command.env.PATH then
+    local own = tables.set(kept:own_directories(self.step.id))
+    search_path = table.concat(tables.filter(text.split(tostring(command.env.PATH), ":"), function(directory)
+      return not state.find_above(own, kept:name(directory))
+    end), ":")
+  end
+  local cwd = command.cwd and kept:name(command.cwd)
+  note_program(program.find(name, search_path, cwd), name, search_path, cwd)
 end
 
 ---@param executable string
 ---@param command pkgrun.Command
 function Recorder:command(executable, command)
-  self.ran_command = true
-  local program_name, variables = tostring(command[1]), command.env or {}
-  self:notice_uses(tables.append({ command.cwd }, command))
-  for _, value in pairs(variables) do
-    self:notice_uses { tostring(value) }
+  if not self.ran_command then
+    self:notice_captured_uses()
   end
+  self.ran_command = true
+  local words = tables.map(tables.append({ command.cwd }, command), tostring)
+  for _, value in pairs(command.env or {}) do
+    words[#words + 1] = tostring(value)
+  end
+  self:notice_uses(words, command.cwd)
+  self:removed(self.outputs:before_command())
   if not self.step.inputs then
     self.unskippable = self.unskippable or "it runs a command and has no inputs"
     return
   end
-  self:read { executable }
-  if not program_name:find "/" then
-    note_program(executable, program_name, variables.PATH, command.cwd)
-  end
+  self:observe(self.run.state:names_outside(self.step.id, { executable }))
+  self:notice_look_up(executable, command)
 end
 
 ---A list of files is kept, to name what differs. Other answers may be private, so they leave only a digest.
@@ -199,7 +356,7 @@ end
 ---@param answer any
 function Recorder:set_answer(fact, answer)
   if fact.probe == "glob" then
-    fact.names = self.run.state:names_outside(self.step.name, answer)
+    fact.names = self.run.state:names_outside(self.step.id, answer)
   else
     fact.digest = plain.digest(answer)
   end
@@ -211,9 +368,9 @@ end
 ---@param answer any
 function Recorder:asked(kind, arguments, answer)
   local encoded = plain.encode(arguments)
-  local key, out, tmp = kind .. encoded, table.unpack(self.run.state:own_directories(self.step.name))
+  local key, out, tmp = kind .. encoded, table.unpack(self.run.state:own_directories(self.step.id))
   local is_own = state.mentions(arguments, out .. "/") or state.mentions(arguments, tmp .. "/")
-  if self.unskippable or self.questions[key] or kind ~= "glob" and is_own then
+  if self.unskippable or self.questions[key] or is_own and kind ~= "glob" and kind ~= "program" then
     return
   end
   local fact = { kind = "probe", probe = kind, module = trace.probes[kind].module, arguments = plain.decode(encoded) }
@@ -223,12 +380,13 @@ end
 
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
----@param ledger pkgrun.Ledger
+---@param outputs pkgrun.StepOutputs
 ---@return pkgrun.StepRecorder
-function M.new(run, step, ledger)
-  local recorder = setmetatable({ run = run, step = step, ledger = ledger, state_dir = run.state.dir }, Recorder)
+function M.new(run, step, outputs)
+  local recorder = setmetatable({ run = run, step = step, outputs = outputs, state_dir = run.state.dir }, Recorder)
   recorder.seen, recorder.gone, recorder.questions, recorder.used, recorder.compared = {}, {}, {}, {}, {}
-  recorder.tmp_dir, recorder.named = run.state:directory("tmp", step.name), run.named[step]
+  recorder.unsteady, recorder.offered = {}, {}
+  recorder.tmp_dir, recorder.named = run.state:directory("tmp", step.id), run.named[step]
   recorder.unskippable = (step.always or step.fingerprint.opaque) and "its last run was not traced" or nil
   for _, need in ipairs(step.prerequisites) do
     recorder.used[need.name] = run.outcomes[need.name].digest

@@ -123,8 +123,8 @@ local function explain_failure(run, outcome)
       lines[#lines + 1] = "  | " .. tail[i]:match "([^\r]*)\r*$"
     end
   end
-  if outcome.tail and file.stat(run.state:log(step.name)) then
-    lines[#lines + 1] = "  log: " .. M.shown(run.state:log(step.name))
+  if outcome.tail and file.stat(run.state:log(step.id)) then
+    lines[#lines + 1] = "  log: " .. M.shown(run.state:log(step.id))
   end
   local message = table.concat(lines, "\n")
   terminal.write(("pkgrun: %s%s: %s\n"):format(where and where .. ": " or "", terminal.paint("red", title), message))

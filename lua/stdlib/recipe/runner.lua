@@ -1,13 +1,20 @@
 -- One run of a recipe: takes steps from the scheduler, skips the fresh ones and hands the rest to workers.
 local clock = require("pkgrun.native.host").clock
 local crew = require "pkgrun.recipe.crew"
+local custody = require "pkgrun.recipe.custody"
+local expiry = require "pkgrun.recipe.expiry"
 local facts = require "pkgrun.recipe.facts"
 local failure = require "pkgrun.failure"
+local graphs = require "pkgrun.recipe.graph"
+local leftovers = require "pkgrun.recipe.leftovers"
 local native = require "pkgrun.native.workers"
 local outputs = require "pkgrun.recipe.outputs"
+local place = require "pkgrun.recipe.place"
 local plain = require "pkgrun.plain"
-local state = require "pkgrun.recipe.state"
+local pulse = require "pkgrun.recipe.pulse"
 local tables = require "pkgrun.tables"
+local tidy = require "pkgrun.recipe.tidy"
+local views = require "pkgrun.recipe.view"
 
 local M = {}
 
@@ -39,13 +46,20 @@ local M = {}
 ---@field outcomes table<string, pkgrun.StepOutcome>
 ---@field made_by table<string, pkgrun.Step> the outputs of the steps that have finished
 ---@field finished pkgrun.StepOutcome[] in the order in which they did
----@field shelved table<pkgrun.Step, string> in a dry run, where the contents of out directories are
+---@field ledger pkgrun.Ledger
+---@field view pkgrun.View the files, with the moves that a dry run has not made
+---@field pulse pkgrun.Pulse once a step has started
+---@field included table<string, true> the ids of the steps in `order`
+---@field consumed table<string, true> those of them whose outputs another may use
+---@field settled table<string, true> those that have run or are fresh
+---@field lineage table<pkgrun.Step, string> a digest of a step's fingerprint, and those of all that it needs
+---@field visible_options table<string, string> the part of the variant that commands can read in the environment
+---@field vacated table<string, true> where a step has removed a file of the user's
+---@field used_variants table<string, true> those whose records have held
 ---@field started number
 ---@field interrupted? boolean
 ---@field package schedule pkgrun.Schedule
 ---@field package crew pkgrun.Crew
----@field package keepers table<string, pkgrun.Step> by the name of their out directory
----@field package out_root string
 ---@field package needed table<pkgrun.Step, table<string, true>> at first only the direct needs, which are cheap to find
 local Run = {}
 Run.__index = Run
@@ -70,13 +84,6 @@ function Run:results()
   end)
 end
 
----@param word string a path, or an argument that may hold one
----@return pkgrun.Step? # the step whose out directory it mentions
-function Run:keeper_of(word)
-  local _, last = word:find(self.out_root, 1, true)
-  return last and self.keepers[word:match("^[%w_.-]*", last + 1)]
-end
-
 ---Steps that ran side by side could not know of each other's files.
 ---@param outcome pkgrun.StepOutcome
 function Run:claim_outputs(outcome)
@@ -91,6 +98,26 @@ function Run:claim_outputs(outcome)
   end
 end
 
+---@param outcome pkgrun.StepOutcome of a step that has run or is fresh
+function Run:settle(outcome)
+  self.settled[outcome.step.id] = true
+  local ok, problem = failure.try(custody.settle, self, outcome.step, outcome.outputs or outputs.NONE)
+  if not ok then
+    outcome.status, outcome.failure = "failed", problem
+  end
+end
+
+---The second half of a run. A dry run leaves it out, and so judges on with the moves in view.
+---@param plan pkgrun.Plan
+---@param id? string
+function Run:carry_out(plan, id)
+  if self.state.writable then
+    tidy.apply(self, plan, id)
+  else
+    self.view = self.view:after(plan.moves)
+  end
+end
+
 ---@param outcome pkgrun.StepOutcome
 ---@param status "ran"|"fresh"|"failed"|"stale"
 ---@param ending? pkgrun.Ending|pkgrun.Record
@@ -100,6 +127,9 @@ function Run:finish(outcome, status, ending)
     outcome[key] = (ending or {})[key]
   end
   self:claim_outputs(outcome)
+  if outcome.status == "ran" or outcome.status == "fresh" then
+    self:settle(outcome)
+  end
   outcome.seconds = self.schedule:finish(outcome.step.index, outcome.status ~= "failed", clock())
   self.finished[#self.finished + 1] = outcome
   self.display:finished(outcome)
@@ -130,29 +160,44 @@ function Run:finish_group(outcome)
 end
 
 ---@param step pkgrun.Step
----@return pkgrun.Record? record
----@return string? reason
+---@return pkgrun.Verdict
 function Run:judge(step)
   local stale = self:first_need(step, "stale")
   if stale then
-    return nil, ('it needs "%s", which may make something new'):format(stale.name)
+    return { reason = ('it needs "%s", which may make something new'):format(stale.name) }
   elseif self.settings.force then
-    return nil, "-B was given"
+    return { reason = "-B was given" }
   end
   return facts.judge(self, step)
+end
+
+---@param step pkgrun.Step
+function Run:trace_lineage(step)
+  local needs = {}
+  for _, need in ipairs(step.prerequisites) do
+    needs[need.name] = self.lineage[need]
+  end
+  self.lineage[step] = plain.digest { needs, step.fingerprint and step.fingerprint.parts }
 end
 
 ---@param outcome pkgrun.StepOutcome
 function Run:begin(outcome)
   local step = outcome.step
+  self:trace_lineage(step)
   if not step.run then
     return self:finish_group(outcome)
   end
-  local record, reason = self:judge(step)
-  outcome.reason = reason
-  if record or self.settings.dry_run then
-    return self:finish(outcome, record and "fresh" or "stale", record)
+  local verdict = self:judge(step)
+  outcome.reason = verdict.reason
+  if verdict.record then
+    self:carry_out(verdict.plan, step.id)
+    place.follow(self.state, step.id, verdict.record)
+    expiry.note_use(self, verdict.record)
+    return self:finish(outcome, "fresh", verdict.record)
+  elseif self.settings.dry_run then
+    return self:finish(outcome, "stale")
   end
+  self.pulse = self.pulse or pulse.start(self.state)
   self.state.cache:sync()
   self.display:started(outcome)
   self.crew:start(outcome)
@@ -185,33 +230,57 @@ function Run:explain_skipped()
   end
 end
 
+function Run:await_steps()
+  local drawn = -math.huge
+  while self.crew.busy > 0 do
+    if clock() - drawn >= crew.REDRAW_SECONDS / 2 then
+      drawn = clock()
+      self.display:redraw()
+    end
+    self.crew:listen()
+    self:start_ready()
+  end
+end
+
 ---@param recipe pkgrun.Recipe with its state open
 ---@param targets pkgrun.Step[]
 ---@param settings pkgrun.RunSettings
 ---@param display pkgrun.Display
----@return pkgrun.Run # finished
-function M.run(recipe, targets, settings, display)
-  local graph = recipe.graph
-  local run = setmetatable({ graph = graph, state = recipe.state, settings = settings, display = display }, Run)
+---@return pkgrun.Run
+local function new(recipe, targets, settings, display)
+  local graph, state = recipe.graph, recipe.state
+  local run = setmetatable({ graph = graph, state = state, settings = settings, display = display }, Run)
   run.targets, run.order, run.started = targets, graph:order(targets), clock()
-  run.outcomes, run.made_by, run.finished, run.keepers, run.needed = {}, {}, {}, {}, {}
-  run.named, run.shelved = tables.set(settings.named or {}), {}
-  run.out_root = run.state:name(run.state.dir) .. "/out/"
-  for _, step in ipairs(graph.steps) do
-    run.keepers[state.file_name(step.name)] = step
+  run.named, run.visible_options = tables.set(settings.named or {}), recipe.options:variant "environment"
+  run.included = tables.set(tables.pluck(run.order, "id"))
+  run.ledger, run.view = custody.open(state), views.new(state)
+  run.outcomes, run.made_by, run.finished, run.needed, run.lineage = {}, {}, {}, {}, {}
+  run.consumed, run.settled, run.vacated, run.used_variants = {}, {}, {}, {}
+  for step in pairs(graphs.consumed(run.order)) do
+    run.consumed[step.id] = true
   end
   for _, step in ipairs(run.order) do
     run.outcomes[step.name] = { step = step, status = "skipped" }
   end
   run.schedule = graph:schedule(targets, settings.jobs, settings.keep_going)
   run.crew = crew.new(run, math.min(settings.jobs, #run.order))
+  return run
+end
+
+---@param recipe pkgrun.Recipe with its state open
+---@param targets pkgrun.Step[]
+---@param settings pkgrun.RunSettings
+---@param display pkgrun.Display
+---@return pkgrun.Run # finished
+function M.run(recipe, targets, settings, display)
+  local run = new(recipe, targets, settings, display)
+  run:carry_out(leftovers.of_retired_steps(run))
   run:start_ready()
-  while run.crew.busy > 0 do
-    display:redraw()
-    run.crew:listen()
-    run:start_ready()
-  end
+  run:await_steps()
   run.crew:dismiss()
+  if run.state.writable then
+    expiry.run(run)
+  end
   run.state.cache:sync()
   run.interrupted = native.is_interrupted()
   run:explain_skipped()

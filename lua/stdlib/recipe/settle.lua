@@ -1,39 +1,46 @@
 -- Turns what a recorder has heard into the facts of a record, telling the step's own changes from those of others.
 local build = require "pkgrun.native.build"
 local facts = require "pkgrun.recipe.facts"
-local state = require "pkgrun.recipe.state"
+local place = require "pkgrun.recipe.place"
+local stamp = require "pkgrun.stamp"
 local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.tables"
 local toolchain = require "pkgrun.recipe.toolchain"
 
 local M = {}
 
----@param stamp string|false?
----@return string?
-local function without_ctime(stamp)
-  return stamp and stamp:gsub("^([^:]*:[^:]*):[^:]*", "%1") or nil
+---A new hard link changes ctime alone.
+---@param old string|false?
+---@param new string|false
+---@return boolean
+local function is_only_linked(old, new)
+  local a, b = old and stamp.parse(old), new and stamp.parse(new)
+  return a and b and a.size == b.size and a.modified == b.modified and a.inode == b.inode or false
 end
 
----The state to record for each file that was read: as the step left it if it removed it, else as it found it.
+---The state to record for each file that was read: as the step left it if it removed it, else as it found it. A file
+---that was written meanwhile gets none, since what the step saw may have been undone.
 ---@param recorder pkgrun.StepRecorder
 ---@param names string[]
 ---@return string[]
 local function settle_files(recorder, names)
-  local states, doubted = {}, {}
-  for i, stamp in ipairs(survey.stamps(names)) do
-    local name, seen = names[i], recorder.seen[names[i]]
+  local states, changed, stamps = {}, {}, survey.stamps(names)
+  for i, name in ipairs(names) do
+    local seen = recorder.seen[name]
     states[i] = seen.state
-    if next(recorder.gone) and state.find_above(recorder.gone, name) then
-      doubted[name] = true
-    elseif stamp ~= seen.stamp and seen.state ~= "d" then
-      -- A new hard link changes ctime alone. Any other change may have been undone by the next run.
-      doubted[name] = without_ctime(stamp) == without_ctime(seen.stamp) and seen.state or facts.UNSTEADY
+    if recorder:has_removed(name) or stamps[i] ~= seen.stamp and seen.state ~= "d" then
+      changed[#changed + 1] = i
     end
   end
-  for i, name in ipairs(names) do
-    if doubted[name] then
-      local now = recorder.run.state.cache:states({ name })[1]
-      states[i] = (doubted[name] == true or doubted[name] == now) and now or facts.UNSTEADY
+  for position, now in ipairs(recorder.run.state.cache:states(tables.map(changed, function(i)
+    return names[i]
+  end))) do
+    local i = changed[position]
+    if recorder:has_removed(names[i]) then
+      states[i] = now
+    elseif now ~= states[i] or not is_only_linked(recorder.seen[names[i]].stamp, stamps[i]) then
+      local seems_own_doing = recorder.ran_command and (now == states[i] or recorder.unsteady[names[i]])
+      states[i] = seems_own_doing and facts.REWRITTEN or facts.UNSTEADY
     end
   end
   return states
@@ -42,18 +49,18 @@ end
 ---An answer that differs now only by the step's own doing is recorded as the step left it.
 ---@param recorder pkgrun.StepRecorder
 ---@param fact pkgrun.Fact
----@param touched table<string, true> the outputs, and the directories above them
+---@param touched table<string, true> what it wrote or removed, and the directories above
 local function settle_answer(recorder, fact, touched)
   local function is_foreign(path)
     local name = recorder.run.state:name(path)
-    return not (touched[name] or state.find_above(recorder.gone, name))
+    return not (touched[name] or recorder:has_removed(name))
   end
   local subject = fact.arguments[1]
   if not fact.names and (type(subject) ~= "string" or is_foreign(subject)) then
     return
   end
   local answered, answer = facts.ask(fact)
-  local names = answered and fact.names and recorder.run.state:names_outside(recorder.step.name, answer)
+  local names = answered and fact.names and recorder.run.state:names_outside(recorder.step.id, answer)
   local differences = names and tables.append(tables.without(names, fact.names), tables.without(fact.names, names))
   if answered and #tables.filter(differences or {}, is_foreign) == 0 then
     recorder:set_answer(fact, answer)
@@ -65,13 +72,13 @@ end
 ---@return pkgrun.Fact[]
 local function question_facts(recorder, outputs)
   local list, touched = {}, {}
-  for _, name in ipairs(next(recorder.questions) and outputs.paths or {}) do
+  for _, name in ipairs(next(recorder.questions) and tables.append(tables.keys(recorder.gone), outputs.paths) or {}) do
     while name and not touched[name] do
       touched[name], name = true, name:match "^(.+)/"
     end
   end
   for _, fact in tables.sorted(recorder.questions) do
-    if next(touched) or next(recorder.gone) then
+    if next(touched) then
       settle_answer(recorder, fact, touched)
     end
     list[#list + 1] = fact
@@ -96,17 +103,15 @@ local function file_facts(recorder, outputs)
   return recorder.inputs and { present, files } or { files }
 end
 
----In a copy of the project, an absolute path in a result or a question would still lead to the original.
 ---@param recorder pkgrun.StepRecorder
----@param result any
+---@param outputs pkgrun.Outputs
 ---@return pkgrun.Fact[]
-local function place_facts(recorder, result)
-  local base, root, recorded = recorder.run.state.base, recorder.run.state.root, { result = result }
-  for _, fact in pairs(recorder.questions) do
-    recorded[#recorded + 1] = fact.arguments
-  end
-  local is_tied = state.mentions(recorded, base) or state.mentions(recorded, root .. "/")
-  return { is_tied and { kind = "place", base = base, root = root } or nil }
+local function wheel_facts(recorder, outputs)
+  local offered = tables.without(tables.keys(recorder.offered), outputs.paths)
+  local unfit = tables.filter(offered, function(name)
+    return recorder.offered[name] == "unfit"
+  end)
+  return { offered[1] and { kind = "wheel", offered = offered, unfit = unfit } }
 end
 
 ---Call it once the step has ended, and the recorder no longer listens. The cheapest checks come first.
@@ -123,7 +128,8 @@ function M.facts(recorder, outputs, result)
     { kind = "recipe", parts = recorder.step.fingerprint.parts },
     { kind = "needs", direct = facts.direct_needs(recorder.step), digests = recorder.used },
     recorder.ran_command and { kind = "variables", digests = toolchain.digests } or nil,
-  }, place_facts(recorder, result), question_facts(recorder, outputs), file_facts(recorder, outputs))
+  }, { place.fact(recorder, outputs, result) }, question_facts(recorder, outputs), file_facts(recorder, outputs),
+    wheel_facts(recorder, outputs))
 end
 
 return M

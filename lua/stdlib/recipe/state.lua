@@ -4,13 +4,15 @@ local file = require "pkgrun.native.file"
 local glob = require "pkgrun.glob"
 local path = require "pkgrun.path"
 local plain = require "pkgrun.plain"
+local stamp = require "pkgrun.stamp"
 local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 
 local M = {}
 
-local FORMAT = 2
+local FORMAT = 3
+local SUFFIX = ".v3" -- so that older records are known without being read
 local MOST_FILE_NAME = 100
 local SLASH = ("/"):byte()
 
@@ -28,6 +30,13 @@ local SLASH = ("/"):byte()
 ---@field kept? string the label of its out directory: see recipe/kept.lua
 ---@field is_blind? boolean its commands may have written something, and no output would show a change to that
 ---@field is_own? boolean whether it is for the option values of this run
+---@field source? pkgrun.RecordFile once it has been read
+
+---@class pkgrun.RecordFile
+---@field path string
+---@field step string its id
+---@field variant string its id
+---@field used integer when it last was, in nanoseconds
 
 ---@class pkgrun.DigestCache
 ---@field states fun(self, paths: string[], progress?: pkgrun.Reporter): string[] "-" for nothing, "d" for a directory
@@ -40,12 +49,16 @@ local SLASH = ("/"):byte()
 ---@field sources table<string, true> the files that the top level has read
 ---@field cache pkgrun.DigestCache once it is open
 ---@field variant table<string, string> once it is open
----@field package variant_id string
----@field package saved table<string, pkgrun.Match[]> record files by the file name of their step, newest first
+---@field variant_id string
+---@field writable boolean false in a dry run
+---@field record_files pkgrun.RecordFile[] as the run found them, the newest first
+---@field old_records pkgrun.RecordFile[] the same for those of an earlier format
+---@field saved table<string, pkgrun.RecordFile[]> by the id of their step; that for this run's options comes first
+---@field package own_prefix? string
 local State = {}
 State.__index = State
 
----A name that is safe in a path, a pattern and a Makefile, and that no other name gives.
+---A name that is safe in a path, a pattern and a Makefile, and that no other name gives. A step's is its id.
 ---@param name string
 ---@return string
 function M.file_name(name)
@@ -108,42 +121,58 @@ function M.mentions(value, directory)
 end
 
 ---@param kind "out"|"tmp"|"shelf"
----@param step_name string
+---@param id string
 ---@return string
-function State:directory(kind, step_name)
-  return ("%s/%s/%s"):format(self.dir, kind, M.file_name(step_name))
+function State:directory(kind, id)
+  return ("%s/%s/%s"):format(self.dir, kind, id)
 end
 
----@param step_name string
----@return string[] # the names of its out and tmp directories
-function State:own_directories(step_name)
-  return { self:name(self:directory("out", step_name)), self:name(self:directory("tmp", step_name)) }
+---@param id string
+---@return string[] # the names of the step's out and tmp directories
+function State:own_directories(id)
+  return { self:name(self:directory("out", id)), self:name(self:directory("tmp", id)) }
 end
 
----@param step_name string
+---@param key string a name without symlinks
+---@return boolean # whether it lies in the out or tmp directory of any step
+function State:is_step_file(key)
+  self.own_prefix = self.own_prefix or self:name(file.realpath(self.dir) or self.dir) .. "/"
+  return text.starts(key, self.own_prefix)
+end
+
+---@param id string
 ---@param paths string[]
 ---@return string[] # the names of the paths, but for those in the step's own directories
-function State:names_outside(step_name, paths)
-  local names, out, tmp = {}, table.unpack(self:own_directories(step_name))
+function State:names_outside(id, paths)
+  local names, out, tmp = {}, table.unpack(self:own_directories(id))
   for _, spelling in ipairs(paths) do
     local name = self:name(spelling)
     local is_own = name:find(".pkgrun/", 1, true)
       and (text.starts(name .. "/", out .. "/") or text.starts(name .. "/", tmp .. "/"))
-    names[#names + 1] = not is_own and name or nil
+    if not is_own then
+      names[#names + 1] = name
+    end
   end
   return names
 end
 
----@param step_name string
+---@param id string
 ---@return string
-function State:log(step_name)
-  return ("%s/logs/%s.log"):format(self.dir, M.file_name(step_name))
+function State:log(id)
+  return ("%s/logs/%s.log"):format(self.dir, id)
 end
 
----@param stamp string
----@return integer # nanoseconds
-function M.modified(stamp)
-  return tonumber(stamp:match ":(%-?%d+):") --[[@as integer]]
+---@param matches pkgrun.Match[]
+---@return pkgrun.Match[] matches
+function M.newest_first(matches)
+  local times = {}
+  for _, match in ipairs(matches) do
+    times[match] = stamp.parse(match.stamp).modified
+  end
+  table.sort(matches, function(a, b)
+    return times[a] > times[b]
+  end)
+  return matches
 end
 
 ---@param variant table<string, string>
@@ -152,69 +181,84 @@ local function variant_id(variant)
   return plain.digest(variant):sub(1, 16)
 end
 
----@param variant table<string, string>
----@param writable boolean
-function State:open(variant, writable)
-  self.variant, self.variant_id = variant, variant_id(variant)
-  self.cache = survey.open(self.dir .. "/digests", writable)
-  self.saved = {}
-  local matches = file.find(self.dir .. "/records", "*@*")
-  local times = {}
-  for _, match in ipairs(matches) do
-    times[match] = text.ends(match.name, self.variant_id) and math.maxinteger or M.modified(match.stamp)
-  end
-  table.sort(matches, function(a, b)
-    return times[a] > times[b]
-  end)
-  for _, match in ipairs(matches) do
-    local step = match.name:match "^[^@]*"
-    self.saved[step] = tables.append(self.saved[step] or {}, { match })
+function State:list_records()
+  self.record_files, self.old_records, self.saved = {}, {}, {}
+  for _, match in ipairs(M.newest_first(file.find(self.dir .. "/records", "*@*"))) do
+    local id, variant, suffix = match.name:match "^([^@]*)@(%x*)(.*)$"
+    local saved = { path = match.path, step = id, variant = variant, used = stamp.parse(match.stamp).modified }
+    table.insert(suffix == "" and self.old_records or self.record_files, saved)
+    self.saved[id] = self.saved[id] or {}
+    table.insert(self.saved[id], variant == self.variant_id and 1 or #self.saved[id] + 1, saved)
   end
 end
 
----The file names of the steps that have records.
----@return string[]
+---@param variant table<string, string>
+---@param writable boolean
+function State:open(variant, writable)
+  self.variant, self.variant_id, self.writable = variant, variant_id(variant), writable
+  self.cache = survey.open(self.dir .. "/digests", writable)
+  self:list_records()
+end
+
+---@return string[] # the ids of the steps that have records
 function State:recorded_steps()
   return tables.keys(self.saved)
 end
 
----A step's records as the run found them: that for these option values, then the others from the newest on.
----One that cannot be read is passed over.
----@param step_file_name string
+---A record that never holds, but that remembers what the step has made.
+---@param reason string
+---@param made pkgrun.Outputs
+---@param variant table<string, string>
+---@return pkgrun.Record
+function M.void_record(reason, made, variant)
+  return { facts = { { kind = "never", reason = reason } }, outputs = made, variant = variant }
+end
+
+---A step's records: that for these option values, then the others from the newest on. One that cannot be read is
+---passed over.
+---@param id string
 ---@return fun(): pkgrun.Record?
-function State:records(step_file_name)
-  local matches, position = self.saved[step_file_name] or {}, 0
+function State:records(id)
+  local files, position = self.saved[id] or {}, 0
   return function()
-    while position < #matches do
+    while position < #files do
       position = position + 1
-      local match = matches[position]
-      local readable, sealed = pcall(file.read, match.path)
+      local readable, sealed = pcall(file.read, files[position].path)
       local saved = readable and plain.unseal(sealed)
-      if saved and saved.format == FORMAT then
-        saved.record.is_own = text.ends(match.name, self.variant_id)
-        return saved.record
+      if saved and saved.format <= FORMAT then
+        local record = saved.record
+        if saved.format < FORMAT then -- only a dry run leaves such a one
+          record = M.void_record("pkgrun changed", record.outputs, record.variant)
+        end
+        record.source, record.is_own = files[position], files[position].variant == self.variant_id
+        return record
       end
     end
   end
 end
 
 ---Replaces the step's record for the same option values.
----@param step_name string
+---@param id string
 ---@param record pkgrun.Record
-function State:save(step_name, record)
-  local name = ("%s/records/%s@%s"):format(self.dir, M.file_name(step_name), variant_id(record.variant))
-  file.write(name, plain.seal { format = FORMAT, record = record })
+function State:save(id, record)
+  local name = ("%s/records/%s@%s%s"):format(self.dir, id, variant_id(record.variant), SUFFIX)
+  local bare = tables.copy(record)
+  bare.source, bare.is_own = nil, nil
+  file.write(name, plain.seal { format = FORMAT, record = bare })
 end
 
----Removes all that is kept for a step.
----@param step_file_name string
-function State:forget(step_file_name)
-  for _, match in ipairs(self.saved[step_file_name] or {}) do
-    file.remove(match.path)
+---@param id string
+---@param is_dropped? fun(saved: pkgrun.RecordFile): boolean by default all are
+---@return boolean # whether any was
+function State:drop_records(id, is_dropped)
+  local all = self.saved[id] or {}
+  local dropped = is_dropped and tables.filter(all, is_dropped) or all
+  for _, saved in ipairs(dropped) do
+    file.remove(saved.path)
   end
-  for _, kept in ipairs { "%s/out/%s", "%s/shelf/%s", "%s/tmp/%s", "%s/logs/%s.log" } do
-    file.remove(kept:format(self.dir, step_file_name))
-  end
+  local left = tables.without(all, dropped)
+  self.saved[id] = left[1] and left or nil
+  return dropped[1] ~= nil
 end
 
 ---Touches nothing on the disk. Call it in the base directory.

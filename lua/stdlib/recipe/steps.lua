@@ -3,6 +3,7 @@ local command = require "pkgrun.command"
 local failure = require "pkgrun.failure"
 local fingerprint = require "pkgrun.recipe.fingerprint"
 local schema = require "pkgrun.schema"
+local states = require "pkgrun.recipe.state"
 local suggest = require "pkgrun.suggest"
 local tables = require "pkgrun.tables"
 
@@ -30,6 +31,7 @@ local M = {}
 
 ---@class pkgrun.Step: pkgrun.StepFields
 ---@field name string
+---@field id string its name as a file's
 ---@field index integer
 ---@field where? string
 ---@field handle pkgrun.Handle
@@ -74,7 +76,7 @@ function Handle.__index(handle, key)
     if M.use then
       M.use(step)
     end
-    return declared.state:directory("out", step.name)
+    return declared.state:directory("out", step.id)
   elseif key == "result" then
     if not M.use then
       failure.raise('the result of step "%s" is not known yet: read it inside a function of a step', step.name)
@@ -136,6 +138,7 @@ function M.declare(name, spec, where)
     failure.raise("%s is declared twice; the first is at %s", label, earlier.where or "the top level")
   end
   step.name, step.index, step.where, step.handle = name, #declared.list + 1, where, setmetatable({}, Handle)
+  step.id = states.file_name(name)
   declared.list[step.index], declared.by_name[name], step_of[step.handle] = step, step, step
   fingerprint.name(step.handle, label)
   return step

@@ -102,12 +102,12 @@ local function traced_os()
     getenv = wrap(getenv, function() end),
     execute = failure.entry(execute),
     remove = wrap(os.remove, function(name)
-      trace.will_write(name)
+      trace.will_remove(name)
       trace.removed(name) -- even if it is not there, so that the step runs again when it is
     end),
     rename = wrap(os.rename, function(old, new)
       trace.read(old)
-      trace.will_write { old, tostring(new) }
+      trace.will_move({ old }, { tostring(new) })
     end, function(old, new)
       trace.moved({ old }, { tostring(new) })
     end),
@@ -144,6 +144,7 @@ function M.globals(environment)
   return failure.public {
     io = traced_io(),
     os = traced_os(),
+    package = modules.package(),
     pairs = sorted_pairs,
     print = masked_print,
     require = modules.require,

@@ -10,7 +10,9 @@ local workers = require "pkgrun.native.workers"
 local M = {}
 
 ---@class pkgrun.Message
----@field kind "log"|"secret"|"progress"|"ending"
+---@field kind "log"|"secret"|"progress"|"request"|"ending"
+---@field request? string one of `custody.REQUESTS`
+---@field argument? any
 ---@field level? string
 ---@field text? string
 ---@field meter? pkgrun.Meter
@@ -50,8 +52,15 @@ end
 ---@param send pkgrun.Sender
 local function work(run, step, send)
   report_to_parent(send)
+  local function ask(request, argument)
+    local reply = plain.decode(send { kind = "request", request = request, argument = argument })
+    if reply.problem then
+      failure.raise("%s", reply.problem)
+    end
+    return reply.answer
+  end
   while step do
-    local ok, ending = failure.try(perform.step, run, step)
+    local ok, ending = failure.try(perform.step, run, step, ask)
     if not ok then
       ending = { failure = { message = ending.message, where = ending.where, from_command = ending.from_command } }
     end

@@ -50,11 +50,19 @@ local function link(label, attributes)
   return ("<a%s>%s</a><br>"):format(table.concat(parts), html(label))
 end
 
+---An index collects across variants, as its wheels do.
+---@param name string
+---@param bytes string
+local function write_product(name, bytes)
+  trace.will_write(name, { role = "product" })
+  fs.write(name, bytes)
+end
+
 ---@param directory string
 ---@param title string
 ---@param links string[]
 local function write_page(directory, title, links)
-  fs.write(path.join(directory, "index.html"), PAGE:format(html(title), table.concat(links, "\n")))
+  write_product(path.join(directory, "index.html"), PAGE:format(html(title), table.concat(links, "\n")))
 end
 
 ---@param wheel string
@@ -105,7 +113,7 @@ end
 ---@return string
 local function wheel_link(wheel, sha256)
   local name, metadata = path.basename(wheel), metadata_of(wheel)
-  fs.write(wheel .. ".metadata", metadata)
+  write_product(wheel .. ".metadata", metadata)
   local metadata_hash = "sha256=" .. content.sha256_text(metadata)
   return link(name, {
     href = url.encode(name) .. "#sha256=" .. sha256,

@@ -85,7 +85,7 @@ local function unpack(options, into)
   local paths = tables.map(tree.names, function(name)
     return path.join(into, name)
   end)
-  trace.will_write(paths)
+  trace.will_write(paths, { anew = true })
   removal.remove { into }
   file.rename(tree.root, into)
   trace.wrote(paths)

@@ -135,7 +135,8 @@ function M.write(path, members, options)
   if #members == 0 then
     failure.raise("%s would have no members", path)
   end
-  trace.will_write { path }
+  trace.will_write(path, { role = "product" })
+  trace.packed(members)
   rules.check_members(path, members, size_of)
   local planned = reuse.identify(plan(members, settings.level), settings.level)
   local written = write_reusing(path, planned, settings)

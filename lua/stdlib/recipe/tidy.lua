@@ -1,0 +1,154 @@
+-- Moves the files that a plan names, and clears away what a step has replaced.
+local file = require "pkgrun.native.file"
+local kept = require "pkgrun.recipe.kept"
+local ledgers = require "pkgrun.recipe.ledger"
+local leftovers = require "pkgrun.recipe.leftovers"
+local log = require "pkgrun.log"
+local shelf = require "pkgrun.recipe.shelf"
+local tables = require "pkgrun.tables"
+local text = require "pkgrun.text"
+
+local M = {}
+
+---@param records fun(): pkgrun.Record?
+---@param most integer
+---@return table<string, true> # the labels that the outputs of the first records would have on the shelf
+local function labels_in(records, most)
+  local labels = {}
+  for record in records do
+    most = most - 1
+    if most < 0 then
+      break
+    end
+    for i, name in ipairs(record.outputs.paths) do
+      labels[shelf.label(name, record.outputs.states[i])] = true
+    end
+  end
+  return labels
+end
+
+---@param state pkgrun.State
+---@param id string
+---@return fun(): pkgrun.Record?
+local function other_records(state, id)
+  local records = state:records(id)
+  return function()
+    local record = records()
+    if record and record.is_own then
+      return records()
+    end
+    return record
+  end
+end
+
+---Drops from the shelf what none of a step's newest records has a use for.
+---@param ledger pkgrun.Ledger
+---@param id string
+---@param is_replaced? boolean whether this variant's record is about to be
+function M.thin_shelf(ledger, id, is_replaced)
+  local labels = shelf.labels_of(ledger, id)
+  if #labels > 0 then
+    local wanted = is_replaced and labels_in(other_records(ledger.state, id), kept.MOST_SHELVED)
+      or labels_in(ledger.state:records(id), kept.MOST_SHELVED + 1)
+    shelf.drop(ledger, tables.filter(labels, function(label)
+      return not wanted[label]
+    end))
+  end
+end
+
+---@param ledger pkgrun.Ledger
+---@param keys string[]
+local function prune(ledger, keys)
+  for _, key in ipairs(keys) do
+    ledgers.prune(key, ledger.directories)
+  end
+end
+
+---@param run pkgrun.Run
+---@param plan pkgrun.Plan
+---@param id? string the step whose record the plan is for
+function M.apply(run, plan, id)
+  if not next(plan.moves) then
+    return
+  end
+  local ledger, states = run.ledger, run.state.cache
+  local arriving = tables.filter(tables.keys(plan.moves), function(name)
+    return plan.moves[name]
+  end)
+  local before, after = states:states(arriving), run.view:after(plan.moves):states(arriving)
+  for _, key in ipairs(plan.leaving) do
+    log.debug("setting aside %s, which is not made under these options", text.printable(key))
+  end
+  shelf.put(ledger, plan.leaving)
+  shelf.take(ledger, plan.returning)
+  if plan.out then
+    kept.bring_back(ledger, id --[[@as string]], plan.out)
+  end
+  -- make and ninja would take a file that comes back for one that they have already dealt with.
+  for i, name in ipairs(arriving) do
+    if before[i] ~= after[i] and not file.readlink(name) then
+      file.touch(name)
+    end
+  end
+  prune(ledger, plan.leaving)
+end
+
+---Clears away what a step that has just succeeded no longer makes.
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@param outputs string[]
+---@param read table<string, true> products that it still has a use for
+---@return string[] # the names of the files that are gone
+function M.after_run(run, step, outputs, read)
+  local ledger, claimed = run.ledger, nil
+  local function stays(entry, key)
+    if entry.doubtful or entry.role == "debug" or read[entry.name or key] then
+      return true
+    elseif not leftovers.collects(run, entry) then
+      return false
+    end
+    claimed = claimed or labels_in(other_records(run.state, step.id), math.maxinteger)
+    local is_only_this_variants = entry.variant == run.state.variant_id
+      and not claimed[shelf.label(entry.name or key, entry.state)]
+    return not is_only_this_variants or entry.built and entry.role ~= nil
+  end
+  local leaving = leftovers.of(run, step.id, outputs, function(entry, key)
+    return not stays(entry, key)
+  end)
+  local names = {}
+  for i, key in ipairs(leaving) do
+    names[i] = ledger.files[key].name or key
+    log.debug("removing %s, which this step no longer makes", text.printable(names[i]))
+  end
+  shelf.put(ledger, leaving)
+  shelf.give_back(ledger, step.id, function(entry)
+    leaving[#leaving + 1] = entry.key
+    return stays(entry, entry.key)
+  end)
+  prune(ledger, leaving)
+  M.thin_shelf(ledger, step.id, true)
+  return names
+end
+
+---Says which of a step's earlier files pkgrun may not take out of the way of the steps that need it.
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@param outputs string[]
+function M.warn_of_kept(run, step, outputs)
+  local ledger, current = run.ledger, nil
+  local kept_keys = tables.filter(ledger:files_of(step.id), function(key)
+    local entry = ledger.files[key]
+    if entry.overwritten or entry.doubtful then
+      current = current or tables.set(outputs)
+      return not entry.role and not current[entry.name or key]
+    end
+  end)
+  local intact = tables.keys(ledger:intact(kept_keys))
+  if #intact > 0 and run.consumed[step.id] then
+    log.warn('step "%s" no longer writes %s%s, but pkgrun may not remove a file that could be yours; remove or restore '
+      .. "it yourself, so that it does not ship", step.name, text.printable(intact[1]),
+      #intact > 1 and (" and %d more"):format(#intact - 1) or "")
+  end
+end
+
+return M
