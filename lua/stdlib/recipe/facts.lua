@@ -147,7 +147,7 @@ end
 
 function CHECKS.inputs(fact, trial)
   local state, patterns = trial.run.state, trial.step.inputs --[=[@as string[]]=]
-  local names = state:names_outside(trial.step.id, trial.view:matches(state:expand(patterns), patterns, {}))
+  local names = trial.view:matches(state:expand(patterns), patterns, {})
   return compare_names(fact.paths, tables.without(names, trial.record.outputs.paths))
     or compare_files(trial.view, fact)
 end

@@ -83,9 +83,16 @@ function Ledger:keys(names)
 end
 
 ---@param id string
----@return string[] # sorted
-function Ledger:files_of(id)
-  return tables.keys(self.by_step[id] or {})
+---@param is_chosen? fun(entry: pkgrun.LedgerEntry, key: string): any
+---@return string[] # the keys of a step's files, sorted
+function Ledger:files_of(id, is_chosen)
+  local chosen = {}
+  for key in pairs(self.by_step[id] or {}) do
+    if not is_chosen or is_chosen(self.files[key], key) then
+      chosen[key] = true
+    end
+  end
+  return tables.keys(chosen)
 end
 
 ---@param key string
@@ -155,9 +162,9 @@ end
 ---@param directory string
 ---@return string[] # what must outlast the clearing of one of the step's own directories
 function Ledger:precious_in(id, directory)
-  local prefix = self:keys({ directory })[1] .. "/"
-  return tables.filter(self:files_of(id), function(key)
-    return text.starts(key, prefix) and file.lstat(key)
+  local prefix = self.by_step[id] and self:keys({ directory })[1] .. "/"
+  return self:files_of(id, function(_, key)
+    return text.starts(key, prefix --[[@as string]]) and file.lstat(key)
   end)
 end
 

@@ -39,8 +39,7 @@ end
 ---@return string[] keys
 function M.of(run, id, outputs, is_chosen)
   local ledger, current = run.ledger, tables.set(outputs)
-  local others = tables.filter(ledger:files_of(id), function(key)
-    local entry = ledger.files[key]
+  local others = ledger:files_of(id, function(entry, key)
     return not current[entry.name or key] and is_chosen(entry, key) and M.is_idle(run, key)
   end)
   if #others == 0 then

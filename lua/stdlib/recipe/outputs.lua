@@ -66,11 +66,16 @@ end
 ---Tells the parent that the step starts, and makes the directories that its declared outputs go into.
 ---@param inputs string[]
 function StepOutputs:begin(inputs)
-  local patterns, state = self.step.outputs --[=[@as string[]?]=], self.run.state
-  local declared, literals = patterns and state:expand(patterns) or {}, pattern.literals(patterns or {})
+  local patterns, state = self.step.outputs --[=[@as string[]?]=] or {}, self.run.state
+  local earlier = self.run.outcomes[self.step.name].earlier
+  if earlier then
+    self.earlier = earlier
+    return
+  end
+  local declared, literals = state:expand(patterns), pattern.literals(patterns)
   local request = { declared = declared, outright = state:names_outside(self.step.id, literals) }
   self.outright = tables.set(request.outright)
-  if patterns and patterns[1] and (not declared[1] or tables.without(declared, request.outright)[1]) then
+  if patterns[1] and (not declared[1] or tables.without(declared, request.outright)[1]) then
     request.sources = self:sources(tables.without(inputs, declared))
   end
   self.earlier = self.ask("begin", request)

@@ -32,6 +32,7 @@ local M = {}
 ---@field started? number
 ---@field seconds? number
 ---@field slot? integer
+---@field earlier? pkgrun.Earlier
 ---@field interrupted? boolean
 ---@field tail? string[] the last lines of its output, if it failed
 
@@ -198,6 +199,9 @@ function Run:begin(outcome)
     return self:finish(outcome, "stale")
   end
   self.pulse = self.pulse or pulse.start(self.state)
+  if type(step.run) == "function" and not step.outputs then
+    outcome.earlier = custody.REQUESTS.begin(self, step, { declared = {}, outright = {} }) -- which spares it asking
+  end
   self.state.cache:sync()
   self.display:started(outcome)
   self.crew:start(outcome)

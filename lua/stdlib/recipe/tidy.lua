@@ -136,15 +136,14 @@ end
 ---@param outputs string[]
 function M.warn_of_kept(run, step, outputs)
   local ledger, current = run.ledger, nil
-  local kept_keys = tables.filter(ledger:files_of(step.id), function(key)
-    local entry = ledger.files[key]
+  local kept_keys = ledger:files_of(step.id, function(entry, key)
     if entry.overwritten or entry.doubtful then
       current = current or tables.set(outputs)
       return not entry.role and not current[entry.name or key]
     end
   end)
-  local intact = tables.keys(ledger:intact(kept_keys))
-  if #intact > 0 and run.consumed[step.id] then
+  local intact = kept_keys[1] and tables.keys(ledger:intact(kept_keys)) or {}
+  if intact[1] and run.consumed[step.id] then
     log.warn('step "%s" no longer writes %s%s, but pkgrun may not remove a file that could be yours; remove or restore '
       .. "it yourself, so that it does not ship", step.name, text.printable(intact[1]),
       #intact > 1 and (" and %d more"):format(#intact - 1) or "")
