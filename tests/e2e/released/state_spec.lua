@@ -1,4 +1,5 @@
 -- A release builds a project, and today's pkgrun takes over its state directory.
+local checkout = require "support.checkout"
 local recipes = require "support.recipes"
 local releases = require "support.releases"
 local sandbox = require "support.sandbox"
@@ -103,6 +104,13 @@ releases.describe("the state that release %s wrote", function(release)
     assert.equal("pkg/a.py pkg/cpu.py pkg/flavour.txt\n", members(CPU_WHEEL))
   end)
 
+  it("lets a rerun remove what other variants staged", function()
+    build_variants()
+    box:ok "rm pkg/old.py"
+    today()
+    assert.equal("pkg/a.py pkg/cpu.py pkg/flavour.txt\n", members(CPU_WHEEL))
+  end)
+
   it("lets a rerun remove what a failed step staged", function()
     box:write(SOURCES)
     box:write("r.lua", (STAGED:gsub("\nend }", '\n  error "not yet"%0')))
@@ -123,17 +131,38 @@ releases.describe("the state that release %s wrote", function(release)
     },
     { "a source that was edited in place", file = "version.py", step = [[fs.replace("version.py", "0", "1")]] },
     { "a source that was moved", file = "stage/version.py", step = [[fs.move { "version.py", into = "stage" }]] },
+    {
+      "a source that was overwritten after an earlier step read it", file = "version.py",
+      earlier = [[return fs.read "version.py"]],
+      step = [[fs.write("version.py", (earlier.result:gsub("0", "1")))]],
+    },
+    {
+      "a source that git tracks, and that was overwritten", file = "version.py",
+      prepare = checkout.commit,
+      step = [[fs.write("version.py", exec.output { "sed", "s/0/1/", "version.py" })]],
+    },
+    {
+      "debug data that was split in place", file = "debug/lib/liba.so.debug",
+      prepare = function()
+        box:cc("lib/liba.so", "int a(void) { return 1; }", "-g")
+      end,
+      step = [[elf.strip("lib", { debug_into = "debug" })]],
+    },
   }
 
-  local function write_recipe(step)
+  local function write_recipe(earlier, step)
     box:write("r.lua", ([[
-return step "step" { run = function() fs.write("made.txt", "") %s end }
-]]):format(step or ""))
+local earlier = step "earlier" { run = function() %s end }
+return step "step" { needs = { earlier }, run = function() fs.write("made.txt", "") %s end }
+]]):format(earlier or "", step or ""))
   end
 
   local function build_with(case)
     box:write("version.py", "version = 0\n")
-    write_recipe(case.step)
+    write_recipe(case.earlier, case.step)
+    if case.prepare then
+      case.prepare(box)
+    end
     released()
     box:ok(case.afterwards or "true")
     return box:read(case.file)
