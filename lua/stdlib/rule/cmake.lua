@@ -5,7 +5,11 @@ local exec = require "pkgrun.exec"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
+local glob = require "pkgrun.glob"
 local host = require "pkgrun.host"
+local install = require "pkgrun.cmake.install"
+local leftovers = require "pkgrun.cmake.leftovers"
+local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
 local removal = require "pkgrun.removal"
@@ -15,7 +19,6 @@ local scratch = require "pkgrun.scratch"
 local selection = require "pkgrun.selection"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
 
 ---@class pkgrun.CMakeOptions
 ---@field source? string by default the base directory
@@ -69,36 +72,24 @@ end
 
 ---Asks Ninja what it would do, before an hour goes into compiling the same kernels again.
 ---@param tree pkgrun.CMakeTree
----@param options pkgrun.CMakeOptions
-local function guard_against_rebuilding(tree, options)
+---@param goals string[]
+---@param patterns string[]
+local function guard_against_rebuilding(tree, goals, patterns)
   if tree.generator ~= "Ninja" then
     failure.raise('never_rebuild needs the Ninja generator, not "%s"', tree.generator)
   end
   -- A dry run of build.ninja itself stops at a pending check of globs. Under another name it goes on.
   local manifest = path.join(scratch.directory "ninja", "dry.ninja")
   file.write(manifest, "include build.ninja\n")
-  local dry_run = { "-f", manifest, "-n", "-d", "explain", options.targets or "all" }
+  local dry_run = { "-f", manifest, "-n", "-d", "explain", goals }
   local outcome = exec.query { tree.cmake, "--build", tree.directory, "--", dry_run, env = tree.env }
   local explanation = outcome.stderr .. outcome.stdout
   for name in explanation:gmatch "ninja explain: ([^\n]+) is dirty\n" do
-    if pattern.matches(options.never_rebuild, name) and file.stat(path.join(tree.directory, name)) then
+    if pattern.matches(patterns, name) and file.stat(path.join(tree.directory, name)) then
       local reason = explanation:match("ninja explain: ([^\n]*" .. name:gsub("%p", "%%%0") .. "[^\n]*)")
       failure.raise("%s would be built again, which never_rebuild forbids\n  ninja says: %s", name, reason)
     end
   end
-end
-
----@param tree pkgrun.CMakeTree
----@param component? string
-local function install(tree, component)
-  -- CMake would otherwise take a file with the same time stamp for the same file.
-  local environment = tables.merge({ CMAKE_INSTALL_ALWAYS = "1", DESTDIR = false }, tree.env)
-  local only = component and { "--component", component } or false
-  exec { tree.cmake, "--install", tree.directory, "--config", tree.build_type, only, env = environment }
-  local manifest = path.join(tree.directory, ("install_manifest%s.txt"):format(component and "_" .. component or ""))
-  trace.wrote(file.stat(manifest) and tables.map(text.lines(file.read(manifest)), function(name)
-    return path.is_within(name, ".") and path.relative(name) or name
-  end) or {})
 end
 
 ---@param directory string
@@ -117,41 +108,88 @@ end
 ---@param spec any a selection, with patterns that start in the build directory
 ---@param directory string
 ---@param out string
-local function copy(spec, directory, out)
+---@param foreign table<string, true> the absolute paths of files to leave out
+local function copy(spec, directory, out, foreign)
   spec = schema.check("each item of copy", spec, selection.FIELDS)
   if spec.from then
     spec.from = path.join(directory, spec.from)
   else
     spec = tables.merge(spec, below(directory, spec))
   end
+  for _, match in ipairs(next(foreign) and glob.find(spec, { from = spec.from }) or {}) do
+    if foreign[path.absolute(match.path)] then
+      spec[#spec + 1] = "!" .. path.escape(spec.from and match.name or match.path)
+    end
+  end
   spec.into = path.join(out, spec.into or "")
   fs.copy(spec)
+end
+
+---The target `install` would write wherever the project likes, so it is built as `all`, and installed afterwards.
+---@param options pkgrun.CMakeOptions
+---@param out string
+---@return string[] goals
+---@return pkgrun.Installation?
+local function plan(options, out)
+  local goals, installation = {}, nil
+  if options.install ~= false then
+    installation = { components = options.components, out = out }
+  end
+  for i, goal in ipairs(options.targets or { "all" }) do
+    goals[i] = goal
+    if goal == "install" or goal == "install/strip" then
+      goals[i], installation = "all", { strip = goal == "install/strip", out = out }
+    end
+  end
+  return goals, installation
+end
+
+---Later steps read the tree itself, so this step must run again if another takes its products away.
+---@param directory string
+---@param products string[]
+---@param foreign string[]
+local function hand_over(directory, products, foreign)
+  for _, place in ipairs(products) do
+    fs.exists(path.relative(place))
+  end
+  if foreign[1] then
+    log.warn("%s also holds what another step has built there, such as %s; a wildcard would take that too, so name "
+      .. "the files exactly, or use `copy`", directory, text.printable(path.relative(foreign[1], directory)))
+  end
 end
 
 ---@param options pkgrun.CMakeOptions
 ---@param ctx pkgrun.Context
 ---@return string # where the products are
 local function run(options, ctx)
-  local directory = options.build or ("build/" .. ctx.name:gsub("[^%w._-]", "_"))
+  local source, directory = options.source or ".", options.build or ("build/" .. ctx.name:gsub("[^%w._-]", "_"))
   local prefix = type(options.install) == "string" and options.install or ctx.out --[[@as string]]
   local jobs, copies = options.jobs or default_jobs(), schema.calls("copy", options.copy)
+  local goals, installation = plan(options, path.absolute(ctx.out))
+  if not fs.exists(path.join(source, "CMakeLists.txt")) then
+    failure.raise("there is no CMakeLists.txt in %s; set `source` to the project's directory", text.quote(source))
+  end
+  local earlier = leftovers.open(directory, source)
   removal.remove(removal.expand(below(directory, options.discard or {})))
   local tree = configure.run(options, directory, prefix)
+  earlier:before_build(tree, goals)
   if options.never_rebuild then
-    guard_against_rebuilding(tree, options)
+    guard_against_rebuilding(tree, goals, options.never_rebuild)
   end
-  local targets = options.targets and { "--target", options.targets } or false
-  local flags = { "--config", tree.build_type, "--parallel", jobs }
-  exec { tree.cmake, "--build", tree.directory, flags, targets, env = tree.env }
-  if options.install ~= false then
-    for _, component in ipairs(options.components or { false }) do
-      install(tree, component or nil)
-    end
+  local flags = { "--config", tree.build_type, "--parallel", jobs, options.targets ~= nil and { "--target", goals } }
+  exec { tree.cmake, "--build", tree.directory, flags, env = tree.env }
+  local products, foreign = earlier:after_build(tree), earlier:of_other_steps(tree)
+  if installation then
+    install.run(tree, installation)
   end
   for _, spec in ipairs(copies) do
-    copy(spec, directory, ctx.out)
+    copy(spec, directory, ctx.out, tables.set(foreign))
   end
-  return (options.install ~= false or options.copy) and prefix or directory
+  if options.install ~= false or options.copy then
+    return prefix
+  end
+  hand_over(directory, products, foreign)
+  return directory
 end
 
 return rule.define {
