@@ -144,8 +144,7 @@ local wheel_step = rule.wheel "wheel" {
     { "torch_npu/**/*.{py,yaml}", extension, into = "torch_npu" },
     { "acl*.json", "contrib/apis_config.json", "_inductor/codegen/aoti_runtime/*.cpp",
       from = "torch_npu", into = "torch_npu", optional = true },
-    -- The tree may still hold a feature that an earlier run built.
-    { "build/packages/**", no_torchair and "!**/torchair/**", no_rpc and "!**/libtensorpipe.so" },
+    "build/packages/**",
     { "third_party/op-plugin/op_plugin/python/**/*.py", into = "torch_npu/op_plugin", optional = true },
     { "torch_npu/csrc/**/*.h", "torch_npu/csrc/*/*.hpp", "third_party/{acl,hccl}/inc/*/**/*.h",
       "third_party/op-plugin/op_plugin/{include,utils,ops/dvm}/*.h", "third_party/dvm/dvm/include/*.h",

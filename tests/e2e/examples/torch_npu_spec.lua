@@ -115,7 +115,10 @@ describe("examples/torch_npu", function()
   it("leaves out features that an earlier run built, and then cleans up", function()
     box:write("version.txt", "\u{FEFF}2.7.1 \r\n\r\n")
     local sources = box:files()
-    contains(build {}, "2.7.1+gitunknown")
+    local first = build {}
+    contains(first, "2.7.1+gitunknown")
+    local all_names = table.concat(judge.read(box, first).names, " ")
+    assert.truthy(all_names:find "torchair" and all_names:find "tensorpipe")
     local wheel = build { DISABLE_INSTALL_TORCHAIR = "TRUE", DISABLE_RPC_FRAMEWORK = "on", REL_WITH_DEB_INFO = "1" }
     local names = table.concat(judge.read(box, wheel).names, " ")
     assert.is_nil(names:find "torchair" or names:find "tensorpipe")
