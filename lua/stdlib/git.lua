@@ -23,6 +23,7 @@ local QUESTIONS = {
     local flags = { "--binary", "--submodule=diff", "--ignore-submodules=untracked" }
     return head .. "\n" .. query.run(directory, { "diff-index", flags, "HEAD", "--" })
   end,
+  settings = checkout.settings,
   description = function(directory)
     return query.run(directory, { "describe", "--tags", "--always" })
   end,
@@ -113,6 +114,7 @@ function M.checkout(options)
   trace.will_write {}
   checkout.run(options)
   M.state(options.into)
+  traced("settings", options.into)
   return options.into
 end
 

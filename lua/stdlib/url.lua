@@ -41,6 +41,12 @@ function M.password(url)
   return (M.origin(url) or ""):match "://[^:]*:(.*)@"
 end
 
+---@param url string
+---@return string
+function M.without_credentials(url)
+  return (url:gsub("^(%a[%w+.-]*://)[^/?#]*@", "%1"))
+end
+
 ---Masks the URL's password from now on, and a token that stands as its user.
 ---@param url string
 function M.mask_credentials(url)

@@ -5,7 +5,8 @@ local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local query = require "pkgrun.git.query"
 local scratch = require "pkgrun.scratch"
-local submodules = require "pkgrun.git.submodules"
+local submodules = require "pkgrun.git.pinned_submodules"
+local upstreams = require "pkgrun.git.upstream"
 local urls = require "pkgrun.url"
 
 local M = {}
@@ -19,81 +20,97 @@ local M = {}
 ---@type pkgrun.Schema
 M.FIELDS = { url = "string!", commit = "string!", into = "string!", submodules = "boolean" }
 
--- Where commits that no branch holds are kept, so that they are not taken for local work.
-local PINS = "refs/remotes/pkgrun/"
-
----@param directory string
----@param commit string
----@return string? # the full hash
-local function resolve(directory, commit)
-  return query.try(directory, { "rev-parse", "--verify", "--quiet", commit .. "^{commit}" })
-end
-
----Asks the remote only if the commit is not here yet.
----@param directory string
----@param url string
----@param commit string
----@return string hash
-local function obtain(directory, url, commit)
-  local hash = resolve(directory, commit)
-  if not hash then
-    log.info("fetching %s", commit)
-    query.run(directory, { "fetch", "--quiet", "--tags", "--", url, "+refs/heads/*:refs/remotes/origin/*" })
-    hash = resolve(directory, commit)
-  end
-  if not hash and commit:find "^%x+$" then
-    query.try(directory, { "fetch", "--quiet", "--", url, commit .. ":" .. PINS .. commit })
-    hash = resolve(directory, commit)
-  end
-  return hash or failure.raise('%s has no commit or tag "%s"', url, commit) --[[@as string]]
-end
+-- Whether the submodules were checked out at the recipe's request. Otherwise a later step or the user has done it.
+local SUBMODULES = "pkgrun.submodules"
 
 ---@param directory string
 ---@param hash string
----@param options pkgrun.CheckoutOptions
-local function switch(directory, hash, options)
-  query.run(directory, { "checkout", "--quiet", "--no-overwrite-ignore", "--detach", hash, "--" })
-  if options.submodules then
-    submodules.update(directory)
-  end
+local function switch(directory, hash)
+  local flags = { "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--detach" }
+  query.run(directory, { "checkout", flags, hash, "--" })
 end
 
----@param url string
 ---@param options pkgrun.CheckoutOptions
-local function clone(url, options)
+---@return pkgrun.Upstream
+local function clone(options)
   log.info("cloning into %s", options.into)
   local staging <close> = scratch.beside(options.into)
-  query.run(staging.path, { "clone", "--quiet", "--no-checkout", "--origin=origin", "--", url, "." })
+  local flags = { "--quiet", "--no-checkout", "--origin=origin" }
+  query.run(staging.path, { "clone", flags, "--", upstreams.address(options.url), "." })
   -- The clone's own branch would let a branch name pass for a pin, and then never move.
   local branch = query.try(staging.path, { "symbolic-ref", "--quiet", "HEAD" })
   if branch then
     query.run(staging.path, { "update-ref", "-d", branch })
   end
-  switch(staging.path, obtain(staging.path, url, options.commit), options)
+  local upstream = upstreams.open(staging.path, options.url, true)
+  switch(staging.path, (upstream:obtain(options.commit, true)))
+  upstream:activate()
+  query.run(staging.path, { "config", SUBMODULES, tostring(options.submodules == true) })
+  submodules.follow(staging.path, options.submodules == true)
   file.rename(staging.path, options.into)
+  return upstream
 end
 
 ---@param directory string
----@param ... string what to leave out of HEAD's history
----@return integer
-local function count_commits(directory, ...)
-  return math.tointeger(query.run(directory, { "rev-list", "--count", "HEAD", "--not", { ... }, "--" })) or 0
+---@param is_wanted boolean
+local function turn_submodules(directory, is_wanted)
+  local was_wanted, first = query.setting(directory, SUBMODULES), submodules.present(directory)[1]
+  if was_wanted == "true" and not is_wanted then
+    submodules.drop_all(directory)
+  elseif not was_wanted and not is_wanted and first then
+    log.warn("%s is checked out, and would not be in a new clone; set submodules = true, or run `git submodule deinit`",
+      first.directory)
+  end
+  query.run(directory, { "config", SUBMODULES, tostring(is_wanted) })
 end
 
----@param url string
 ---@param options pkgrun.CheckoutOptions
-local function update(url, options)
+---@param hash string the pin's
+---@return boolean # whether it has any; raises unless that is on top of the pin
+local function check_local_work(options, hash)
   local directory = options.into
-  local hash = obtain(directory, url, options.commit)
-  local own_commits = count_commits(directory, "--remotes", "--tags", hash)
-  if own_commits == 0 and not query.is_dirty(directory, true) and not submodules.have_commits(directory) then
-    switch(directory, hash, options)
-  elseif resolve(directory, "HEAD~" .. own_commits) == hash then
-    log.warn("%s has local changes on top of %s, and is used as it is", directory, options.commit)
-  else
+  local own = { "rev-list", "--count", "HEAD", "--not", "--remotes", "--tags", upstreams.ALL_KNOWN, hash, "--" }
+  local own_commits = query.run(directory, own)
+  if own_commits == "0" and not query.is_dirty(directory, true) and not submodules.have_commits(directory) then
+    return false
+  elseif query.try(directory, { "rev-parse", "--verify", "--quiet", "HEAD~" .. own_commits }) ~= hash then
     failure.raise("%s has local changes, so it was not moved to %s; stash or rebase them, or remove the directory",
       directory, options.commit)
   end
+  log.warn("%s has local changes on top of %s, and is used as it is", directory, options.commit)
+  return true
+end
+
+---@param options pkgrun.CheckoutOptions
+---@return pkgrun.Upstream
+local function update(options)
+  local directory, with_submodules = options.into, options.submodules == true
+  local upstream = upstreams.open(directory, options.url, false)
+  local hash, is_confirmed = upstream:obtain(options.commit, false)
+  submodules.forget_unfinished(directory)
+  local has_local_work = check_local_work(options, hash)
+  if is_confirmed then
+    upstream:activate()
+  end
+  turn_submodules(directory, with_submodules)
+  if not has_local_work and (with_submodules or query.head(directory) ~= hash) then
+    submodules.drop_absent(directory, hash)
+    switch(directory, hash)
+    submodules.follow(directory, with_submodules)
+  elseif with_submodules then
+    submodules.add_missing(directory)
+  end
+  return upstream
+end
+
+---What a checkout under other options would have changed besides the commit, as a text.
+---@param directory string
+---@return string
+function M.settings(directory)
+  local with_submodules = query.setting(directory, SUBMODULES)
+  local status = with_submodules == "true" and query.try(directory, { "submodule", "status", "--recursive" })
+  local url = query.setting(directory, upstreams.SETTING)
+  return ("%s\n%s\n%s"):format(url, with_submodules, status)
 end
 
 ---@param options pkgrun.CheckoutOptions
@@ -102,15 +119,12 @@ function M.run(options)
     failure.raise('"%s" is not a commit hash or a tag', options.commit)
   end
   urls.mask_credentials(options.url)
-  -- git runs in the clone, where a relative path would lead elsewhere.
-  local url = file.stat(options.url) and path.absolute(options.url) or options.url
-  if file.stat(path.join(options.into, ".git")) then
-    update(url, options)
-  elseif file.stat(options.into) and not file.rmdir(options.into) then
+  local is_clone = file.stat(path.join(options.into, ".git"))
+  if not is_clone and file.stat(options.into) and not file.rmdir(options.into) then
     failure.raise("%s exists and is not a git clone; move it away, or choose another directory", options.into)
-  else
-    clone(url, options)
   end
+  local upstream = (is_clone and update or clone)(options)
+  upstream:watch(options.commit, options.into)
 end
 
 return M

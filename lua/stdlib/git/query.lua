@@ -3,6 +3,7 @@ local exec = require "pkgrun.exec"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local program = require "pkgrun.program"
+local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 
 local M = {}
@@ -18,10 +19,12 @@ local ENVIRONMENT = {
 }
 
 ---@param directory string
----@param arguments table
+---@param arguments table with a `timeout` in seconds for a command that must not wait, not even for a password
 ---@return pkgrun.Outcome
 local function git(directory, arguments)
-  return exec.query { "git", "-C", directory, arguments, env = ENVIRONMENT, check = false }
+  local words = table.move(arguments, 1, #arguments, 1, {})
+  local environment = tables.merge(ENVIRONMENT, arguments.timeout and { GIT_TERMINAL_PROMPT = "0" })
+  return exec.query { "git", "-C", directory, words, env = environment, check = false, timeout = arguments.timeout }
 end
 
 ---@param directory string
@@ -48,6 +51,13 @@ function M.run(directory, arguments)
     fail(directory, arguments, outcome)
   end
   return (outcome.stdout:gsub("\n$", ""))
+end
+
+---@param directory string
+---@param name string
+---@return string? # the value in the clone's own configuration
+function M.setting(directory, name)
+  return M.try(directory, { "config", "--local", "--get", name })
 end
 
 ---The commit that is checked out. A repository that git refuses to read, as it does another user's, is an error:

@@ -44,7 +44,7 @@ end
 
 ---For a checkout, git reads the file itself.
 ---@param directory string
-local function check_line_endings(directory)
+function M.check_line_endings(directory)
   local name = path.join(directory, SETTINGS)
   if file.stat(name) and file.read(name):find "\r[^\r\n]" then
     failure.raise("%s ends its lines with CR alone, which git cannot read; commit it with LF endings", name)
@@ -58,7 +58,7 @@ function M.ensure(directory)
   return tables.map(paths(directory), function(name)
     local full = path.join(directory, name)
     if is_empty(full) and query.head(directory) then
-      check_line_endings(directory)
+      M.check_line_endings(directory)
       log.info("checking out the submodule %s", full)
       query.run(directory, { "submodule", "--quiet", "update", "--init", "--recursive", "--", ":(literal)" .. name })
     end
@@ -67,25 +67,6 @@ function M.ensure(directory)
     end
     return full
   end)
-end
-
----Moves every submodule to the commit that the checkout names. Untraced.
----@param directory string
-function M.update(directory)
-  if file.stat(path.join(directory, SETTINGS)) then
-    check_line_endings(directory)
-    query.run(directory, { "submodule", "--quiet", "sync", "--recursive" })
-    query.run(directory, { "submodule", "--quiet", "update", "--init", "--recursive" })
-  end
-end
-
----Whether commits were made in one. Moving it would orphan them, since it is on no branch. Untraced.
----@param directory string
----@return boolean
-function M.have_commits(directory)
-  local list = 'git rev-list --max-count=1 --ignore-missing HEAD --not --remotes --tags "$sha1" --'
-  return file.stat(path.join(directory, SETTINGS)) ~= nil
-    and query.run(directory, { "submodule", "--quiet", "foreach", "--recursive", list }) ~= ""
 end
 
 return M
