@@ -10,6 +10,7 @@ local interpreter = require "pkgrun.python.interpreter"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local program = require "pkgrun.program"
+local relocate = require "pkgrun.python.relocate"
 local schema = require "pkgrun.schema"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
@@ -89,6 +90,7 @@ end
 ---@return pkgrun.Installer # one that installs into it
 function Installer:venv(directory)
   directory = path.absolute(directory)
+  relocate.run(directory)
   local executable = path.join(directory, "bin/python")
   local python = interpreter.ask(executable)
   if python and not (python.is_venv and python.abi_tag == self.python.abi_tag) then
