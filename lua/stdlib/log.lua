@@ -1,4 +1,5 @@
 -- Messages, on standard error.
+local context = require "pkgrun.context"
 local failure = require "pkgrun.failure"
 local terminal = require "pkgrun.terminal"
 
@@ -8,32 +9,20 @@ local M = {}
 
 local LEAST_VERBOSITY = { warn = 0, info = 1, debug = 2, command = 2 }
 
----0 with -q, 2 with -v.
----@internal
-M.verbosity = 1
-
 ---@param level pkgrun.LogLevel
 ---@return boolean
 ---@internal
 function M.is_shown(level)
-  return M.verbosity >= LEAST_VERBOSITY[level]
-end
-
-local listener ---@type fun(level: pkgrun.LogLevel, message: string)?
-
----For a worker, which passes every message to the process that prints.
----@param receiver fun(level: pkgrun.LogLevel, message: string)
----@internal
-function M.redirect(receiver)
-  listener = receiver
+  return terminal.verbosity >= LEAST_VERBOSITY[level]
 end
 
 ---@param level pkgrun.LogLevel
 ---@param message string
 ---@internal
 function M.write(level, message)
-  if listener then
-    listener(level, message)
+  local send = context.get().send
+  if send then
+    send { kind = "log", level = level, text = message }
   elseif M.is_shown(level) then
     terminal.write(message .. "\n")
   end

@@ -1,6 +1,6 @@
 -- Where long work says how far it is, and the bar that shows that on a terminal.
+local context = require "pkgrun.context"
 local clock = require("pkgrun.native.host").clock
-local log = require "pkgrun.log"
 local terminal = require "pkgrun.terminal"
 local text = require "pkgrun.text"
 
@@ -37,31 +37,30 @@ function M.bar(meter, room)
   return ("%s [%s>%s] %s"):format(label, ("="):rep(filled), (" "):rep(width - filled - 1), figures)
 end
 
----Shows a meter, or takes it away. There is none without a terminal; a run of a recipe puts in its own.
----@type fun(meter: pkgrun.Meter?)?
-M.sink = terminal.is_live and function(meter)
+---@param meter pkgrun.Meter?
+local function show_alone(meter)
   terminal.show { meter and M.bar(meter) }
-end or nil
+end
 
 ---Work that is over in a moment shows nothing.
 ---@param label string such as "compressing"
 ---@return pkgrun.Reporter? # nil when no one would see it
 function M.start(label)
-  if not M.sink or log.verbosity == 0 then
+  if not terminal.is_live or terminal.verbosity == 0 then
     return nil
   end
-  local started = clock()
+  local show, started = context.get().show_meter or show_alone, clock()
   local shown = started
   return function(done, total)
     local now = clock()
     total = total ~= 0 and total or nil
     if total and done >= total then
       if shown > started then
-        M.sink(nil)
+        show(nil)
       end
     elseif now - shown >= INTERVAL_SECONDS then
       shown = now
-      M.sink { label = label, done = done, total = total, seconds = now - started }
+      show { label = label, done = done, total = total, seconds = now - started }
     end
   end
 end

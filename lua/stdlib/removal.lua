@@ -1,4 +1,5 @@
 -- Removing trees, with a guard against the slips that cost a checkout or a home directory. Untraced.
+local context = require "pkgrun.context"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local glob = require "pkgrun.glob"
@@ -9,10 +10,6 @@ local tables = require "pkgrun.tables"
 local M = {}
 
 local getenv = os.getenv
-
----The directory of the running recipe, which differs from the base directory under -C.
----@type string?
-M.recipe_dir = nil
 
 ---Where the entry really is. A symlink is removed itself, so only the way to it is resolved.
 ---@param name string
@@ -31,7 +28,7 @@ function M.protected(name)
   if real == "/" then
     return "the root directory"
   end
-  local protected = { ["the base directory"] = ".", ["the recipe's directory"] = M.recipe_dir }
+  local protected = { ["the base directory"] = ".", ["the recipe's directory"] = context.get().recipe_dir }
   protected["the home directory"] = getenv "HOME"
   for what, directory in tables.sorted(protected) do
     local kept = real and file.realpath(directory)

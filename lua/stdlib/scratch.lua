@@ -1,4 +1,5 @@
 -- Temporary directories that last as long as the running step.
+local context = require "pkgrun.context"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
 local trace = require "pkgrun.trace"
@@ -10,7 +11,7 @@ local M = {}
 ---@return string # an absolute path
 function M.directory(purpose)
   trace.will_write {}
-  local parent = path.absolute(trace.recorder.tmp_dir)
+  local parent = path.absolute(context.get().tmp_dir --[[@as string]])
   file.mkdir(parent)
   return file.mkdtemp(path.join(parent, purpose .. "-"))
 end

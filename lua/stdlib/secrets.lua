@@ -1,12 +1,10 @@
 -- The values that must appear in nothing that pkgrun prints or stores.
+local context = require "pkgrun.context"
+
 local M = {}
 
 local known = {} ---@type string[] longest first, so that one that holds another is masked whole
 local seen = {} ---@type table<string, true>
-
----Told of each new secret, so that a worker can pass it on to the process that prints.
----@type fun(value: string)?
-M.listener = nil
 
 ---Each line counts as a secret by itself, because output is masked line by line.
 ---@param value string
@@ -19,8 +17,8 @@ function M.add(value)
         known[#known + 1] = not seen[form] and form or nil
         seen[form] = true
       end
-      if M.listener then
-        M.listener(secret)
+      if context.get().send then
+        context.get().send { kind = "secret", text = secret }
       end
     end
   end

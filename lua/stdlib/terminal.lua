@@ -9,6 +9,9 @@ local STYLES = { dim = "2", red = "1;31", green = "1;32", yellow = "1;33", cyan 
 ---Whether standard error is a terminal on which lines can be redrawn.
 M.is_live = native.size() ~= nil and os.getenv "TERM" ~= "dumb"
 
+---0 with -q, 2 with -v.
+M.verbosity = 1
+
 local drawn = 0 -- live lines on the screen; the cursor is below them
 
 ---@alias pkgrun.Style "dim"|"red"|"green"|"yellow"|"cyan"

@@ -58,7 +58,7 @@ end
 ---@param options pkgrun.WheelBuildOptions
 ---@return pkgrun.Wheel
 function M.build(options)
-  return require("pkgrun.wheel.build").run(options)
+  return M.open(require("pkgrun.wheel.build").run(options))
 end
 
 return failure.public(M)

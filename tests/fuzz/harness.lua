@@ -1,6 +1,6 @@
 -- What the Lua targets share. Each runs in an empty directory of its own.
+local context = require "pkgrun.context"
 local failure = require "pkgrun.failure"
-local log = require "pkgrun.log"
 local text = require "pkgrun.text"
 
 local M = {}
@@ -13,9 +13,11 @@ local function check_message(message)
   assert(not message:find "[\0-\8\11-\31\127]", "a control character in: " .. text.printable(message))
 end
 
-log.redirect(function(_, message)
-  check_message(message)
-end)
+context.enter {
+  send = function(message)
+    check_message(message.text)
+  end,
+}
 
 -- The result of a call, or nil if pkgrun refuses it. An internal error is no refusal, but a finding.
 function M.attempt(fn, ...)

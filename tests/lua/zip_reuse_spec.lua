@@ -2,7 +2,7 @@ local content = require "pkgrun.content"
 local native = require "pkgrun.native.zip"
 local sandbox = require "support.sandbox"
 local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
+local context = require "pkgrun.context"
 local writer = require "pkgrun.zip.writer"
 local zips = require "support.zips"
 
@@ -13,7 +13,7 @@ describe("member reuse", function()
 
   local function ignore() end
 
-  local recorder = { state_dir = "state", read = ignore, will_write = ignore, wrote = ignore, asked = ignore }
+  local recorder = {}
   function recorder.sha256(_, paths)
     return content.sha256(tables.map(paths, content.of_file))
   end
@@ -31,7 +31,7 @@ describe("member reuse", function()
   end)
 
   after_each(function()
-    native.write, trace.recorder = write_natively, nil
+    native.write = write_natively
   end)
 
   local function members(edit)
@@ -49,10 +49,12 @@ describe("member reuse", function()
 
   -- Writes as a step would, checks the bytes against a clean build, and returns the names that were copied.
   local function write(path, list, options)
-    trace.recorder = recorder
-    writer.write(path, list, options)
+    do
+      local _ <close> = context.enter { recorder = recorder, state_dir = "state" }
+      writer.write(path, list, options)
+    end
     local reused = copied
-    trace.recorder, before_writing = nil, ignore
+    before_writing = ignore
     writer.write("clean.zip", list, options)
     assert.is_true(box:read(path) == box:read "clean.zip")
     return reused

@@ -1,6 +1,6 @@
 -- The flags that repair, show, lddtree and check have in common, and the options that they stand for.
+local terminal = require "pkgrun.terminal"
 local failure = require "pkgrun.failure"
-local log = require "pkgrun.log"
 local text = require "pkgrun.text"
 
 local M = {}
@@ -39,7 +39,7 @@ end
 ---@param options table
 ---@return pkgrun.SearchOptions
 function M.search(options)
-  log.verbosity = options.verbose and 2 or log.verbosity
+  terminal.verbosity = options.verbose and 2 or terminal.verbosity
   local ldpaths = options.ldpaths and text.matches(options.ldpaths, "[^:]+")
   return { search = options.search, ldpaths = ldpaths, sysroot = options.sysroot }
 end

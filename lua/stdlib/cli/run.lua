@@ -1,8 +1,11 @@
 -- `pkgrun RECIPE.lua`: runs, lists or cleans a recipe's steps.
+--
+-- The engine is loaded late, so that `pkgrun --help` does not pay for it.
+local terminal = require "pkgrun.terminal"
+local context = require "pkgrun.context"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local flags = require "pkgrun.cli.flags"
-local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
@@ -31,13 +34,6 @@ local M = {
   },
 }
 
----The engine is loaded late, so that `pkgrun --help` does not pay for it.
----@param name string
----@return table
-local function engine(name)
-  return (require("pkgrun.recipe." .. name))
-end
-
 ---Checked before the run, which may take hours.
 ---@param name string
 ---@return string # an absolute path, with a symlink resolved
@@ -65,7 +61,7 @@ local function check_flags(options)
     failure.usage "a path after -C, --state-dir or --trace is empty; is a variable unset?"
   end
   options.trace = options.trace and trace_path(options.trace)
-  log.verbosity = options.quiet and 0 or options.verbose and 2 or 1
+  terminal.verbosity = options.quiet and 0 or options.verbose and 2 or 1
 end
 
 ---@param operands string[]
@@ -77,7 +73,7 @@ local function load(operands, options)
     failure.usage "the first operand must be a recipe, whose name ends in .lua"
   end
   local names = table.move(operands, 2, #operands, 1, {})
-  local recipe = engine("load").load(operands[1], options)
+  local recipe = require("pkgrun.recipe.load").load(operands[1], options)
   for _, name in ipairs(names) do
     if name:find "=" and not recipe.graph.by_name[name] then
       failure.usage("there is no step %s; to set an option, write -D %s", name, name)
@@ -91,12 +87,13 @@ end
 ---@param options table
 ---@return string
 local function describe(recipe, chosen, options)
+  local listing = require "pkgrun.recipe.listing"
   if options.help then
-    return flags.help(M) .. "\n" .. engine("listing").text(recipe)
+    return flags.help(M) .. "\n" .. listing.text(recipe)
   elseif options.list then
-    return engine("listing")[options.json and "json" or "text"](recipe)
+    return listing[options.json and "json" or "text"](recipe)
   end
-  return engine("listing").graph(chosen and recipe.graph:order(chosen) or recipe.graph.steps)
+  return listing.graph(chosen and recipe.graph:order(chosen) or recipe.graph.steps)
 end
 
 ---@param results file*
@@ -118,13 +115,14 @@ end
 ---@return integer status
 ---@return pkgrun.Run
 local function run_steps(recipe, targets, options, results)
-  local run = engine("runner").run(recipe, targets, options, engine("display").new(recipe.state, options.jobs > 1))
-  local succeeded = engine("report").summary(run)
+  local display = require("pkgrun.recipe.display").new(recipe.state, options.jobs > 1)
+  local run = require("pkgrun.recipe.runner").run(recipe, targets, options, display)
+  local succeeded = require("pkgrun.recipe.report").summary(run)
   if options.json then
-    print_results(results, engine("export").json(run))
+    print_results(results, require("pkgrun.recipe.export").json(run))
   end
   if options.trace then
-    file.write(options.trace, engine("export").trace(run))
+    file.write(options.trace, require("pkgrun.recipe.export").trace(run))
   end
   workers.end_if_interrupted()
   return succeeded and 0 or 1, run
@@ -136,7 +134,7 @@ end
 ---@return pkgrun.Run? run if steps were run
 function M.run(options, operands)
   check_flags(options)
-  local actions = engine "actions"
+  local actions = require "pkgrun.recipe.actions"
   local describes = options.help or options.list or options.graph
   -- What the recipe and its commands print must not get into an answer that a program reads.
   local results = (describes or options.json) and require("pkgrun.native.terminal").reserve_output() or io.stdout
@@ -152,12 +150,13 @@ function M.run(options, operands)
   elseif not chosen and not options.clean and #recipe.defaults == 0 then
     failure.usage("%s returns no default step: name one, or end it with `return`; --list shows them", operands[1])
   end
+  local _ <close> = context.enter { recipe_dir = recipe.directory }
   if not options.dry_run and (not options.clean or file.stat(recipe.state.dir)) then
-    engine("lock").take(recipe.state)
+    require("pkgrun.recipe.lock").take(recipe.state)
   end
   recipe.state:open(recipe.options:variant(), not options.dry_run)
   if options.clean then
-    engine("clean").run(recipe.state, chosen)
+    require("pkgrun.recipe.clean").run(recipe.state, chosen)
     return 0
   end
   options.named = chosen

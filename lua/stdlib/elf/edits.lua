@@ -5,13 +5,25 @@ local fs = require "pkgrun.fs"
 local log = require "pkgrun.log"
 local native = require "pkgrun.native.elf"
 local path = require "pkgrun.path"
-local process = require "pkgrun.loader.process"
 local schema = require "pkgrun.schema"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 local trace = require "pkgrun.trace"
 
 local M = {}
+
+---The directories with a colon in their names that a search path may have been meant to hold. They are guessed from
+---the entries that start with neither "/" nor "$".
+---@param search_path string
+---@return string[]
+function M.split_directories(search_path)
+  local glued = tables.filter(text.split(search_path:gsub("([^:]):%f[^:/$\0]", "%1\0"), ":"), function(entry)
+    return entry:find("\0", 1, true)
+  end)
+  return tables.map(glued, function(entry)
+    return (entry:gsub("\0", ":"))
+  end)
+end
 
 ---@class pkgrun.ElfEdits
 ---@field rpath? string|string[] sets DT_RPATH, and removes DT_RUNPATH
@@ -72,7 +84,7 @@ end
 
 ---@param given string[]
 local function warn_of_colons(given)
-  for _, directory in ipairs(process.split_directories(table.concat(given, "::"))) do
+  for _, directory in ipairs(M.split_directories(table.concat(given, "::"))) do
     if fs.is_dir(directory) then
       log.warn('%s is a directory, but an rpath splits at each ":", so the loader will not search it', directory)
     end

@@ -1,4 +1,5 @@
 -- Downloads, kept under their SHA-256, so that each is fetched once and then works offline.
+local context = require "pkgrun.context"
 local content = require "pkgrun.content"
 local curl = require "pkgrun.curl"
 local failure = require "pkgrun.failure"
@@ -7,7 +8,6 @@ local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local scratch = require "pkgrun.scratch"
 local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
 local url = require "pkgrun.url"
 
 local M = {}
@@ -37,7 +37,7 @@ end
 ---@return string # a file that has the digest
 function M.get(options)
   local wanted = text.trim(options.sha256 or ""):lower():gsub("^sha256[:=]", "")
-  local cached = path.join(trace.state_dir() --[[@as string]], "downloads", url.encode(wanted))
+  local cached = path.join(context.get().state_dir --[[@as string]], "downloads", url.encode(wanted))
   if #wanted == 64 and file.stat(cached) and digest_of(cached) == wanted then
     return cached
   end

@@ -1,4 +1,5 @@
 -- Finds a library's file where the loader would, and then where auditwheel would.
+local edits = require "pkgrun.elf.edits"
 local content = require "pkgrun.content"
 local disk = require "pkgrun.loader.disk"
 local env = require "pkgrun.env"
@@ -232,7 +233,7 @@ end
 function Finder:colon_advice(name, link)
   local binary, meant, listed = link.binary, {}, {}
   for _, entries in ipairs { process.entries(binary.facts), self.variable, self.ldpaths } do
-    for _, entry in ipairs(process.split_directories(table.concat(entries, ":"))) do
+    for _, entry in ipairs(edits.split_directories(table.concat(entries, ":"))) do
       tables.append(meant, process.expand(entry, binary.other_origin or binary.origin, binary.facts.arch))
     end
   end

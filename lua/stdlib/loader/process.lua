@@ -65,19 +65,6 @@ function M.entries(facts)
   return stored ~= "" and text.split(stored, ":") or {}
 end
 
----The directories with a colon in their names that a search path may have been meant to hold. They are guessed from
----the entries that start with neither "/" nor "$".
----@param search_path string
----@return string[]
-function M.split_directories(search_path)
-  local glued = tables.filter(text.split(search_path:gsub("([^:]):%f[^:/$\0]", "%1\0"), ":"), function(entry)
-    return entry:find("\0", 1, true)
-  end)
-  return tables.map(glued, function(entry)
-    return (entry:gsub("\0", ":"))
-  end)
-end
-
 ---The places that an rpath entry can mean. $LIB is fixed when glibc is built, so each usual value is tried.
 ---@param entry string
 ---@param origin string

@@ -1,4 +1,5 @@
 -- Makes a step depend on the packages that a Python has installed, since a build without isolation uses them.
+local context = require "pkgrun.context"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
 local tables = require "pkgrun.tables"
@@ -24,7 +25,7 @@ end, installed)
 
 ---@param python pkgrun.Python
 function M.depend_on(python)
-  traced(python.site_packages, path.absolute(trace.state_dir() --[[@as string]]))
+  traced(python.site_packages, path.absolute(context.get().state_dir --[[@as string]]))
 end
 
 return M

@@ -1,4 +1,5 @@
 -- Removes the files that are pkgrun's, whatever options they were made under, and nothing else.
+local terminal = require "pkgrun.terminal"
 local custody = require "pkgrun.recipe.custody"
 local display = require "pkgrun.recipe.display"
 local expiry = require "pkgrun.recipe.expiry"
@@ -75,7 +76,7 @@ function M.run(state, chosen)
   end)
   local going, gone = removable(ledger, keys), {}
   for _, key in ipairs(going) do
-    if not state.writable or log.verbosity >= 2 then
+    if not state.writable or terminal.verbosity >= 2 then
       display.result("dim", "remove", report.shown(ledger.files[key].name or key))
     end
     if state.writable then

@@ -3,7 +3,7 @@
 local claims = require "pkgrun.recipe.claims"
 local ledgers = require "pkgrun.recipe.ledger"
 local leftovers = require "pkgrun.recipe.leftovers"
-local outputs = require "pkgrun.recipe.outputs"
+local outputs = require "pkgrun.recipe.made"
 local plain = require "pkgrun.plain"
 local pulse = require "pkgrun.recipe.pulse"
 local secrets = require "pkgrun.secrets"

@@ -52,7 +52,7 @@ end
 
 ---@param ... string as for `line`
 local function announce(...)
-  if log.verbosity >= 1 then
+  if terminal.verbosity >= 1 then
     terminal.write(line(...) .. "\n")
   end
 end
@@ -80,7 +80,7 @@ local function status_of(pane)
 end
 
 function Display:redraw()
-  if not terminal.is_live or log.verbosity == 0 then
+  if not terminal.is_live or terminal.verbosity == 0 then
     return
   end
   local lines = {}
@@ -94,13 +94,19 @@ function Display:redraw()
   terminal.show(lines)
 end
 
+---@param meter pkgrun.Meter? for what this process itself is doing
+function Display:show_meter(meter)
+  self.meter = meter
+  self:redraw()
+end
+
 ---@param outcome pkgrun.StepOutcome
 function Display:started(outcome)
   local pane = { outcome = outcome, transcript = transcript.new(self.state:log(outcome.step.id)) }
   pane.held = self.parallel and not outcome.step.console and {} or nil
   self.panes[#self.panes + 1], self.pane_of[outcome] = pane, pane
   terminal.show {}
-  if actions.enabled and not pane.held and log.verbosity >= 1 then
+  if actions.enabled and not pane.held and terminal.verbosity >= 1 then
     actions.group(heading(outcome))
   else
     announce("cyan", "run", heading(outcome))
@@ -124,7 +130,7 @@ end
 function Display:output(outcome, stream, bytes)
   local pane = self.pane_of[outcome]
   local lines = pane.transcript:add(stream, bytes)
-  if lines ~= "" and log.verbosity >= 1 then
+  if lines ~= "" and terminal.verbosity >= 1 then
     show(pane, lines, stream)
   end
 end
@@ -183,7 +189,7 @@ function Display:close(pane)
   outcome.tail = outcome.failure and pane.transcript:tail()
   if pane.held then
     release_held(pane)
-  elseif actions.enabled and log.verbosity >= 1 then
+  elseif actions.enabled and terminal.verbosity >= 1 then
     actions.end_group()
   end
   self.pane_of[outcome] = nil
@@ -203,7 +209,7 @@ function Display:finished(outcome)
     announce(outcome.interrupted and "yellow" or "red", outcome.interrupted and "stopped" or "failed", after)
   elseif pane then
     announce("green", "done", ("%s in %s"):format(name, terminal.duration(outcome.seconds)))
-  elseif outcome.status == "fresh" and log.verbosity >= 2 then
+  elseif outcome.status == "fresh" and terminal.verbosity >= 2 then
     announce("dim", "fresh", name)
   end
 end
@@ -220,10 +226,6 @@ end
 function M.new(state, parallel)
   local display = setmetatable({ state = state, parallel = parallel, merged = native.is_merged() }, Display)
   display.panes, display.pane_of = {}, {}
-  progress.sink = progress.sink and function(meter)
-    display.meter = meter
-    display:redraw()
-  end
   return display
 end
 

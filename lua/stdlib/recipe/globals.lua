@@ -50,8 +50,8 @@ end
 local function traced_path()
   local function absolute(name)
     local result = path.absolute(name)
-    if trace.recorder and not path.is_absolute(name) and not path.is_within(path.dirname(result), ".") then
-      trace.recorder.is_tied = true
+    if not path.is_absolute(name) and not path.is_within(path.dirname(result), ".") then
+      trace.learnt_place()
     end
     return result
   end

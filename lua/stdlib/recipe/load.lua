@@ -1,4 +1,5 @@
 -- Runs the top level of a recipe, and gives what it declared.
+local context = require "pkgrun.context"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local fingerprint = require "pkgrun.recipe.fingerprint"
@@ -7,15 +8,14 @@ local graph = require "pkgrun.recipe.graph"
 local modules = require "pkgrun.recipe.modules"
 local options = require "pkgrun.recipe.options"
 local path = require "pkgrun.path"
-local removal = require "pkgrun.removal"
 local state = require "pkgrun.recipe.state"
 local steps = require "pkgrun.recipe.steps"
 local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
 
 local M = {}
 
 ---@class pkgrun.Recipe
+---@field directory string
 ---@field graph pkgrun.Graph
 ---@field options pkgrun.Options
 ---@field state pkgrun.State
@@ -26,8 +26,6 @@ local M = {}
 ---@field directory? string the base directory, in place of the recipe's
 ---@field state_dir? string
 
-local function ignore() end
-
 ---@param paths string[]
 local function refuse_change(_, paths)
   failure.raise("cannot change %s at the top level, which only declares: do it in a step", paths[1] or "files")
@@ -35,10 +33,11 @@ end
 
 ---What the top level reads needs no record: it reaches a step only as a captured value. But a step that writes
 ---such a file may build on it, so it stays in its place.
+---@param chunk function
 ---@param recipe_state pkgrun.State
----@return pkgrun.Recorder
-local function top_level_recorder(recipe_state)
-  return {
+---@return table # what it returns
+local function run_top_level(chunk, recipe_state)
+  local recorder = {
     read = function(_, paths)
       for _, spelling in ipairs(paths) do
         recipe_state.sources[recipe_state:name(spelling)] = true
@@ -49,15 +48,9 @@ local function top_level_recorder(recipe_state)
     end,
     will_write = refuse_change,
     will_remove = refuse_change,
-    left_over = function()
-      return {}
-    end,
-    wrote = ignore,
-    removed = ignore,
-    made_directory = ignore,
-    command = ignore,
-    asked = ignore,
   }
+  local _ <close> = context.enter { recorder = recorder }
+  return table.pack(chunk())
 end
 
 ---@param step pkgrun.Step
@@ -81,15 +74,14 @@ function M.load(name, settings)
   end
   local real = path.join(file.realpath(path.dirname(name)), path.basename(name))
   local state_parent = settings.state_dir and path.absolute(settings.state_dir)
-  removal.recipe_dir = path.dirname(real)
-  file.chdir(settings.directory or removal.recipe_dir)
+  file.chdir(settings.directory or path.dirname(real))
 
-  local recipe = { options = options.new(settings.defines or {}), state = state.new(real, state_parent) }
+  local recipe = { directory = path.dirname(real), options = options.new(settings.defines or {}) }
+  recipe.state = state.new(real, state_parent)
   local declared, environment, find_additions = steps.begin(recipe.state), globals.new(recipe.options)
   modules.begin(real, name, environment)
-  trace.recorder = top_level_recorder(recipe.state)
-  local returned = table.pack(modules.compile(real, name, environment)())
-  trace.recorder, declared.closed = nil, true
+  local returned = run_top_level(modules.compile(real, name, environment), recipe.state)
+  declared.closed = true
 
   recipe.options:close()
   recipe.graph = graph.new(declared)

@@ -2,6 +2,7 @@
 --
 -- What the library wrote for the step before stays in place until the step would come across it. Then it is hidden,
 -- so that the step sees what it would in a clean checkout.
+local outputs = require "pkgrun.recipe.made"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
@@ -11,15 +12,6 @@ local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 
 local M = {}
-
--- Origins.
-M.WRITTEN = "w" -- through the library
-M.BUILT = "b" -- by a command, and declared
-M.FOUND = "f" -- declared, but there already and left as it was
-M.KEPT = "k" -- in the step's out directory
-
----@type pkgrun.Outputs
-M.NONE = { paths = {}, states = {}, origins = "" }
 
 ---Calls one of `custody.REQUESTS` in the parent.
 ---@alias pkgrun.Asker fun(request: string, argument: any): any
@@ -37,28 +29,12 @@ M.NONE = { paths = {}, states = {}, origins = "" }
 local StepOutputs = {}
 StepOutputs.__index = StepOutputs
 
----@param outputs pkgrun.Outputs
----@return fun(): string?, string, string # each path, with its state and origin
-function M.each(outputs)
-  local i = 0
-  return function()
-    i = i + 1
-    return outputs.paths[i], outputs.states[i], outputs.origins:sub(i, i)
-  end
-end
-
----@param origin string?
----@return boolean
-function M.is_made(origin)
-  return origin == M.WRITTEN or origin == M.BUILT
-end
-
 ---@param inputs string[]
 ---@return string[] # the files that the step's commands are known to have before them
 function StepOutputs:sources(inputs)
   local names = tables.copy(inputs)
   for _, need in ipairs(self.step.prerequisites) do
-    tables.append(names, (self.run.outcomes[need.name].outputs or M.NONE).paths)
+    tables.append(names, (self.run.outcomes[need.name].outputs or outputs.NONE).paths)
   end
   return names
 end
@@ -167,13 +143,13 @@ end
 function StepOutputs:origin(name, is_touched)
   local earlier = self.earlier.written[name]
   if self.written[name] then
-    return M.WRITTEN
+    return outputs.WRITTEN
   elseif is_touched or self.earlier.built[name] then
-    return M.BUILT
+    return outputs.BUILT
   elseif earlier then
-    return (self.outright[name] or self.consulted[name] and earlier.role ~= "product") and M.WRITTEN or nil
+    return (self.outright[name] or self.consulted[name] and earlier.role ~= "product") and outputs.WRITTEN or nil
   end
-  return M.FOUND
+  return outputs.FOUND
 end
 
 ---The outputs as they are now.
@@ -193,7 +169,7 @@ function StepOutputs:collect(kept)
     origin_of[declared[i]] = self:origin(declared[i], stamp ~= self.before[declared[i]])
   end
   for _, name in ipairs(kept) do
-    origin_of[name] = M.KEPT
+    origin_of[name] = outputs.KEPT
   end
   local names, paths, states, origins = tables.keys(origin_of), {}, {}, {}
   for i, found in ipairs(self.run.state.cache:states(names, progress.start "hashing")) do
@@ -202,7 +178,7 @@ function StepOutputs:collect(kept)
     end
   end
   declared = tables.filter(declared, function(name)
-    return origin_of[name] == M.BUILT
+    return origin_of[name] == outputs.BUILT
   end)
   return { paths = paths, states = states, origins = table.concat(origins) }, declared, unmatched
 end
@@ -212,10 +188,10 @@ end
 ---@param ask pkgrun.Asker
 ---@return pkgrun.StepOutputs
 function M.new(run, step, ask)
-  local outputs = setmetatable({ run = run, step = step, ask = ask }, StepOutputs)
-  outputs.earlier = { written = {}, built = {} }
-  outputs.before, outputs.outright, outputs.written, outputs.consulted, outputs.hidden = {}, {}, {}, {}, {}
-  return outputs
+  local tracker = setmetatable({ run = run, step = step, ask = ask }, StepOutputs)
+  tracker.earlier = { written = {}, built = {} }
+  tracker.before, tracker.outright, tracker.written, tracker.consulted, tracker.hidden = {}, {}, {}, {}, {}
+  return tracker
 end
 
 return M

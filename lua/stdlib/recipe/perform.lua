@@ -1,21 +1,21 @@
 -- Runs one step under a recorder, and saves its record. Only a worker does this.
+local context = require "pkgrun.context"
+local step_outputs = require "pkgrun.recipe.outputs"
 local exec = require "pkgrun.exec"
 local facts = require "pkgrun.recipe.facts"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local kept = require "pkgrun.recipe.kept"
 local log = require "pkgrun.log"
-local outputs = require "pkgrun.recipe.outputs"
+local outputs = require "pkgrun.recipe.made"
 local plain = require "pkgrun.plain"
 local recorder = require "pkgrun.recipe.recorder"
 local secrets = require "pkgrun.secrets"
 local settle = require "pkgrun.recipe.settle"
 local states = require "pkgrun.recipe.state"
-local steps = require "pkgrun.recipe.steps"
 local suggest = require "pkgrun.suggest"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
 local workers = require "pkgrun.native.workers"
 
 local M = {}
@@ -85,12 +85,13 @@ end
 ---@return boolean ok
 ---@return any result or the failure
 local function run_traced(run, step, listener)
-  trace.recorder = listener
-  function steps.use(other)
-    return listener:use(other)
-  end
+  local _ <close> = context.enter {
+    recorder = listener,
+    state_dir = run.state.dir,
+    tmp_dir = run.state:directory("tmp", step.id),
+    is_named = run.named[step],
+  }
   local ok, result = failure.try(run_body, run, step, listener)
-  trace.recorder = nil
   workers.flush()
   return ok, result
 end
@@ -149,7 +150,7 @@ end
 ---@param ask pkgrun.Asker
 ---@return pkgrun.Ending
 function M.step(run, step, ask)
-  local listener = recorder.new(run, step, outputs.new(run, step, ask))
+  local listener = recorder.new(run, step, step_outputs.new(run, step, ask))
   void_records(run, step, listener)
   kept.put_away(run.ledger, step.id)
   kept.clear(run.ledger, "tmp", step.id)

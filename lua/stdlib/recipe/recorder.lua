@@ -191,6 +191,10 @@ function Recorder:left_over(paths, outright, for_wheel)
   end))
 end
 
+function Recorder:learnt_place()
+  self.is_tied = true
+end
+
 ---@param members { content?: pkgrun.Content }[]
 function Recorder:packed(members)
   self.is_tied = self.is_tied or place.is_packed(self.run.state, self.step.id, members)
@@ -383,10 +387,9 @@ end
 ---@param outputs pkgrun.StepOutputs
 ---@return pkgrun.StepRecorder
 function M.new(run, step, outputs)
-  local recorder = setmetatable({ run = run, step = step, outputs = outputs, state_dir = run.state.dir }, Recorder)
+  local recorder = setmetatable({ run = run, step = step, outputs = outputs }, Recorder)
   recorder.seen, recorder.gone, recorder.questions, recorder.used, recorder.compared = {}, {}, {}, {}, {}
   recorder.unsteady, recorder.offered = {}, {}
-  recorder.tmp_dir, recorder.named = run.state:directory("tmp", step.id), run.named[step]
   recorder.unskippable = (step.always or step.fingerprint.opaque) and "its last run was not traced" or nil
   for _, need in ipairs(step.prerequisites) do
     recorder.used[need.name] = run.outcomes[need.name].digest

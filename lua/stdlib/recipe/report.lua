@@ -5,7 +5,7 @@ local display = require "pkgrun.recipe.display"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
-local outputs = require "pkgrun.recipe.outputs"
+local outputs = require "pkgrun.recipe.made"
 local path = require "pkgrun.path"
 local plain = require "pkgrun.plain"
 local tables = require "pkgrun.tables"
@@ -116,10 +116,10 @@ local function explain_failure(run, outcome)
   ---@cast problem -nil
   local where, title = problem.where or step.where, ('step "%s" failed'):format(step.name)
   local lines = { failure.describe { message = problem.message } }
-  local tail = (problem.from_command or log.verbosity == 0) and outcome.tail or {}
+  local tail = (problem.from_command or terminal.verbosity == 0) and outcome.tail or {}
   if #tail > 0 then
     lines[#lines + 1] = "  its output ended with:"
-    for i = log.verbosity > 0 and math.max(#tail - SEEN_TAIL_LINES + 1, 1) or 1, #tail do
+    for i = terminal.verbosity > 0 and math.max(#tail - SEEN_TAIL_LINES + 1, 1) or 1, #tail do
       lines[#lines + 1] = "  | " .. tail[i]:match "([^\r]*)\r*$"
     end
   end
@@ -153,7 +153,7 @@ end
 function M.summary(run)
   local succeeded = not run.interrupted
   terminal.show {}
-  if log.verbosity >= 1 and not run.settings.dry_run then
+  if terminal.verbosity >= 1 and not run.settings.dry_run then
     list_products(run)
   end
   for _, outcome in ipairs(run:results()) do

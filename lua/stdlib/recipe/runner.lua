@@ -1,4 +1,5 @@
 -- One run of a recipe: takes steps from the scheduler, skips the fresh ones and hands the rest to workers.
+local context = require "pkgrun.context"
 local clock = require("pkgrun.native.host").clock
 local crew = require "pkgrun.recipe.crew"
 local custody = require "pkgrun.recipe.custody"
@@ -8,7 +9,7 @@ local failure = require "pkgrun.failure"
 local graphs = require "pkgrun.recipe.graph"
 local leftovers = require "pkgrun.recipe.leftovers"
 local native = require "pkgrun.native.workers"
-local outputs = require "pkgrun.recipe.outputs"
+local outputs = require "pkgrun.recipe.made"
 local place = require "pkgrun.recipe.place"
 local plain = require "pkgrun.plain"
 local pulse = require "pkgrun.recipe.pulse"
@@ -277,6 +278,11 @@ end
 ---@param display pkgrun.Display
 ---@return pkgrun.Run # finished
 function M.run(recipe, targets, settings, display)
+  local _ <close> = context.enter {
+    show_meter = function(meter)
+      display:show_meter(meter)
+    end,
+  }
   local run = new(recipe, targets, settings, display)
   run:carry_out(leftovers.of_retired_steps(run))
   run:start_ready()

@@ -16,11 +16,6 @@ local SUFFIX = ".v3" -- so that older records are known without being read
 local MOST_FILE_NAME = 100
 local SLASH = ("/"):byte()
 
----@class pkgrun.Outputs
----@field paths string[]
----@field states string[]
----@field origins string a letter for each: see recipe/outputs.lua
-
 ---@class pkgrun.Record
 ---@field facts pkgrun.Fact[] the step is fresh if all of them hold, and its outputs are intact
 ---@field outputs pkgrun.Outputs

@@ -1,4 +1,5 @@
 -- Declaring steps, and the handles by which a recipe refers to them.
+local context = require "pkgrun.context"
 local command = require "pkgrun.command"
 local failure = require "pkgrun.failure"
 local fingerprint = require "pkgrun.recipe.fingerprint"
@@ -62,26 +63,23 @@ local MAX_NAME = 200
 local declared ---@type pkgrun.Declarations
 local step_of = {} ---@type table<pkgrun.Handle, pkgrun.Step>
 
----Set while a step runs: records that it uses another step, and gives that step's result.
----@type (fun(step: pkgrun.Step): any)?
-M.use = nil
-
 local Handle = { __name = "step" }
 
 function Handle.__index(handle, key)
   local step = step_of[handle]
+  local recorder = context.get().tmp_dir and context.get().recorder --[[@as pkgrun.StepRecorder?]]
   if key == "name" then
     return step.name
   elseif key == "out" then
-    if M.use then
-      M.use(step)
+    if recorder then
+      recorder:use(step)
     end
     return declared.state:directory("out", step.id)
   elseif key == "result" then
-    if not M.use then
-      failure.raise('the result of step "%s" is not known yet: read it inside a function of a step', step.name)
+    if not recorder then
+      return failure.raise('the result of step "%s" is not known yet: read it inside a function of a step', step.name)
     end
-    return M.use(step)
+    return recorder:use(step)
   elseif type(key) == "string" then
     failure.raise('a step has no field "%s"%s', key, suggest.hint(key, { "name", "out", "result" }))
   end

@@ -1,37 +1,11 @@
 -- The life of a forked worker: it performs the steps that it is given, and tells the parent how they go.
+local context = require "pkgrun.context"
 local failure = require "pkgrun.failure"
-local log = require "pkgrun.log"
 local perform = require "pkgrun.recipe.perform"
 local plain = require "pkgrun.plain"
-local progress = require "pkgrun.progress"
-local secrets = require "pkgrun.secrets"
 local workers = require "pkgrun.native.workers"
 
 local M = {}
-
----@class pkgrun.Message
----@field kind "log"|"secret"|"progress"|"request"|"ending"
----@field request? string one of `custody.REQUESTS`
----@field argument? any
----@field level? string
----@field text? string
----@field meter? pkgrun.Meter
----@field ending? pkgrun.Ending
-
----@alias pkgrun.Sender fun(message: pkgrun.Message): string gives the parent's answer
-
----@param send pkgrun.Sender
-local function report_to_parent(send)
-  log.redirect(function(level, text)
-    send { kind = "log", level = level, text = text }
-  end)
-  function secrets.listener(text)
-    send { kind = "secret", text = text }
-  end
-  progress.sink = progress.sink and function(meter)
-    send { kind = "progress", meter = meter }
-  end
-end
 
 ---Catches up with the steps that have finished since this process last heard.
 ---@param run pkgrun.Run
@@ -49,9 +23,12 @@ end
 
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step?
----@param send pkgrun.Sender
+---@param send fun(message: pkgrun.Message): string
 local function work(run, step, send)
-  report_to_parent(send)
+  local function show_meter(meter)
+    send { kind = "progress", meter = meter }
+  end
+  local _ <close> = context.enter { send = send, show_meter = show_meter }
   local function ask(request, argument)
     local reply = plain.decode(send { kind = "request", request = request, argument = argument })
     if reply.problem then

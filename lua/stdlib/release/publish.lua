@@ -1,4 +1,5 @@
 -- Uploads the files that an index does not have yet, through uv or twine.
+local context = require "pkgrun.context"
 local content = require "pkgrun.content"
 local curl = require "pkgrun.curl"
 local env = require "pkgrun.env"
@@ -12,7 +13,6 @@ local scratch = require "pkgrun.scratch"
 local secrets = require "pkgrun.secrets"
 local selection = require "pkgrun.selection"
 local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
 local url = require "pkgrun.url"
 local wheel_name = require "pkgrun.wheel.name"
 
@@ -188,7 +188,7 @@ end
 ---@param options pkgrun.PublishOptions
 ---@return string[] # what was uploaded
 function M.run(options)
-  if not (trace.recorder and trace.recorder.named) then
+  if not context.get().is_named then
     failure.raise "nothing is published unless this step is named on the command line"
   end
   local tool = choose_tool(options.tool)

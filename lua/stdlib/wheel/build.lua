@@ -1,4 +1,4 @@
--- Runs a project's own PEP 517 backend, and opens the wheel that it makes.
+-- Runs a project's own PEP 517 backend.
 local env = require "pkgrun.env"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
@@ -52,7 +52,7 @@ local function check_project(project)
 end
 
 ---@param options pkgrun.WheelBuildOptions
----@return pkgrun.Wheel
+---@return string # the wheel
 function M.run(options)
   options = schema.check("wheel.build", options, FIELDS)
   local project = options[1] or "."
@@ -73,7 +73,7 @@ function M.run(options)
   if #wheels ~= 1 then
     failure.raise("wheel.build: the backend of %s made %d wheels, not one", project, #wheels)
   end
-  return require("pkgrun.wheel").open(wheels[1].path)
+  return wheels[1].path
 end
 
 return M

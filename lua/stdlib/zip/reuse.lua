@@ -3,6 +3,7 @@
 -- For each archive written, the recipe's state has an index: for each member a key that stands for its
 -- source, edits and level, where its compressed bytes lie, and their digest. Those bytes are hashed again
 -- while they are copied, so nothing else about the archive needs to be trusted.
+local context = require "pkgrun.context"
 local archive = require "pkgrun.zip.archive"
 local build = require "pkgrun.native.build"
 local content = require "pkgrun.content"
@@ -46,7 +47,7 @@ end
 
 ---@return string
 local function index_directory()
-  return trace.state_dir() .. "/members"
+  return context.get().state_dir .. "/members"
 end
 
 ---@param path string an archive's, absolute
@@ -89,7 +90,7 @@ end
 ---@param level integer
 ---@return pkgrun.PlannedMember[]
 function M.identify(members, level)
-  if not trace.state_dir() then
+  if not context.get().state_dir then
     return members
   end
   local worthy = {}
@@ -224,7 +225,7 @@ end
 ---@param path string
 ---@param members pkgrun.PlannedMember[]
 function M.remember(path, members)
-  if trace.state_dir() then
+  if context.get().state_dir then
     write_index(paths.absolute(path), tables.filter(members, function(member)
       return member.key
     end))
