@@ -64,12 +64,15 @@ function M.write(name, bytes, options)
   check_path("fs.write", name)
   schema.value("fs.write: the text", bytes, "string")
   local executable = schema.check("fs.write", options, { executable = "boolean" }).executable
+  if executable == nil and (file.stat(name) or {}).executable then
+    trace.left_over({ name }, {}) -- a mode that an earlier run gave it is not kept
+  end
+  trace.will_write(name)
   local existing = file.stat(name)
   if existing and existing.kind ~= "file" then
     failure.raise("cannot write %s: it is not a regular file", name)
   end
   local mode = executable == nil and existing and existing.mode or content.mode(executable)
-  trace.will_write(name)
   file.write(file.realpath(name) or name, bytes, mode)
   trace.wrote(name)
 end
@@ -154,7 +157,7 @@ local function plan_transfer(call, spec)
     failure.raise('%s: say where to, as in %s { "a.txt", into = "dir" } or { "a.txt", as = "b.txt" }', call, call)
   end
   spec.into = spec.into and path.tidy(spec.into)
-  local files = selection.files(spec)
+  local files = selection.files(spec, "copy")
   refuse_collisions(call, files)
   trace.read(tables.pluck(files, "path"))
   return files
@@ -173,7 +176,7 @@ end
 function M.copy(spec)
   local files = plan_transfer("fs.copy", spec)
   local copies = tables.pluck(files, "name")
-  trace.will_write(copies)
+  trace.will_write(copies, { originals = tables.pluck(files, "path") })
   for _, match in ipairs(files) do
     copy_file(match)
   end
@@ -221,8 +224,8 @@ function M.mkdir(name)
   check_path("fs.mkdir", name)
   -- An empty list asks only whether writing is allowed now: steps may share a directory.
   trace.will_write {}
+  trace.will_make_directory(name)
   file.mkdir(name)
-  trace.made_directory(name)
   kind_of(name) -- so that the step runs again if the directory goes
 end
 
@@ -231,7 +234,8 @@ end
 ---@param name string
 function M.symlink(target, name)
   check_path("fs.symlink", target)
-  trace.will_write(check_path("fs.symlink", name))
+  trace.left_over({ check_path("fs.symlink", name) }, {}) -- an earlier run may have put a file there
+  trace.will_write(name)
   if file.readlink(name) then
     file.remove(name)
   end

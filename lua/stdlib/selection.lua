@@ -48,15 +48,15 @@ end
 
 ---The matches, traced. A pattern without any is an error unless the selection is optional.
 ---@param spec pkgrun.Selection
----@param for_wheel? boolean
+---@param purpose? pkgrun.Purpose
 ---@return pkgrun.Match[]
-function M.matches(spec, for_wheel)
+function M.matches(spec, purpose)
   local patterns = table.move(spec, 1, #spec, 1, {})
   local options = { from = spec.from, directories = spec.directories }
   pattern.check(patterns)
   local matches, unmatched = glob.find(patterns, options)
   local paths = note_glob(tables.pluck(matches, "path"), patterns, options)
-  local left_over = trace.left_over(paths, spec.optional and not for_wheel and {} or named_outright(spec), for_wheel)
+  local left_over = trace.left_over(paths, spec.optional and purpose ~= "wheel" and {} or named_outright(spec), purpose)
   if next(left_over) then
     matches, unmatched = glob.find(patterns, tables.merge(options, { passing_over = left_over }))
   end
@@ -113,10 +113,10 @@ end
 
 ---The matches, each with the `name` of its copy.
 ---@param spec pkgrun.Selection checked against FIELDS
----@param for_wheel? boolean
+---@param purpose? pkgrun.Purpose
 ---@return pkgrun.Match[]
-function M.files(spec, for_wheel)
-  local matches = M.matches(spec, for_wheel)
+function M.files(spec, purpose)
+  local matches = M.matches(spec, purpose)
   if spec.as then
     check_single(spec, matches)
   end

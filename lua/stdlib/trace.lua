@@ -3,9 +3,13 @@ local context = require "pkgrun.context"
 
 local M = {}
 
+---What files are chosen for. A copy passes over the leftovers of other steps too, and a wheel over finished products.
+---@alias pkgrun.Purpose "copy"|"wheel"
+
 ---@class pkgrun.Writing
 ---@field role? pkgrun.FileRole
 ---@field sources? string[] for each path, the file that is moved there, or that its debug data is split from
+---@field originals? string[] for each path, the file that is copied there
 ---@field anew? boolean the recipe gives up whatever is there
 
 ---Has a method for each event below that it wants to hear of.
@@ -66,8 +70,8 @@ end
 
 ---Call for a directory that is wanted even when it is empty.
 ---@param path string
-function M.made_directory(path)
-  tell("made_directory", path)
+function M.will_make_directory(path)
+  tell("will_make_directory", path)
 end
 
 ---Call with what goes into an archive, where nobody can look at it afterwards.
@@ -79,10 +83,10 @@ end
 ---Those of a pattern's matches that only an earlier run, or another variant, has left there.
 ---@param paths string[]
 ---@param outright string[] what is asked for by name is never among them
----@param for_wheel? boolean also count finished products, and the files of steps outside this run
+---@param purpose? pkgrun.Purpose
 ---@return table<string, true>
-function M.left_over(paths, outright, for_wheel)
-  return tell("left_over", paths, outright, for_wheel) or {}
+function M.left_over(paths, outright, purpose)
+  return tell("left_over", paths, outright, purpose) or {}
 end
 
 ---Call before starting one of the recipe's commands.

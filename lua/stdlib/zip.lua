@@ -65,7 +65,7 @@ function M.pack(path, files)
   local options = schema.check("zip.pack", type(files) == "string" and { files } or files, PACK_FIELDS)
   local level = options.level
   options.level = nil
-  local selected = without_archive(selection.files(options), path)
+  local selected = without_archive(selection.files(options, "copy"), path)
   trace.read(tables.pluck(selected, "path"))
   local members = tables.map(selected, function(match)
     return { name = match.name, executable = match.executable, content = match }

@@ -173,6 +173,59 @@ describe("leftovers", function()
     assert.equal("1", box:read "out/a")
   end)
 
+  it("do not include a build's files when only its count of jobs changes, and get a warning if not remade", function()
+    box:write { Makefile = "stamp:\n\tmkdir -p pkg; touch pkg/generated stamp\n", ["r.lua"] = [[
+      local s = step "s" { outputs = "pkg/*", run = { "sh", "-c",
+        ("make -s -j%d %s; mkdir -p pkg; touch pkg/other"):format(option("JOBS", 1), option("FLAGS", "A=1")) } }
+      return step "user" { needs = s, run = function() end }
+    ]] }
+    recipes.reruns(box)
+    assert.equal("", recipes.run(box, { "-q", "-DJOBS=2" }).stderr)
+    assert.is_true(box:exists "pkg/generated")
+    sandbox.contains(recipes.run(box, { "-q", "-DFLAGS=A=2" }).stderr, 'step "s" did not make pkg/generated again')
+  end)
+
+  it("of a command leave with their directories, and when a toolchain variable changes", function()
+    box:write("r.lua", [[
+      local s = step "s" { inputs = {}, outputs = "stage",
+        run = { "sh", "-c", "test -d stage || { mkdir stage; touch stage/sm_$CUDAARCHS; }" } }
+      return step "user" { needs = s, run = function() end }
+    ]])
+    recipes.reruns(box, { env = { CUDAARCHS = "80" } })
+    recipes.reruns(box, { env = { CUDAARCHS = "90" } })
+    assert.same({ "sm_90" }, box:files "stage")
+  end)
+
+  it("of a step that has only ever failed, and staged archives, do not get in through a copy", function()
+    start [[
+      local sources = step "s" { run = function()
+        fs.copy { "src/a.py", into = "first" }
+        if cuda then fs.write("first/kernels.tar.gz", "") end
+      end }
+      local gpu = cuda and step "gpu" { needs = sources, run = function()
+        fs.copy { "cuda/*", into = "first" }
+        error "broken"
+      end }
+      local function copy() fs.copy { "first/*", into = "stage" } end
+      return pack(step "copy" { needs = { sources, gpu }, run = copy })]]
+    assert.equal(1, recipes.run(box, { "-DCUDA" }).status)
+    recipes.reruns(box)
+    assert.equal("a.py", shipped "cpu")
+  end)
+
+  it("that are the user's by now, or another target's, ship with a warning", function()
+    start [[
+      step "other" { needs = step "docs" { run = function() fs.write("stage/docs", "") end }, run = function() end }
+      return pack(step "s" { run = stage_sources })]]
+    recipes.reruns(box, { "-DCUDA" })
+    recipes.reruns(box, { "other" })
+    box:write("stage/gpu/k.py", "edited")
+    local warnings = recipes.run(box, { "-q" }).stderr
+    sandbox.contains(warnings, 'step "s" no longer writes stage/gpu/k.py')
+    sandbox.contains(warnings, 'takes stage/docs, which step "docs" made in an earlier run')
+    assert.equal("a.py docs gpu/k.py old.py", shipped "cpu")
+  end)
+
   it("that come back are newer than what was built from the others", function()
     box:write { ["r.lua"] = [[
       local flavour = option("FLAVOUR", "a")

@@ -81,12 +81,45 @@ describe("a file of the user's", function()
     for _, name in ipairs { "first", "second" } do
       recipes.reruns(box, { "-B", env = { NAME = name } })
     end
-    assert.same({ "b", "second" }, box:files ".pkgrun/r/out/library")
-    local left, warnings = clean()
-    assert.equal("f.gz out/d stage/a", left)
-    sandbox.contains(warnings, "keeping .pkgrun/r/out/library/b, which may be the only copy")
+    assert.same({ "second" }, box:files ".pkgrun/r/out/library")
+    assert.equal("f.gz out/d stage/a", (clean()))
     clean()
-    assert.equal("bce", box:ok "cd .pkgrun/r && cat out/library/b tmp/library/c out/commands/e")
+    assert.equal("bce", box:ok "cd .pkgrun/r/rescued && cat library/1/b library/1/c commands/1/e")
+  end)
+
+  it("has been moved if it was copied and removed, put over an output, or taken along with its directory", function()
+    box:write { a = "a", ["vendor/.git/HEAD"] = "", ["r.lua"] = [[
+      return {
+        step "copies" { run = function() fs.copy { "a", optional = true, into = "stage" } fs.remove "a" end },
+        step "over" { outputs = "out", run = { "sh", "-c", "mv b out || echo made > out" } },
+        step "whole" { run = function(ctx) sh { '[ ! -d vendor ] || mv vendor "$1"', ctx.tmp } end },
+      }
+    ]] }
+    sandbox.contains(recipes.run(box).stderr, "it is now .pkgrun/r/rescued/whole/1/vendor")
+    box:write("b", "mine")
+    recipes.reruns(box, { "-B" })
+    assert.equal("out stage/a", (clean()))
+    assert.is_true(box:exists ".pkgrun/r/rescued/whole/1/vendor/.git/HEAD")
+  end)
+
+  it("is not overwritten through a symlink that another variant staged", function()
+    box:write { ["src/a"] = "mine", ["src/sub/b"] = "mine", ["r.lua"] = [[
+      local dev = option("DEV", false)
+      return step "s" { run = function()
+        if dev then
+          fs.symlink("../src/a", "stage/a")
+          fs.symlink("../src/sub", "stage/sub")
+        else
+          fs.write("stage/a", "built")
+          fs.write("stage/sub/b", "built")
+        end
+      end }
+    ]] }
+    for _, arguments in ipairs { { "-DDEV" }, {}, { "-DDEV" }, { "-B" } } do
+      recipes.reruns(box, arguments)
+      assert.equal(arguments[1] == "-DDEV" and "minemine" or "builtbuilt", box:ok "cat stage/a stage/sub/b")
+    end
+    assert.equal("minemine", box:ok "cat src/a src/sub/b")
   end)
 
   it("includes debug data that was split from the user's library in place", function()
@@ -96,9 +129,13 @@ describe("a file of the user's", function()
     box:cc("other/libc.so", source, "-g")
     box:cc("copied/libd.so", source, "-g")
     box:write("r.lua", [[
-      return step "s" { run = function(ctx)
+      return step "s" { inputs = {}, run = function(ctx)
         elf.strip("lib", { debug_into = "dbg" })
         elf.strip("other", { debug_into = ctx.out })
+        if not fs.exists "made.so" then
+          sh "cp copied/* made.so"
+        end
+        elf.strip("made.so", { debug_into = "dbg" })
         elf.strip(fs.copy { "copied/*", into = "stage" }, { debug_into = "dbg" })
       end }
     ]])
@@ -107,9 +144,9 @@ describe("a file of the user's", function()
     box:ok "mv copied/libd.so copied/libe.so"
     recipes.reruns(box)
     assert.equal("", recipes.reruns(box))
-    assert.same({ "lib/liba.so.debug", "lib/libb.so.debug", "stage/libe.so.debug" }, box:files "dbg")
+    assert.same({ "lib/liba.so.debug", "lib/libb.so.debug", "made.so.debug", "stage/libe.so.debug" }, box:files "dbg")
     clean()
-    assert.same({ "lib/liba.so.debug", "lib/libb.so.debug" }, box:files "dbg")
+    assert.same({ "lib/liba.so.debug", "lib/libb.so.debug", "made.so.debug" }, box:files "dbg")
     assert.same({ "other/libc.so.debug" }, box:files ".pkgrun/r/out/s")
   end)
 

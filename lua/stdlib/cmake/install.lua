@@ -132,7 +132,7 @@ local function deliver(destdir, entries)
     if entry.kind ~= "directory" then
       targets[#targets + 1] = shortened(entry.destination)
     elseif entry.is_empty then
-      trace.made_directory(shortened(entry.destination))
+      trace.will_make_directory(shortened(entry.destination))
     end
   end
   trace.will_write(targets)

@@ -64,11 +64,9 @@ end
 
 ---@param writes pkgrun.ElfWrite[]
 local function commit(writes)
-  local split = tables.filter(writes, function(write)
-    return write.split_from
-  end)
-  trace.will_write(tables.pluck(split, "path"), { role = "debug", sources = tables.pluck(split, "split_from") })
-  trace.will_write(tables.pluck(tables.without(writes, split), "path"))
+  for _, write in ipairs(writes) do
+    trace.will_write(write.path, { role = write.split_from and "debug", sources = { write.split_from } })
+  end
   for _, write in ipairs(writes) do
     content.save(write.content, write.path, write.mode)
     trace.wrote(write.path)

@@ -31,12 +31,15 @@ local M = {}
 ---@class pkgrun.Testimony
 ---@field states? table<string, string> of the files that have been hashed already
 ---@field declared? string[] what its `outputs` match
+---@field replaced? table<string, true> those of them that are another file than before, not the same one rewritten
 ---@field ran_command? boolean
 ---@field lost_input? boolean a command took an input away, so its outputs may be all that is left of that
 ---@field certain? number after a kill: see `pulse.ending`
 ---@field possible? number
 
-local ARCHIVE_ENDINGS = { "%.whl$", "%.zip$", "%.tar$", "%.tar%.%w+$", "%.t[gbx]z2?$" }
+local ARCHIVE_ENDINGS = {
+  "%.whl$", "%.zip$", "%.tar$", "%.tar%.%w+$", "%.t[gbx]z2?$", "%.deb$", "%.rpm$", "%.conda$", "%.7z$",
+}
 
 ---@param name string
 ---@return boolean
@@ -64,13 +67,13 @@ function M.new_entry(running, key, name)
   return entry
 end
 
----A file that is older than the run, and has no other name, was moved to where it is.
+---A directory that is older than the run was moved to where it is, and so was such a file that has no other name.
 ---@param key string
 ---@param running pkgrun.RunningStep
 ---@return boolean
 local function was_moved(key, running)
   local born, links = file.birth(key)
-  return born ~= nil and born < running.since and links == 1
+  return born ~= nil and born < running.since and (links == 1 or file.lstat(key).kind == "directory")
 end
 
 ---Whether it is a declared output that was absent, or pkgrun's, when the step began. Commands may have changed it.
@@ -113,7 +116,10 @@ end
 local function inherit(ledger, running, entry, source_name)
   local source = ledger:keys({ source_name })[1]
   local intent = ledger.intents[source]
-  if not is_replaceable(ledger, running, source) then
+  local is_known = intent or ledger.files[source] or ledger.state:is_step_file(source)
+    or is_being_built(ledger, running, source)
+  -- A library that pkgrun does not know of outlasts --clean, and so must its debug data.
+  if not is_replaceable(ledger, running, source) or entry.role == "debug" and not is_known then
     entry.owned = false
   elseif entry.role == "debug" and (ledger.state:is_step_file(source) or intent and not intent.cumulative) then
     entry.role = "product" -- the next run starts from a new copy
@@ -143,8 +149,6 @@ local function entry_for(ledger, running, key, intent, is_ours)
   entry.role = intent.role or entry.role
   if intent.source then
     inherit(ledger, running, entry, intent.source)
-  elseif not entry.owned and not entry.cumulative and not earlier then
-    entry.overwritten = true
   end
   return entry
 end
@@ -240,9 +244,10 @@ local function built_entries(ledger, running, testimony)
   local names, entries = stop_at_new_links(testimony.declared or {}, running), {}
   for i, key in ipairs(ledger:keys(names)) do
     local old = ledger.files[key]
-    if not ledger.intents[key] and (not old or old.owned) and secrets.mask(key) == key then
+    if not ledger.intents[key] and secrets.mask(key) == key then
+      local is_new = not old or (testimony.replaced or {})[names[i]]
       entries[key] = tables.merge(M.new_entry(running, key, names[i]), { built = true })
-      entries[key].owned = not (testimony.lost_input or not old and was_moved(key, running))
+      entries[key].owned = (not old or old.owned) and not (testimony.lost_input or is_new and was_moved(key, running))
     end
   end
   return entries
@@ -250,15 +255,25 @@ end
 
 ---@param ledger pkgrun.Ledger
 ---@param running pkgrun.RunningStep
----@return table<string, pkgrun.LedgerEntry> # the user's files that commands have moved into the step's own directories
+---@return table<string, pkgrun.LedgerEntry> # what commands have moved into the step's own directories, of the user's
 local function carried_entries(ledger, running)
-  local entries = {}
-  for _, directory in ipairs(ledger.state:own_directories(running.id)) do
-    for _, key in ipairs(ledger:keys((glob.paths({ "**" }, { from = directory })))) do
-      if ledger.state:is_step_file(key) and not ledger.files[key] and was_moved(key, running) then
-        entries[key] = { step = running.id, owned = false }
+  local entries, known = {}, {}
+  for _, key in ipairs(ledger:files_of(running.id)) do
+    for slash in (key .. "/"):gmatch "()/" do
+      known[key:sub(1, slash - 1)] = true
+    end
+  end
+  local function search(directory)
+    for _, child in ipairs(glob.children(directory)) do
+      if not known[child.path] and was_moved(child.path, running) then
+        entries[child.path] = { step = running.id, owned = false }
+      elseif child.kind == "directory" and not file.readlink(child.path) then
+        search(child.path)
       end
     end
+  end
+  for _, directory in ipairs(ledger:keys(ledger.state:own_directories(running.id))) do
+    search(directory)
   end
   return entries
 end
@@ -282,7 +297,8 @@ local function weigh(entry, old, changed, running, testimony)
     return old
   elseif testimony.certain and not is_steps_doing then
     entry.doubtful = changed >= running.since and changed <= testimony.possible
-    entry.owned, entry.overwritten = entry.owned and entry.doubtful == true, nil
+    entry.owned = entry.owned and entry.doubtful == true
+    entry.cumulative = entry.cumulative or not entry.doubtful -- what the user wrote there is no leftover
   end
   return entry
 end

@@ -32,7 +32,7 @@ local function removable(ledger, keys)
     local name = entry.name or key
     if not info then
       return false
-    elseif not entry.owned and (entry.role == "debug" or ledger.state:is_step_file(key)) then
+    elseif not entry.owned and entry.role == "debug" then
       warn_of_keeping(name, "may be the only copy")
     elseif not entry.owned or info.kind == "directory" then
       return false
@@ -53,13 +53,18 @@ end
 local function forget_all(ledger)
   local state = ledger.state
   local directory = ledger:keys({ state.dir })[1]
+  for key, entry in tables.sorted(ledger.files) do
+    if state:is_step_file(key) and file.lstat(key) then
+      expiry.forget(ledger, entry.step)
+    end
+  end
   local spared = tables.filter(tables.keys(ledger.files), function(key)
     return state:is_step_file(key) and file.lstat(key)
   end)
   if spared[1] then
     spared[#spared + 1] = directory .. "/" .. path.basename(ledger.path)
   end
-  spared[#spared + 1] = directory .. "/lock"
+  tables.append(spared, { directory .. "/lock", directory .. "/" .. kept.RESCUED })
   for _, child in ipairs(glob.children(directory)) do
     kept.remove_except(child.path, spared)
   end

@@ -64,6 +64,7 @@ function Crew:start(outcome)
     for i = waiting.known + 1, #run.finished do
       local other = run.finished[i]
       finished[#finished + 1] = { name = other.step.name, digest = other.digest, outputs = other.outputs }
+      finished[#finished].result = other.result
     end
     self.workers:answer(number, plain.encode { step = outcome.step.index, finished = finished })
   else

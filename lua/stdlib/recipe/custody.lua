@@ -1,6 +1,8 @@
 -- The parent's side of a step's files. A worker asks before it writes and when it has ended, so the ledger has one
 -- writer, and steps that run side by side cannot remove each other's files.
+local bases = require "pkgrun.recipe.basis"
 local claims = require "pkgrun.recipe.claims"
+local file = require "pkgrun.native.file"
 local ledgers = require "pkgrun.recipe.ledger"
 local leftovers = require "pkgrun.recipe.leftovers"
 local outputs = require "pkgrun.recipe.made"
@@ -21,31 +23,14 @@ M.REQUESTS = {}
 ---@class pkgrun.Beginning
 ---@field declared string[] what the step's `outputs` match
 ---@field outright string[] those of them that are named without a wildcard or a directory
----@field sources? string[] the files that its commands may read
+---@field roots? string[] the directories in which the others are looked for
+---@field inputs? string[]
+---@field surroundings? string a digest of what else its commands get, if they write files that it does not name
 
 ---@class pkgrun.Earlier
 ---@field written table<string, { role?: pkgrun.FileRole, cumulative?: boolean }> what the library wrote for the step
 ---@field built table<string, true> what its commands made
 ---@field is_changed? boolean whether some were written on another basis
-
----A digest of all that could make a step write other files than before: its own code and fields, those of the steps
----before it, the options that its commands can see, and whether any of their sources has vanished.
----@param run pkgrun.Run
----@param step pkgrun.Step
----@param sources? string[]
----@return string
-local function basis_of(run, step, sources)
-  local known = run.ledger.steps[step.id] or {}
-  local generation = known.generation or 0
-  if sources then
-    sources = tables.map(sources, secrets.mask)
-    if known.sources and tables.without(text.matches(known.sources, "[^\0]+"), sources)[1] then
-      generation = generation + 1
-    end
-    run.ledger:update_step(step.id, { sources = table.concat(sources, "\0"), generation = generation })
-  end
-  return plain.digest({ run.lineage[step], run.visible_options, generation }):sub(1, 16)
-end
 
 ---Only by its absence can pkgrun tell that a command no longer writes a file. A wheel is left where it is.
 ---@param run pkgrun.Run
@@ -53,12 +38,18 @@ end
 ---@param request pkgrun.Beginning
 ---@return pkgrun.Earlier
 function M.REQUESTS.begin(run, step, request)
-  local ledger, basis = run.ledger, basis_of(run, step, request.sources)
+  local ledger, basis = run.ledger, bases.of(run, step, request)
   local running = { id = step.id, variant = run.state.variant_id, basis = basis }
   running.since, running.pulse = run.pulse.since, run.pulse.inode
   running.outputs = step.outputs and tables.map(step.outputs --[=[@as string[]]=], secrets.mask)
+  if not ledger:files_of(step.id)[1] then
+    for _, root in ipairs(tables.filter(request.roots or {}, file.stat)) do
+      M.REQUESTS.keep_directory(run, step, root) -- its command may count on it
+    end
+  end
+  ledger:update_step(step.id, { variant = running.variant })
   claims.begin(ledger, running, request.declared)
-  shelf.put(ledger, leftovers.of(run, step.id, request.outright, function(entry, key)
+  tidy.lend(ledger, leftovers.of(run, step.id, request.outright, function(entry, key)
     return entry.built and entry.basis ~= basis and entry.role ~= "debug" and not text.ends(key, ".whl")
   end), true)
   local earlier = { written = {}, built = {} }
@@ -103,40 +94,39 @@ end
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
 ---@param request { names: string[], prune?: boolean }
----@return string[] # those that were pkgrun's to take
+---@return table<string, string> # the labels on the shelf of those that were pkgrun's to take
 function M.REQUESTS.hide(run, step, request)
-  local ledger, wanted, names = run.ledger, tables.set(request.names), {}
-  local keys = leftovers.of(run, step.id, {}, function(entry, key)
-    return wanted[entry.name or key]
+  local ledger, labels = run.ledger, {}
+  local all_keys = ledger:keys(request.names)
+  local ours = ledger:ours(all_keys)
+  local keys = tables.filter(tables.unique(all_keys), function(key)
+    return ours[key] and ledger.files[key].step == step.id and leftovers.is_idle(run, key)
   end)
-  for i, key in ipairs(keys) do
-    names[i] = ledger.files[key].name or key
+  for _, key in ipairs(keys) do
+    local name = ledger.files[key].name or key
+    labels[name] = shelf.label(name, ledger.files[key].state)
   end
-  shelf.put(ledger, keys, true)
-  for _, key in ipairs(request.prune and keys or {}) do
-    ledgers.prune(key, ledger.directories)
-  end
-  return names
+  tidy.lend(ledger, keys, request.prune)
+  return labels
 end
 
 ---@param run pkgrun.Run
----@param step pkgrun.Step
----@param names string[] hidden before
-function M.REQUESTS.reveal(run, step, names)
-  shelf.reveal(run.ledger, step.id, tables.set(names))
+---@param labels string[]
+function M.REQUESTS.reveal(run, _, labels)
+  shelf.reveal(run.ledger, labels)
 end
 
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
 ---@param names string[]
 ---@return string[]
-function M.REQUESTS.unfit_for_wheel(run, step, names)
-  return leftovers.unfit_for_wheel(run, step, names)
+function M.REQUESTS.unfit(run, step, names)
+  return leftovers.unfit(run, step, names)
 end
 
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
----@return string[]
+---@return table<string, pkgrun.LedgerEntry>
 function M.REQUESTS.precious_in_tmp(run, step)
   return run.ledger:precious_in(step.id, run.state:directory("tmp", step.id))
 end
@@ -155,25 +145,41 @@ function M.REQUESTS.commit(run, step, request)
   end
   if not request.outputs then
     shelf.give_back(run.ledger, step.id)
+    tidy.thin_shelf(run.ledger, step.id, true)
     return {}
   end
   return tidy.after_run(run, step, request.outputs, request.read or {})
 end
 
----Notes under which options a step last ran or was fresh, and what it needed. A file that it shares with a step of
----another variant becomes its own again.
+---Notes what each step of a run needs, before any of them can fail.
+---@param run pkgrun.Run
+function M.note_needs(run)
+  local ledger, variant, changed = run.ledger, run.state.variant_id, {}
+  for _, step in ipairs(run.order) do
+    local old = ledger.steps[step.id] or {}
+    local entry = tables.merge(old, { needs = {}, needed = run.graph.needed[step] or false })
+    for need, needed_under in pairs(old.needs or {}) do
+      if needed_under ~= variant then
+        entry.needs[need] = needed_under
+      end
+    end
+    for _, need in ipairs(step.prerequisites) do
+      entry.needs[need.id] = variant
+    end
+    if plain.encode(entry) ~= plain.encode(old) then
+      changed[step.id] = entry
+    end
+  end
+  ledger:write { steps = changed }
+end
+
+---Call it for a step that has run or is fresh. A file that it shares with a step of another variant becomes its own.
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
 ---@param made pkgrun.Outputs
 function M.settle(run, step, made)
-  local ledger, variant, needs, files = run.ledger, run.state.variant_id, {}, {}
-  for need, needed_under in pairs(ledger.steps[step.id] and ledger.steps[step.id].needs or {}) do
-    needs[need] = needed_under ~= variant and needed_under or nil
-  end
-  for _, need in ipairs(step.prerequisites) do
-    needs[need.id] = variant
-  end
-  ledger:update_step(step.id, { variant = variant, needs = needs, needed = run.graph.needed[step] or false })
+  local ledger, files = run.ledger, {}
+  ledger:update_step(step.id, { variant = run.state.variant_id })
   for name, _, origin in outputs.each(made) do
     local entry = ledger.files[name]
     if entry and entry.step ~= step.id and origin == outputs.WRITTEN and not ledger.intents[name] then
@@ -181,7 +187,9 @@ function M.settle(run, step, made)
     end
   end
   ledger:write { files = files }
-  tidy.warn_of_kept(run, step, made.paths)
+  if run.consumed[step.id] then
+    tidy.warn_of_kept(run, step.id, made)
+  end
 end
 
 ---Closes the account of a step that has ended without a word, and puts back what was out of its way.

@@ -31,8 +31,8 @@ function M.forget(ledger, id)
   local state = ledger.state
   state:drop_records(id)
   shelf.drop(ledger, shelf.labels_of(ledger, id))
-  kept.clear(ledger, "out", id)
-  kept.clear(ledger, "tmp", id)
+  kept.empty(ledger, id, "out")
+  kept.empty(ledger, id, "tmp")
   file.remove(state:directory("shelf", id))
   file.remove(state:log(id))
 end

@@ -171,7 +171,7 @@ function CHECKS.probe(fact, trial)
 end
 
 function CHECKS.wheel(fact, trial)
-  local unfit = leftovers.unfit_for_wheel(trial.run, trial.step, fact.offered)
+  local unfit = leftovers.unfit(trial.run, trial.step, fact.offered)
   local name = changed_key(tables.set(fact.unfit), tables.set(unfit))
   return name and ("whether %s is left over changed"):format(name)
 end

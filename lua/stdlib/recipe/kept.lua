@@ -4,6 +4,7 @@
 -- is named by a digest of its files, and is checked like any output before it comes back.
 local file = require "pkgrun.native.file"
 local glob = require "pkgrun.glob"
+local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local plain = require "pkgrun.plain"
 local progress = require "pkgrun.progress"
@@ -13,6 +14,7 @@ local text = require "pkgrun.text"
 local M = {}
 
 M.MOST_SHELVED = 8
+M.RESCUED = "rescued"
 
 ---@param state pkgrun.State
 ---@param id string
@@ -52,14 +54,44 @@ function M.remove_except(name, spared)
   end
 end
 
----Empties one of a step's own directories of all that can be made again.
----@param ledger pkgrun.Ledger
----@param kind "out"|"tmp"
+---@param state pkgrun.State
 ---@param id string
-function M.clear(ledger, kind, id)
+---@param key string
+local function rescue(state, id, key)
+  local number = 0
+  local target
+  repeat
+    number = number + 1
+    target = ("%s/%s/%s/%d/%s"):format(state.dir, M.RESCUED, id, number, path.basename(key))
+  until not file.lstat(target)
+  file.mkdir(path.dirname(target))
+  file.rename(key, target)
+  log.warn("a step had moved %s to where it would be lost; it is now %s", text.printable(path.basename(key)),
+    text.printable(state:name(target)))
+end
+
+---Empties one of a step's own directories. Debug data that cannot be made again stays in it, and a file of the user's
+---is moved to safety.
+---@param state pkgrun.State
+---@param id string
+---@param directory string
+---@param precious table<string, pkgrun.LedgerEntry> as `Ledger:precious_in` gives them
+function M.clear(state, id, directory, precious)
+  for key, entry in tables.sorted(precious) do
+    if entry.role ~= "debug" and file.lstat(key) then
+      rescue(state, id, key)
+    end
+  end
+  local staying = tables.filter(tables.keys(precious), file.lstat)
+  M.remove_except(staying[1] and state:name(file.realpath(directory) --[[@as string]]) or directory, staying)
+end
+
+---@param ledger pkgrun.Ledger
+---@param id string
+---@param kind "out"|"tmp"
+function M.empty(ledger, id, kind)
   local directory = ledger.state:directory(kind, id)
-  local precious = ledger:precious_in(id, directory)
-  M.remove_except(precious[1] and ledger:keys({ directory })[1] or directory, precious)
+  M.clear(ledger.state, id, directory, ledger:precious_in(id, directory))
 end
 
 ---Removes what none of the newest records has a use for.
@@ -103,7 +135,7 @@ function M.put_away(ledger, id, returning)
   local out, shelf = state:directory("out", id), state:directory("shelf", id)
   local wanted = tables.merge(wanted_labels(state, id, not returning), returning and { [returning] = true })
   thin_shelf(state, id, wanted)
-  if next(wanted) and not ledger:precious_in(id, out)[1] then
+  if next(wanted) and not next(ledger:precious_in(id, out)) then
     local names = M.list(state, id)
     local now = M.label(names, { paths = names, states = state.cache:states(names, progress.start "hashing") })
     if wanted[now] and not file.stat(shelf .. "/" .. now) then
@@ -111,7 +143,7 @@ function M.put_away(ledger, id, returning)
       file.rename(out, shelf .. "/" .. now)
     end
   end
-  M.clear(ledger, "out", id)
+  M.empty(ledger, id, "out")
 end
 
 ---What it takes to put back what a record's run left in the out directory.
@@ -122,7 +154,7 @@ end
 function M.moves(ledger, id, label)
   local state = ledger.state
   local shelved = label and state:directory("shelf", id) .. "/" .. label
-  if not (shelved and file.stat(shelved)) or ledger:precious_in(id, state:directory("out", id))[1] then
+  if not (shelved and file.stat(shelved)) or next(ledger:precious_in(id, state:directory("out", id))) then
     return nil
   end
   local now, moves = M.list(state, id), {}

@@ -24,11 +24,10 @@ local M = {}
 ---@field link? string its text, if it is a symlink
 ---@field name? string the step's name for it, if that is not the key
 ---@field variant? string the id of the options that it was written under
----@field basis? string see `leftovers.basis`
+---@field basis? string see `basis.lua`
 ---@field role? pkgrun.FileRole
 ---@field built? boolean by a command
 ---@field cumulative? boolean the step looked for it before it wrote it, so it may build on what it left there
----@field overwritten? boolean a file of the user's that the step replaced without reading it
 ---@field doubtful? boolean it changed just as pkgrun was killed, so it may be the user's
 
 ---@class pkgrun.ShelvedEntry: pkgrun.LedgerEntry
@@ -39,7 +38,7 @@ local M = {}
 ---@field variant? string the id of the options under which it last ran or was fresh
 ---@field needed? boolean whether a step needed it then
 ---@field needs? table<string, string> the steps that it has needed, each with the variant under which it last did
----@field sources? string the names of the files that its commands could read
+---@field sources? string the names of its inputs
 ---@field generation? integer how often some of those have vanished
 
 ---@class pkgrun.Ledger
@@ -50,7 +49,7 @@ local M = {}
 ---@field running table<string, pkgrun.RunningStep>
 ---@field shelved table<string, pkgrun.ShelvedEntry> by their names on the shelf
 ---@field steps table<string, pkgrun.StepEntry>
----@field directories table<string, true> those that a step asked for, which stay when they are empty
+---@field directories table<string, true> those that a step asked for or found, which stay when they are empty
 ---@field package journal pkgrun.Journal
 ---@field package by_step table<string, table<string, true>> the keys of each step's files
 local Ledger = {}
@@ -123,9 +122,10 @@ end
 ---@param id string
 ---@param changes pkgrun.StepEntry
 function Ledger:update_step(id, changes)
-  local entry = tables.merge(self.steps[id], changes)
-  if plain.encode(entry) ~= plain.encode(self.steps[id]) then
-    self:write { steps = { [id] = entry } }
+  for key, value in pairs(changes) do
+    if value ~= (self.steps[id] or {})[key] then
+      return self:write { steps = { [id] = tables.merge(self.steps[id], changes) } }
+    end
   end
 end
 
@@ -160,12 +160,15 @@ end
 
 ---@param id string
 ---@param directory string
----@return string[] # what must outlast the clearing of one of the step's own directories
+---@return table<string, pkgrun.LedgerEntry> # what must outlast the clearing of one of the step's own directories
 function Ledger:precious_in(id, directory)
-  local prefix = self.by_step[id] and self:keys({ directory })[1] .. "/"
-  return self:files_of(id, function(_, key)
-    return text.starts(key, prefix --[[@as string]]) and file.lstat(key)
-  end)
+  local precious, prefix = {}, self.by_step[id] and self:keys({ directory })[1] .. "/"
+  for key in pairs(self.by_step[id] or {}) do
+    if text.starts(key, prefix --[[@as string]]) and file.lstat(key) then
+      precious[key] = self.files[key]
+    end
+  end
+  return precious
 end
 
 ---Removes the directories above a name that are empty, inside the base directory.

@@ -1,6 +1,8 @@
 -- Which of pkgrun's files are left over from other options or earlier runs. Nothing here changes a file.
 local file = require "pkgrun.native.file"
 local kept = require "pkgrun.recipe.kept"
+local path = require "pkgrun.path"
+local text = require "pkgrun.text"
 local shelf = require "pkgrun.recipe.shelf"
 local tables = require "pkgrun.tables"
 
@@ -69,6 +71,22 @@ local function plan_to_remove(run, leaving)
   return plan
 end
 
+---Whether each name above a file will be a directory, or absent.
+---@param run pkgrun.Run
+---@param plan pkgrun.Plan
+---@param key string
+---@return boolean
+local function is_way_clear(run, plan, key)
+  for slash in key:gmatch "()/" do
+    local above = key:sub(1, slash - 1)
+    local info = plan.moves[above] ~= false and file.stat(run.view:locate(above))
+    if info and info.kind ~= "directory" then
+      return false
+    end
+  end
+  return true
+end
+
 ---@param run pkgrun.Run
 ---@param plan pkgrun.Plan
 ---@param name string
@@ -76,7 +94,9 @@ end
 local function plan_return(run, plan, name, found)
   local ledger, label = run.ledger, shelf.label(name, found)
   local key = ledger.shelved[label] and ledger.shelved[label].key
-  if not key or not file.lstat(shelf.path(ledger, label)) or ledger:keys({ name })[1] ~= key or ledger.intents[key] then
+  if not key or not file.lstat(shelf.path(ledger, label)) or not is_way_clear(run, plan, key) then
+    return
+  elseif ledger:keys({ name })[1] ~= key or ledger.intents[key] then
     return
   elseif run.view:locate(name) ~= "" and file.lstat(key) then
     local rival = ledger.files[key]
@@ -114,7 +134,7 @@ end
 ---of this run needed them before, and does not now.
 ---@param run pkgrun.Run
 ---@return table<string, true> ids
-local function retired_steps(run)
+function M.retired_steps(run)
   local known, variant, retired = run.ledger.steps, run.state.variant_id, {}
   local function retire_needs(id)
     for need, needed_under in pairs(known[id] and known[id].needs or {}) do
@@ -138,25 +158,40 @@ local function retired_steps(run)
   return retired
 end
 
----What leaves before any step starts.
+---What leaves before any step starts. A file that a step built on stays if the step has only been renamed.
 ---@param run pkgrun.Run
+---@param retired table<string, true>
 ---@return pkgrun.Plan
-function M.of_retired_steps(run)
+function M.plan_retirement(run, retired)
   local leaving = {}
-  for id in tables.sorted(retired_steps(run)) do
+  for id in tables.sorted(retired) do
     tables.append(leaving, M.of(run, id, {}, function(entry)
-      return not (entry.role or entry.doubtful or entry.cumulative and not entry.built)
+      local is_built_on = entry.cumulative and not entry.built and entry.variant == run.state.variant_id
+      return not (entry.role or entry.doubtful or is_built_on)
     end))
   end
   return plan_to_remove(run, leaving)
 end
 
+---An archive that lies among other files of its step is a part of a package, whatever its name.
+---@param ledger pkgrun.Ledger
+---@return fun(key: string, entry: pkgrun.LedgerEntry): boolean
+function M.staging_test(ledger)
+  local staging = {} ---@type table<string, table<string, true>> by step
+  return function(key, entry)
+    staging[entry.step] = staging[entry.step] or tables.set(tables.map(ledger:files_of(entry.step, function(other)
+      return not other.role
+    end), path.dirname))
+    return staging[entry.step][path.dirname(key)] == true and not text.ends(key, ".whl")
+  end
+end
+
 ---The files among these that stay in their places, but belong in no wheel of this run.
 ---@param run pkgrun.Run
----@param step pkgrun.Step the one that makes the wheel
+---@param step pkgrun.Step the one that would pack or copy them
 ---@param names string[]
 ---@return string[] names
-function M.unfit_for_wheel(run, step, names)
+function M.unfit(run, step, names)
   local ledger, suspects, name_of = run.ledger, {}, {}
   for i, key in ipairs(ledger:keys(names)) do
     local entry = ledger.files[key]

@@ -101,7 +101,7 @@ local function enter_files(ledger, record, sources)
     local origin = made.origins:sub(i, i)
     local is_debug = text.ends(key, ".debug")
     local is_only_copy = is_debug and has_edited and origin ~= EDITED
-    local is_current = now[i] == made.states[i] or now[i] ~= "-" and not files[key] and not ledger.files[key]
+    local is_current = now[i] == made.states[i] or now[i] ~= "-" and not ledger.files[key]
     if is_current and (outputs.is_made(origin) or is_only_copy) then
       local entry = claims.new_entry({ id = record.source.step, variant = record.source.variant }, key, made.paths[i])
       entry.state, entry.link = made.states[i], now[i] == made.states[i] and ledgers.link_of(key, now[i]) or nil

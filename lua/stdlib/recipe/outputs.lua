@@ -3,13 +3,16 @@
 -- What the library wrote for the step before stays in place until the step would come across it. Then it is hidden,
 -- so that the step sees what it would in a clean checkout.
 local outputs = require "pkgrun.recipe.made"
+local content = require "pkgrun.content"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
+local plain = require "pkgrun.plain"
+local stamps = require "pkgrun.stamp"
+local toolchain = require "pkgrun.recipe.toolchain"
 local progress = require "pkgrun.progress"
 local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
 
 local M = {}
 
@@ -25,18 +28,20 @@ local M = {}
 ---@field outright table<string, true> the declared outputs that are named one by one
 ---@field written table<string, true>
 ---@field consulted table<string, true> what the step has read, or asked about by name, before it wrote it
----@field hidden table<string, true>
+---@field hidden table<string, string> with their labels on the shelf
+---@field has_hidden_all? boolean
+---@field below? table<string, string[]> the earlier files in each directory that has not been cleared of them
 local StepOutputs = {}
 StepOutputs.__index = StepOutputs
 
----@param inputs string[]
----@return string[] # the files that the step's commands are known to have before them
-function StepOutputs:sources(inputs)
-  local names = tables.copy(inputs)
+---@return string # a digest of what the step's commands get from its needs and the environment, but for contents
+function StepOutputs:surroundings()
+  local parts = { toolchain.digests }
   for _, need in ipairs(self.step.prerequisites) do
-    tables.append(names, (self.run.outcomes[need.name].outputs or outputs.NONE).paths)
+    local outcome = self.run.outcomes[need.name]
+    parts[need.name] = { outcome.result, content.sha256_text(table.concat((outcome.outputs or outputs.NONE).paths)) }
   end
-  return names
+  return plain.digest(parts)
 end
 
 ---Tells the parent that the step starts, and makes the directories that its declared outputs go into.
@@ -52,7 +57,8 @@ function StepOutputs:begin(inputs)
   local request = { declared = declared, outright = state:names_outside(self.step.id, literals) }
   self.outright = tables.set(request.outright)
   if patterns[1] and (not declared[1] or tables.without(declared, request.outright)[1]) then
-    request.sources = self:sources(tables.without(inputs, declared))
+    request.inputs, request.surroundings = tables.without(inputs, declared), self:surroundings()
+    request.roots = tables.map(pattern.partition(patterns), pattern.split)
   end
   self.earlier = self.ask("begin", request)
   for _, name in ipairs(literals) do
@@ -78,11 +84,11 @@ function StepOutputs:hide(names, prune)
   names = tables.filter(names, function(name)
     return self:is_hideable(name)
   end)
-  local hidden = names[1] and self.ask("hide", { names = names, prune = prune }) or names
-  for _, name in ipairs(hidden) do
-    self.hidden[name] = true
+  local labels = names[1] and self.ask("hide", { names = names, prune = prune }) or {}
+  for name, label in pairs(labels) do
+    self.hidden[name] = label
   end
-  return hidden
+  return tables.keys(labels)
 end
 
 ---A step that asks for one of its earlier files by name gets it, and the file stays among its outputs.
@@ -91,15 +97,30 @@ function StepOutputs:consult(names)
   local wanted = {}
   for _, name in ipairs(names) do
     if not self.written[name] then
-      if self.hidden[name] then
-        wanted[#wanted + 1] = name
-      end
+      wanted[#wanted + 1] = self.hidden[name]
       self.consulted[name], self.hidden[name] = true, nil
     end
   end
   if wanted[1] then
     self.ask("reveal", wanted)
   end
+end
+
+---@param directory string
+---@return string[] # the files that are hidden now
+function StepOutputs:hide_below(directory)
+  if not self.below then
+    self.below = {}
+    for name in pairs(self.earlier.written) do
+      for slash in name:gmatch "()/" do
+        local above = name:sub(1, slash - 1)
+        self.below[above] = tables.append(self.below[above] or {}, { name })
+      end
+    end
+  end
+  local names = self.below[directory] or {}
+  self.below[directory] = nil
+  return self:hide(names, true)
 end
 
 ---Whether a file is there may decide what the step does next. Unless it has always asked first, the answer is no.
@@ -111,30 +132,51 @@ function StepOutputs:before_test(name)
     return self:hide { name }
   end
   self:consult { name }
-  local below = {}
-  if next(self.earlier.written) and (file.stat(name) or {}).kind == "directory" then
-    for other, known in pairs(self.earlier.written) do
-      if not known.cumulative and text.starts(other, name .. "/") then
-        below[#below + 1] = other
-      end
-    end
+  return self:hide_below(name)
+end
+
+---Call it before a file or a directory is made. An earlier symlink would lead the write to a file of the user's.
+---@param names string[]
+---@return string[] # the files that are hidden now
+function StepOutputs:clear_way(names)
+  local in_way, hidden = {}, {}
+  if not next(self.earlier.written) then
+    return hidden
   end
-  return self:hide(below, true)
+  for _, name in ipairs(names) do
+    for slash in name:gmatch "()/" do
+      in_way[name:sub(1, slash - 1)] = self.earlier.written[name:sub(1, slash - 1)]
+    end
+    if self.earlier.written[name] and file.readlink(name) then
+      in_way[name] = true
+    end
+    tables.append(hidden, self:hide_below(name))
+  end
+  return tables.append(hidden, self:hide(tables.keys(in_way)))
 end
 
 ---A command may look anywhere. One that comes first, in a step that has not changed, is a build and not a packer,
 ---and what the step installed last time stays in place while it runs.
 ---@return string[] # the files that are hidden now
 function StepOutputs:before_command()
-  local names = {}
-  if self.earlier.is_changed or next(self.written) then
-    for name, known in pairs(self.earlier.written) do
-      if not known.cumulative then
-        names[#names + 1] = name
-      end
+  if self.has_hidden_all or not (self.earlier.is_changed or next(self.written)) then
+    return {}
+  end
+  self.has_hidden_all = true
+  return self:hide(tables.keys(self.earlier.written), true)
+end
+
+---@param declared string[]
+---@return table<string, true> # those that are another file than when the step began
+function StepOutputs:replaced(declared)
+  local replaced = {}
+  for i, stamp in ipairs(survey.stamps(declared)) do
+    local before = self.before[declared[i]]
+    if stamp and before and stamp ~= before and stamps.parse(stamp).inode ~= stamps.parse(before).inode then
+      replaced[declared[i]] = true
     end
   end
-  return self:hide(names)
+  return replaced
 end
 
 ---@param name string

@@ -6,7 +6,6 @@ local facts = require "pkgrun.recipe.facts"
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
 local kept = require "pkgrun.recipe.kept"
-local log = require "pkgrun.log"
 local outputs = require "pkgrun.recipe.made"
 local plain = require "pkgrun.plain"
 local recorder = require "pkgrun.recipe.recorder"
@@ -15,7 +14,6 @@ local settle = require "pkgrun.recipe.settle"
 local states = require "pkgrun.recipe.state"
 local suggest = require "pkgrun.suggest"
 local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
 local workers = require "pkgrun.native.workers"
 
 local M = {}
@@ -126,22 +124,10 @@ local function commit(listener, made, declared, succeeded)
   for name in pairs(listener.outputs.earlier.written) do
     request.read[name] = listener.outputs.consulted[name]
   end
+  request.replaced = listener.outputs:replaced(declared)
   request.lost_input = declared[1] and listener:has_lost_input()
   request.outputs = succeeded and made.paths or nil
   listener:removed(listener.outputs.ask("commit", request))
-end
-
----@param run pkgrun.Run
----@param step pkgrun.Step
----@param ask pkgrun.Asker
-local function clear_tmp(run, step, ask)
-  local precious = file.lstat(run.state:directory("tmp", step.id)) and ask "precious_in_tmp"
-  if precious then
-    kept.remove_except(run.ledger:keys({ run.state:directory("tmp", step.id) })[1], precious)
-  end
-  if precious and precious[1] then
-    log.warn("keeping %s, which may be the only copy; move it away, or remove it", text.printable(precious[1]))
-  end
 end
 
 ---Raises if the step fails.
@@ -153,7 +139,7 @@ function M.step(run, step, ask)
   local listener = recorder.new(run, step, step_outputs.new(run, step, ask))
   void_records(run, step, listener)
   kept.put_away(run.ledger, step.id)
-  kept.clear(run.ledger, "tmp", step.id)
+  kept.empty(run.ledger, step.id, "tmp")
   local ok, result = run_traced(run, step, listener)
   local in_out = type(step.run) == "function" and kept.list(run.state, step.id) or nil
   local made, declared, unmatched = listener.outputs:collect(in_out or {})
@@ -165,7 +151,10 @@ function M.step(run, step, ask)
     end
     error(result)
   end
-  clear_tmp(run, step, ask)
+  local tmp = run.state:directory("tmp", step.id)
+  if file.lstat(tmp) then
+    kept.clear(run.state, step.id, tmp, ask "precious_in_tmp")
+  end
   local list = tables.append(settle.facts(listener, made, result), in_out and { { kind = "out", paths = in_out } })
   local digest = plain.digest { result = result, paths = made.paths, states = made.states }
   save(run, step, {

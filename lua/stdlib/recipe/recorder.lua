@@ -1,6 +1,7 @@
 -- Listens to the library while a step runs, and notes what the step reads, writes and asks.
 local failure = require "pkgrun.failure"
 local file = require "pkgrun.native.file"
+local leftovers = require "pkgrun.recipe.leftovers"
 local log = require "pkgrun.log"
 local mentions = require "pkgrun.recipe.mentions"
 local place = require "pkgrun.recipe.place"
@@ -27,6 +28,7 @@ local M = {}
 ---@field compared table<pkgrun.Step, true> the steps whose outputs it has read
 ---@field unsteady table<string, true> the files that changed under its last run
 ---@field offered table<string, "fit"|"unfit"> what wildcards found for a wheel, of other steps' files and older ones
+---@field copies table<string, string> the original of each file that it has copied
 ---@field is_tied? boolean to the place of the checkout
 ---@field ran_command? boolean
 ---@field unskippable? string why no record of this run can hold
@@ -141,38 +143,56 @@ function Recorder:will_test(spelling)
   end
 end
 
+---Nothing orders the maker of such a file before this step, or makes it under these options.
+---@param name string
+---@param entry pkgrun.LedgerEntry
+function Recorder:notice_stranger(name, entry)
+  local maker = self.run.graph.by_id[entry.step]
+  if maker and self.run.graph.needed[maker] and not self.run.included[maker.id] and not self.compared[maker] then
+    self.compared[maker] = true
+    log.warn('step "%s" takes %s, which step "%s" made in an earlier run: add that step to its needs, or leave the '
+      .. "file out", self.step.name, text.printable(name), maker.name)
+  end
+end
+
 ---@param names string[]
+---@param purpose pkgrun.Purpose
 ---@return string[]
-function Recorder:unfit_for_wheel(names)
-  local run, ledger = self.run, self.run.ledger
+function Recorder:unfit(names, purpose)
+  local run, ledger, known, entries = self.run, self.run.ledger, {}, {}
+  local is_staged = leftovers.staging_test(ledger)
   names = tables.filter(names, function(name)
     local maker = run.made_by[name]
     return not (self.outputs.written[name] or maker and run:is_needed(maker.name, self.step))
   end)
-  local known = {}
   for i, key in ipairs(next(ledger.files) and ledger:keys(names) or {}) do
-    if ledger.files[key] and ledger.files[key].owned and not self.outputs.earlier.built[names[i]] then
-      known[#known + 1], self.offered[names[i]] = names[i], "fit"
+    local entry = ledger.files[key]
+    local counts = entry and entry.owned and (purpose == "wheel" or not entry.role or is_staged(key, entry))
+    if counts and not self.outputs.earlier.built[names[i]] and not self.outputs.consulted[names[i]] then
+      known[#known + 1], entries[names[i]], self.offered[names[i]] = names[i], entry, "fit"
     end
   end
-  local unfit = known[1] and self.outputs.ask("unfit_for_wheel", known) or {}
+  local unfit = known[1] and self.outputs.ask("unfit", known) or {}
   for _, name in ipairs(unfit) do
     self.offered[name] = "unfit"
   end
+  for _, name in ipairs(tables.without(known, unfit)) do
+    self:notice_stranger(name, entries[name])
+  end
   if unfit[1] then
-    local more = unfit[2] and (", like %d more,"):format(#unfit - 1) or ""
-    log.warn("passing over what another variant or an earlier run left: %s%s is packed into the wheel only if it is "
-      .. "named without a wildcard", text.printable(unfit[1]), more)
+    log.warn("passing over what another variant or an earlier run left: %s%s is %s only if it is named without a "
+      .. "wildcard", text.printable(unfit[1]), unfit[2] and (", like %d more,"):format(#unfit - 1) or "",
+      purpose == "wheel" and "packed into the wheel" or "taken")
   end
   return unfit
 end
 
 ---@param paths string[]
 ---@param outright string[]
----@param for_wheel? boolean
+---@param purpose? pkgrun.Purpose
 ---@return table<string, true>
-function Recorder:left_over(paths, outright, for_wheel)
-  if not for_wheel and not next(self.outputs.earlier.written) then
+function Recorder:left_over(paths, outright, purpose)
+  if not purpose and not next(self.outputs.earlier.written) then
     return {}
   end
   local spelling_of, is_outright = {}, tables.set(self.run.state:names_outside(self.step.id, outright))
@@ -183,8 +203,8 @@ function Recorder:left_over(paths, outright, for_wheel)
   local names = tables.keys(spelling_of)
   local left = self.outputs:hide(names)
   self:removed(left)
-  if for_wheel then
-    tables.append(left, self:unfit_for_wheel(tables.without(names, left)))
+  if purpose then
+    tables.append(left, self:unfit(tables.without(names, left), purpose))
   end
   return tables.set(tables.map(left, function(name)
     return spelling_of[name]
@@ -263,9 +283,14 @@ function Recorder:will_write(paths, how)
   how = how or {}
   local kept, outside, intents = self.run.state, self:names(paths), {}
   self:refuse_others_outputs(outside)
+  self:removed(self.outputs:clear_way(outside))
   local is_outside = tables.set(outside)
   for i, spelling in ipairs(paths) do
-    local name, source = kept:name(spelling), how.sources and kept:name(how.sources[i])
+    local name, source = kept:name(spelling), how.sources and how.sources[i] and kept:name(how.sources[i])
+    local original = how.originals and kept:name(how.originals[i])
+    if original then
+      self.copies[name] = original
+    end
     if is_outside[name] or source then
       local seen = self.seen[name]
       intents[#intents + 1] = {
@@ -287,14 +312,22 @@ end
 function Recorder:will_remove(paths)
   local names = self:names(paths)
   self:refuse_others_outputs(names)
+  local going, copies, originals = tables.set(names), {}, {}
+  for copy, original in pairs(self.copies) do
+    if state.find_above(going, original) and not state.find_above(going, copy) then
+      copies[#copies + 1], originals[#originals + 1], self.copies[copy] = copy, original, nil
+    end
+  end
+  self:will_write(copies, { sources = originals }) -- a copy whose original goes has been moved
   if names[1] then
     self.outputs.ask("vacate", names)
   end
 end
 
 ---@param spelling string
-function Recorder:made_directory(spelling)
+function Recorder:will_make_directory(spelling)
   for _, name in ipairs(self:names { spelling }) do
+    self:removed(self.outputs:clear_way { name .. "/" })
     if not self.run.ledger.directories[name] then
       self.outputs.ask("keep_directory", name)
     end
@@ -310,6 +343,9 @@ end
 
 ---@param paths string[]
 function Recorder:removed(paths)
+  if not paths[1] then
+    return
+  end
   for _, name in ipairs(self:names(paths)) do
     self.gone[name], self.seen[name] = true, self.seen[name] or {}
   end
@@ -389,7 +425,7 @@ end
 function M.new(run, step, outputs)
   local recorder = setmetatable({ run = run, step = step, outputs = outputs }, Recorder)
   recorder.seen, recorder.gone, recorder.questions, recorder.used, recorder.compared = {}, {}, {}, {}, {}
-  recorder.unsteady, recorder.offered = {}, {}
+  recorder.unsteady, recorder.offered, recorder.copies = {}, {}, {}
   recorder.unskippable = (step.always or step.fingerprint.opaque) and "its last run was not traced" or nil
   for _, need in ipairs(step.prerequisites) do
     recorder.used[need.name] = run.outcomes[need.name].digest

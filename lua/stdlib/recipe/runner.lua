@@ -54,7 +54,7 @@ local M = {}
 ---@field included table<string, true> the ids of the steps in `order`
 ---@field consumed table<string, true> those of them whose outputs another may use
 ---@field settled table<string, true> those that have run or are fresh
----@field lineage table<pkgrun.Step, string> a digest of a step's fingerprint, and those of all that it needs
+---@field lineage table<pkgrun.Step, string> see `basis.lua`
 ---@field visible_options table<string, string> the part of the variant that commands can read in the environment
 ---@field vacated table<string, true> where a step has removed a file of the user's
 ---@field used_variants table<string, true> those whose records have held
@@ -173,19 +173,9 @@ function Run:judge(step)
   return facts.judge(self, step)
 end
 
----@param step pkgrun.Step
-function Run:trace_lineage(step)
-  local needs = {}
-  for _, need in ipairs(step.prerequisites) do
-    needs[need.name] = self.lineage[need]
-  end
-  self.lineage[step] = plain.digest { needs, step.fingerprint and step.fingerprint.parts }
-end
-
 ---@param outcome pkgrun.StepOutcome
 function Run:begin(outcome)
   local step = outcome.step
-  self:trace_lineage(step)
   if not step.run then
     return self:finish_group(outcome)
   end
@@ -258,7 +248,8 @@ local function new(recipe, targets, settings, display)
   run.targets, run.order, run.started = targets, graph:order(targets), clock()
   run.named, run.visible_options = tables.set(settings.named or {}), recipe.options:variant "environment"
   run.included = tables.set(tables.pluck(run.order, "id"))
-  run.ledger, run.view = custody.open(state), views.new(state)
+  run.ledger = custody.open(state)
+  run.view = views.new(state, run.ledger.directories)
   run.outcomes, run.made_by, run.finished, run.needed, run.lineage = {}, {}, {}, {}, {}
   run.consumed, run.settled, run.vacated, run.used_variants = {}, {}, {}, {}
   for step in pairs(graphs.consumed(run.order)) do
@@ -284,7 +275,12 @@ function M.run(recipe, targets, settings, display)
     end,
   }
   local run = new(recipe, targets, settings, display)
-  run:carry_out(leftovers.of_retired_steps(run))
+  local retired = leftovers.retired_steps(run)
+  run:carry_out(leftovers.plan_retirement(run, retired))
+  for id in tables.sorted(retired) do
+    tidy.warn_of_kept(run, id, outputs.NONE)
+  end
+  custody.note_needs(run)
   run:start_ready()
   run:await_steps()
   run.crew:dismiss()

@@ -8,6 +8,8 @@ local tables = require "pkgrun.tables"
 
 local M = {}
 
+local OWNER_WRITE = tonumber("200", 8)
+
 ---@param name string
 ---@param found string its state
 ---@return string # its name on the shelf
@@ -22,10 +24,27 @@ function M.path(ledger, label)
   return ledger.state.dir .. "/aside/" .. label
 end
 
+---An install may have left a directory read-only.
+---@param directory string
+---@return table? # restores its mode when it is closed
+local function unlock(directory)
+  local mode = file.stat(directory).mode
+  if mode & OWNER_WRITE == 0 then
+    file.chmod(directory, mode | OWNER_WRITE)
+    return setmetatable({}, {
+      __close = function()
+        file.chmod(directory, mode)
+      end,
+    })
+  end
+end
+
 ---@param from string
 ---@param to string
 local function move(from, to)
   file.mkdir(path.dirname(to))
+  local _ <close> = unlock(path.dirname(from))
+  local _ <close> = unlock(path.dirname(to))
   if file.rename(from, to) then
     return
   elseif file.readlink(from) then
@@ -100,17 +119,20 @@ end
 ---@return boolean
 local function can_return(ledger, label)
   local entry = ledger.shelved[label]
+  local above = path.dirname(entry.key)
+  while not file.lstat(above) do
+    above = path.dirname(above)
+  end
   return entry.borrowed == true and not file.lstat(entry.key) and file.lstat(M.path(ledger, label)) ~= nil
+    and file.lstat(above).kind == "directory" -- the step may have put a file or a link where a directory was
 end
 
 ---Puts back some of what is out of the way of a step, while it runs.
 ---@param ledger pkgrun.Ledger
----@param id string
----@param names table<string, true>
-function M.reveal(ledger, id, names)
-  M.take(ledger, tables.filter(M.labels_of(ledger, id), function(label)
-    local entry = ledger.shelved[label]
-    return names[entry.name or entry.key] and can_return(ledger, label)
+---@param labels string[]
+function M.reveal(ledger, labels)
+  M.take(ledger, tables.filter(labels, function(label)
+    return can_return(ledger, label)
   end))
 end
 

@@ -4,11 +4,19 @@ local kept = require "pkgrun.recipe.kept"
 local ledgers = require "pkgrun.recipe.ledger"
 local leftovers = require "pkgrun.recipe.leftovers"
 local log = require "pkgrun.log"
+local outputs = require "pkgrun.recipe.made"
 local shelf = require "pkgrun.recipe.shelf"
 local tables = require "pkgrun.tables"
 local text = require "pkgrun.text"
 
 local M = {}
+
+---@param names string[]
+---@return string
+local function some(names)
+  table.sort(names)
+  return text.printable(names[1]) .. (names[2] and (" and %d more"):format(#names - 1) or "")
+end
 
 ---@param records fun(): pkgrun.Record?
 ---@param most integer
@@ -64,6 +72,15 @@ local function prune(ledger, keys)
   end
 end
 
+---Takes files out of the way of their step, while it runs.
+---@param ledger pkgrun.Ledger
+---@param keys string[]
+---@param with_directories? boolean
+function M.lend(ledger, keys, with_directories)
+  shelf.put(ledger, keys, true)
+  prune(ledger, with_directories and keys or {})
+end
+
 ---@param run pkgrun.Run
 ---@param plan pkgrun.Plan
 ---@param id? string the step whose record the plan is for
@@ -96,10 +113,10 @@ end
 ---Clears away what a step that has just succeeded no longer makes.
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
----@param outputs string[]
+---@param current string[]
 ---@param read table<string, true> products that it still has a use for
 ---@return string[] # the names of the files that are gone
-function M.after_run(run, step, outputs, read)
+function M.after_run(run, step, current, read)
   local ledger, claimed = run.ledger, nil
   local function stays(entry, key)
     if entry.doubtful or entry.role == "debug" or read[entry.name or key] then
@@ -112,7 +129,7 @@ function M.after_run(run, step, outputs, read)
       and not claimed[shelf.label(entry.name or key, entry.state)]
     return not is_only_this_variants or entry.built and entry.role ~= nil
   end
-  local leaving = leftovers.of(run, step.id, outputs, function(entry, key)
+  local leaving = leftovers.of(run, step.id, current, function(entry, key)
     return not stays(entry, key)
   end)
   local names = {}
@@ -121,33 +138,67 @@ function M.after_run(run, step, outputs, read)
     log.debug("removing %s, which this step no longer makes", text.printable(names[i]))
   end
   shelf.put(ledger, leaving)
+  local not_remade, has_run_before = {}, (run.state.saved[step.id] or { {} })[1].variant == run.state.variant_id
   shelf.give_back(ledger, step.id, function(entry)
     leaving[#leaving + 1] = entry.key
-    return stays(entry, entry.key)
+    local is_staying = stays(entry, entry.key)
+    if entry.built and not is_staying and not (has_run_before and entry.variant ~= run.state.variant_id) then
+      not_remade[#not_remade + 1] = entry.key
+    end
+    return is_staying
   end)
+  if not_remade[1] then
+    log.warn('step "%s" did not make %s again, so no later step gets that; if it should have, its build goes by a '
+      .. "stamp file, which belongs in its outputs", step.name, some(not_remade))
+  end
   prune(ledger, leaving)
   M.thin_shelf(ledger, step.id, true)
   return names
 end
 
----Says which of a step's earlier files pkgrun may not take out of the way of the steps that need it.
+---A step no longer writes a file, or its command has left one as another variant made it.
 ---@param run pkgrun.Run
----@param step pkgrun.Step
----@param outputs string[]
-function M.warn_of_kept(run, step, outputs)
-  local ledger, current = run.ledger, nil
-  local kept_keys = ledger:files_of(step.id, function(entry, key)
-    if entry.overwritten or entry.doubtful then
-      current = current or tables.set(outputs)
-      return not entry.role and not current[entry.name or key]
-    end
-  end)
-  local intact = kept_keys[1] and tables.keys(ledger:intact(kept_keys)) or {}
-  if intact[1] and run.consumed[step.id] then
-    log.warn('step "%s" no longer writes %s%s, but pkgrun may not remove a file that could be yours; remove or restore '
-      .. "it yourself, so that it does not ship", step.name, text.printable(intact[1]),
-      #intact > 1 and (" and %d more"):format(#intact - 1) or "")
+---@param made pkgrun.Outputs
+---@return fun(entry: pkgrun.LedgerEntry, key: string): boolean
+local function abandonment_test(run, made)
+  local origins = {}
+  for name, _, origin in outputs.each(made) do
+    origins[name] = origin
   end
+  return function(entry, key)
+    local origin = origins[entry.name or key]
+    if entry.role or not entry.state or entry.cumulative and not entry.owned or run.state:is_step_file(key) then
+      return false
+    end
+    return not origin or origin == outputs.FOUND and entry.variant ~= run.state.variant_id
+  end
+end
+
+---Says which of a step's earlier files pkgrun may not take out of the way of the steps that need it. One that the
+---user has edited gets a single warning, and one that is as the step left it gets one in each run.
+---@param run pkgrun.Run
+---@param id string
+---@param made pkgrun.Outputs
+function M.warn_of_kept(run, id, made)
+  local ledger, kept_keys, forgotten = run.ledger, {}, {}
+  local abandoned = ledger:files_of(id, abandonment_test(run, made))
+  local intact = ledger:intact(abandoned)
+  for _, key in ipairs(abandoned) do
+    local entry = ledger.files[key]
+    local is_edited = entry.owned and not intact[key] and file.lstat(key)
+    if is_edited or intact[key] and (not entry.owned or entry.doubtful) then
+      kept_keys[#kept_keys + 1] = key
+    end
+    if not intact[key] then
+      forgotten[key] = false
+    end
+  end
+  if kept_keys[1] then
+    local step = run.graph.by_id[id]
+    log.warn('step "%s" no longer writes %s, but pkgrun may not remove a file that could be yours; remove or restore '
+      .. "it yourself, so that it does not ship", step and step.name or id, some(kept_keys))
+  end
+  ledger:write { files = forgotten }
 end
 
 return M

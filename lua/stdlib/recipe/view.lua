@@ -1,11 +1,11 @@
 -- The files as they will be once some moves are made, so that judging need not make them.
 local content = require "pkgrun.content"
 local file = require "pkgrun.native.file"
+local glob = require "pkgrun.glob"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.pattern"
 local progress = require "pkgrun.progress"
 local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
 
 local M = {}
 
@@ -18,13 +18,15 @@ local NO_DIGEST = ("0"):rep(64)
 ---@class pkgrun.View
 ---@field state pkgrun.State
 ---@field moves pkgrun.Moves
+---@field spared table<string, true> the directories that stay when they are empty
+---@field touched? table<string, "filled"|"emptied">
 local View = {}
 View.__index = View
 
 ---@param moves pkgrun.Moves
 ---@return pkgrun.View
 function View:after(moves)
-  return next(moves) and M.new(self.state, tables.merge(self.moves, moves)) or self
+  return next(moves) and M.new(self.state, self.spared, tables.merge(self.moves, moves)) or self
 end
 
 ---@param name string
@@ -47,19 +49,35 @@ function View:follow(name)
   return name
 end
 
+---@return table<string, "filled"|"emptied"> # the directories into which files come, or from which they only go
+function View:directories()
+  if not self.touched then
+    self.touched = {}
+    for name, place in pairs(self.moves) do
+      for slash in name:gmatch "()/" do
+        local above = name:sub(1, slash - 1)
+        self.touched[above] = place and "filled" or self.touched[above] or "emptied"
+      end
+    end
+  end
+  return self.touched
+end
+
 ---@param name string
 ---@return string? # as `file.stat` would give it
 function View:kind(name)
   name = self:follow(self.state:name(name))
   local info = file.stat(self:locate(name))
-  if info then
-    return info.kind
+  local below = self:directories()[name]
+  if below == "filled" then
+    return "directory"
+  elseif below == "emptied" and info and not self.spared[name] then
+    local staying = tables.filter(glob.paths({ "**" }, { from = name }), function(other)
+      return self.moves[other] ~= false
+    end)
+    return staying[1] and "directory" or nil
   end
-  for arriving, place in pairs(self.moves) do
-    if place and text.starts(arriving, name .. "/") then
-      return "directory"
-    end
-  end
+  return info and info.kind
 end
 
 ---A symlink on a shelf leads nowhere, so its state is put together as the survey would give it in its place.
@@ -106,20 +124,25 @@ function View:matches(names, patterns, options)
     local sign, rest = given:match "^(!?)(.*)$"
     return sign .. self.state:name(path.join(start, rest))
   end)
-  local arriving = tables.filter(tables.keys(self.moves), function(name)
-    return self.moves[name] and not options.directories
-  end)
-  local present = tables.set(tables.append(pattern.filter(from_base, arriving), names))
+  local moving = tables.keys(tables.merge(self.moves, options.directories and self:directories() or nil))
+  local matching = tables.set(pattern.filter(from_base, moving))
+  local present = tables.set(names)
+  for name in pairs(matching) do
+    -- With `directories`, one that matches stands for all that is in it.
+    local is_covered = options.directories and matching[name:match "^(.+)/"]
+    present[name] = not is_covered or present[name] or nil
+  end
   return tables.filter(tables.keys(present), function(name)
-    return self.moves[name] ~= false
+    return self.moves[name] ~= false and not (self:directories()[name] and not self:kind(name))
   end)
 end
 
 ---@param state pkgrun.State
+---@param spared table<string, true>
 ---@param moves? pkgrun.Moves
 ---@return pkgrun.View
-function M.new(state, moves)
-  return setmetatable({ state = state, moves = moves or {} }, View)
+function M.new(state, spared, moves)
+  return setmetatable({ state = state, spared = spared, moves = moves or {} }, View)
 end
 
 return M

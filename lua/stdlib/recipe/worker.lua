@@ -15,7 +15,7 @@ local function take_next(run, answer)
   local assignment = answer ~= "" and plain.decode(answer) or nil
   for _, finished in ipairs(assignment and assignment.finished or {}) do
     local outcome = run.outcomes[finished.name]
-    outcome.digest, outcome.outputs = finished.digest, finished.outputs
+    outcome.digest, outcome.outputs, outcome.result = finished.digest, finished.outputs, finished.result
     run:claim_outputs(outcome)
   end
   return assignment and run.graph.steps[assignment.step]

@@ -1,5 +1,6 @@
 -- rule.git: a clone at a pinned commit. The result is its directory.
 local checkout = require "pkgrun.git.checkout"
+local context = require "pkgrun.context"
 local content = require "pkgrun.content"
 local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
@@ -9,13 +10,12 @@ local path = require "pkgrun.path"
 local plain = require "pkgrun.plain"
 local query = require "pkgrun.git.query"
 local rule = require "pkgrun.recipe.rule"
-local trace = require "pkgrun.trace"
 
 ---A clone may hold work, so it is never removed. But a wildcard could still find it.
 ---@param step_name string
 ---@param directory string
 local function warn_of_earlier_clone(step_name, directory)
-  local note = path.join(trace.state_dir() --[[@as string]], "clones", content.sha256_text(step_name))
+  local note = path.join(context.get().state_dir --[[@as string]], "clones", content.sha256_text(step_name))
   local earlier = file.stat(note) and file.read(note)
   if earlier and file.stat(earlier .. "/.git") and file.realpath(earlier) ~= file.realpath(directory) then
     log.warn("this step's earlier clone, %s, is still there; remove it if nothing needs it", earlier)

@@ -213,7 +213,7 @@ function M.directory(w, directory)
   if not fs.is_dir(directory) then
     failure.raise("%s is not a directory", directory)
   end
-  local files = selection.files({ "**", from = directory, optional = true }, true)
+  local files = selection.files({ "**", from = directory, optional = true }, "wheel")
   find_directories(w, files, directory)
   check_sizes(w, files, directory)
   local directories = w.directories

@@ -113,7 +113,7 @@ end
 ---@return string[] names
 function Wheel:add(files)
   local options = schema.check("w:add", files, ADD_FIELDS)
-  return members.add(self, selection.files(options, true), options)
+  return members.add(self, selection.files(options, "wheel"), options)
 end
 
 ---Adds a member with these bytes.
