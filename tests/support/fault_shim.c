@@ -3,6 +3,7 @@
 // FAULT names the kind, and FAULT_AT which of the calls that are open to it is hit, counted over the process
 // and its forks in the file FAULT_COUNTER. FAULT_PATH is what changes or vanishes. With FAULT_NFS there is no
 // O_TMPFILE.
+// FAULT_SIGNAL is a signal's number, negative for the process group that the first process leads.
 // With FAULT_OWN, the allocations of libraries other than Lua never fail.
 #undef _FILE_OFFSET_BITS
 #undef _FORTIFY_SOURCE
@@ -43,12 +44,17 @@ static const char *victim;
 static atomic_long *counter;
 static long first_hit;
 static pid_t first_process;
+static int signal_number;
 static bool is_nfs, spares_libraries;
 static Range lua_code, own_code;
 
 static void kill_all(void) {
     kill(first_process, SIGKILL);
     raise(SIGKILL);
+}
+
+static void send_signal(void) {
+    kill(signal_number < 0 ? -first_process : first_process, abs(signal_number));
 }
 
 static void vanish(void) {
@@ -86,6 +92,7 @@ static const Fault FAULTS[] = {
     {"full", GROWS, ENOSPC, INT32_MAX, NULL},
     {"read_only", GROWS | ALTERS, EROFS, INT32_MAX, NULL},
     {"kill", GROWS | ALTERS, 0, 1, kill_all},
+    {"signal", GROWS | ALTERS, 0, 1, send_signal},
     {"pipe", GROWS, 0, 1, close_pipe},
     {"vanish", GROWS | ALTERS, 0, 1, vanish},
     {"shrink", READS, 0, 1, shrink},
@@ -128,6 +135,7 @@ __attribute__((constructor)) static void start(void) {
     dl_iterate_phdr(find_code, NULL);
     first_hit = strtol(setting("FAULT_AT"), NULL, 10);
     first_process = getpid();
+    signal_number = (int)strtol(setting("FAULT_SIGNAL"), NULL, 10);
     victim = setting("FAULT_PATH");
     spares_libraries = *setting("FAULT_OWN");
     is_nfs = *setting("FAULT_NFS");
