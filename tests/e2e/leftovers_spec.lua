@@ -94,6 +94,30 @@ describe("leftovers", function()
     assert.equal("", recipes.reruns(box))
   end)
 
+  it("that collect do not rerun the step that cannot see them", function()
+    start [[return step "s" { run = function() fs.write("stage/" .. tostring(cuda), "") return fs.glob "stage" end }]]
+    recipes.reruns(box)
+    assert.same({ "stage/true" }, recipes.steps(box, { "-DCUDA" }).s.result)
+    assert.equal("", recipes.reruns(box))
+  end)
+
+  for _, sequel in ipairs { "--clean", "the kill alone" } do
+    it("that are in doubt after a kill stay, and stay out of the wheel, also after " .. sequel, function()
+      start [[return pack { step "s" { run = stage_sources }, cuda and step "gpu" { outputs = "stage/k*",
+        run = { "sh", "-c", "echo ready; sleep 30" } } }]]
+      local run = recipes.start(box, "-DCUDA"):await "ready"
+      run:signal("KILL", true)
+      run:wait()
+      box:write("stage/kernel.py", "")
+      box:ok "touch -d '-0.5 seconds' .pkgrun/r/pulse"
+      if sequel == "--clean" then
+        recipes.run(box, { "--clean" })
+      end
+      recipes.reruns(box)
+      assert.same({ "a.py old.py", true }, { shipped "cpu", box:exists "stage/kernel.py" })
+    end)
+  end
+
   it("of another wheel's needs, and archives, stay where they are but are passed over", function()
     start [[
       local sources = step "s" { run = function()

@@ -48,7 +48,7 @@ local function removable(ledger, keys)
   end)
 end
 
----Only what cannot be made again stays, with the ledger that knows of it.
+---Only what cannot be made again stays, and the ledger if it knows of that or of a file in doubt.
 ---@param ledger pkgrun.Ledger
 local function forget_all(ledger)
   local state = ledger.state
@@ -59,7 +59,7 @@ local function forget_all(ledger)
     end
   end
   local spared = tables.filter(tables.keys(ledger.files), function(key)
-    return state:is_step_file(key) and file.lstat(key)
+    return (state:is_step_file(key) or ledger.files[key].doubtful) and file.lstat(key)
   end)
   if spared[1] then
     spared[#spared + 1] = directory .. "/" .. path.basename(ledger.path)

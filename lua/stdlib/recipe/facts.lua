@@ -161,7 +161,14 @@ function CHECKS.probe(fact, trial)
   local answered, answer = M.ask(fact)
   if answered and fact.names then
     local names = view:matches(state:names_outside(id, answer), arguments[1], arguments[2])
-    return compare_names(fact.names, next(view.moves) and state:names_outside(id, names) or names)
+    names = next(view.moves) and state:names_outside(id, names) or names
+    if not compare_names(fact.names, names) then
+      return nil
+    end
+    local unseen = leftovers.of(trial.run, id, trial.record.outputs.paths, function(entry)
+      return not entry.role -- the step's other files collect, but are hidden from it
+    end)
+    return compare_names(tables.without(fact.names, unseen), tables.without(names, unseen))
   elseif fact.probe == "kind" and next(view.moves) then
     answer = view:kind(arguments[1])
   end

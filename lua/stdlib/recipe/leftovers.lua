@@ -198,7 +198,8 @@ function M.unfit(run, step, names)
     if entry and not ledger.intents[key] and not run.made_by[entry.name or key] then
       local maker = ledger.steps[entry.step] or {}
       local is_superseded = run.settled[entry.step] or maker.variant ~= run.state.variant_id
-      if entry.step == step.id or maker.needed and is_superseded then
+        or not run.graph.by_id[entry.step]
+      if entry.step == step.id or entry.doubtful or maker.needed and is_superseded then
         suspects[#suspects + 1], name_of[key] = key, names[i]
       end
     end
