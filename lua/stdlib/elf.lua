@@ -1,14 +1,14 @@
 -- ELF files on disk, for recipes. A wheel's members have the same calls on the wheel.
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local failure = require "pkgrun.base.failure"
 local files = require "pkgrun.elf.files"
 local image = require "pkgrun.elf.image"
 local path = require "pkgrun.path"
-local pattern = require "pkgrun.pattern"
-local schema = require "pkgrun.schema"
-local selection = require "pkgrun.selection"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
+local pattern = require "pkgrun.sys.pattern"
+local schema = require "pkgrun.base.schema"
+local selection = require "pkgrun.sys.selection"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 
@@ -99,7 +99,7 @@ end
 ---@param options? pkgrun.SearchOptions
 ---@return pkgrun.Dependency[]
 function M.deps(name, options)
-  return require("pkgrun.loader").deps(name, options)
+  return require("pkgrun.loader.lddtree").deps(name, options)
 end
 
 return failure.public(M)

@@ -1,8 +1,8 @@
 -- Environment variables, traced.
-local failure = require "pkgrun.failure"
-local schema = require "pkgrun.schema"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local failure = require "pkgrun.base.failure"
+local schema = require "pkgrun.base.schema"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -1,16 +1,16 @@
 -- Runs commands. They are argument lists: no shell sees them.
-local commands = require "pkgrun.command"
-local failure = require "pkgrun.failure"
+local commands = require "pkgrun.sys.command"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local host = require "pkgrun.native.host"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local process = require "pkgrun.native.process"
-local program = require "pkgrun.program"
-local schema = require "pkgrun.schema"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local program = require "pkgrun.sys.program"
+local schema = require "pkgrun.base.schema"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 ---@overload fun(command: pkgrun.Command): integer
 local M = {}

@@ -1,15 +1,15 @@
 -- Files and directories, traced. Every write goes by rename, so a failure leaves the old file.
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
-local pattern = require "pkgrun.pattern"
-local removal = require "pkgrun.removal"
-local schema = require "pkgrun.schema"
-local selection = require "pkgrun.selection"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local pattern = require "pkgrun.sys.pattern"
+local removal = require "pkgrun.sys.removal"
+local schema = require "pkgrun.base.schema"
+local selection = require "pkgrun.sys.selection"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -1,13 +1,13 @@
 -- What git knows of a checkout, its submodules, and pinned clones.
 local checkout = require "pkgrun.git.checkout"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
 local path = require "pkgrun.path"
 local query = require "pkgrun.git.query"
-local schema = require "pkgrun.schema"
+local schema = require "pkgrun.base.schema"
 local submodules = require "pkgrun.git.submodules"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -1,10 +1,10 @@
 -- The machine that pkgrun runs on.
-local failure = require "pkgrun.failure"
-local libc = require "pkgrun.libc"
+local failure = require "pkgrun.base.failure"
+local libc = require "pkgrun.sys.libc"
 local native = require "pkgrun.native.host"
-local program = require "pkgrun.program"
-local schema = require "pkgrun.schema"
-local trace = require "pkgrun.trace"
+local program = require "pkgrun.sys.program"
+local schema = require "pkgrun.base.schema"
+local trace = require "pkgrun.base.trace"
 
 ---@class pkgrun.Host
 ---@field arch string as wheel tags spell it

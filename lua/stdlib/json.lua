@@ -1,9 +1,9 @@
 -- Reading and writing JSON.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
 local native = require "pkgrun.native.json"
-local schema = require "pkgrun.schema"
-local text = require "pkgrun.text"
+local schema = require "pkgrun.base.schema"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

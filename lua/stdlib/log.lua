@@ -1,7 +1,7 @@
 -- Messages, on standard error.
-local context = require "pkgrun.context"
-local failure = require "pkgrun.failure"
-local terminal = require "pkgrun.terminal"
+local context = require "pkgrun.base.context"
+local failure = require "pkgrun.base.failure"
+local terminal = require "pkgrun.output.terminal"
 
 local M = {}
 

@@ -1,7 +1,7 @@
 -- Path arithmetic. The disk is asked only for the current directory, and for where `..` leads.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
-local schema = require "pkgrun.schema"
+local schema = require "pkgrun.base.schema"
 
 local M = {}
 

@@ -1,11 +1,11 @@
 -- Python interpreters, their virtual environments, and installing into those.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local find = require "pkgrun.python.find"
 local installer = require "pkgrun.python.installer"
 local interpreter = require "pkgrun.python.interpreter"
-local schema = require "pkgrun.schema"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
+local schema = require "pkgrun.base.schema"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -1,14 +1,14 @@
 -- What follows the wheels in a release: checksums, a static index, and publishing.
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
 local path = require "pkgrun.path"
 local publish = require "pkgrun.release.publish"
-local schema = require "pkgrun.schema"
-local selection = require "pkgrun.selection"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
+local schema = require "pkgrun.base.schema"
+local selection = require "pkgrun.sys.selection"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

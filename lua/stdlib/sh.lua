@@ -1,10 +1,10 @@
 -- Runs a line in a shell, which `exec` never does.
-local command = require "pkgrun.command"
+local command = require "pkgrun.sys.command"
 local exec = require "pkgrun.exec"
-local failure = require "pkgrun.failure"
-local schema = require "pkgrun.schema"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local failure = require "pkgrun.base.failure"
+local schema = require "pkgrun.base.schema"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 ---The shell stops at the first command that fails. Items after the script are its `$1`, `$2` and so on.
 ---

@@ -1,9 +1,9 @@
 -- Reads TOML 1.1. Tables and arrays become Lua tables; dates and times become strings in RFC 3339 form.
 
 local document = require "pkgrun.toml.document"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
-local schema = require "pkgrun.schema"
+local schema = require "pkgrun.base.schema"
 
 local M = {}
 

@@ -1,11 +1,11 @@
 -- Makes wheel values: empty ones, those of existing files, and those that a project's own back end builds.
 
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local fields = require "pkgrun.wheel.fields"
 local open = require "pkgrun.wheel.open"
-local project = require "pkgrun.wheel.project"
-local schema = require "pkgrun.schema"
-local tables = require "pkgrun.tables"
+local project = require "pkgrun.metadata.project"
+local schema = require "pkgrun.base.schema"
+local tables = require "pkgrun.base.tables"
 local value = require "pkgrun.wheel.value"
 
 local M = {}
@@ -31,7 +31,7 @@ function M.new(options)
   local given = schema.check("wheel.new", options, tables.merge(fields.FIELDS, { pyproject = "string" }))
   local normal = project.normalise(given, label, ".")
   if given.pyproject then
-    normal = require("pkgrun.wheel.pyproject").read(given.pyproject, normal)
+    normal = require("pkgrun.metadata.pyproject").read(given.pyproject, normal)
   elseif not (normal.name and normal.version) then
     failure.raise 'a new wheel needs a name and a version, or pyproject = "pyproject.toml"'
   end

@@ -1,13 +1,13 @@
 -- The `zip` module: list, pack and unpack zip archives.
 local archive = require "pkgrun.zip.archive"
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
-local pattern = require "pkgrun.pattern"
-local schema = require "pkgrun.schema"
-local selection = require "pkgrun.selection"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
+local pattern = require "pkgrun.sys.pattern"
+local schema = require "pkgrun.base.schema"
+local selection = require "pkgrun.sys.selection"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
 local writer = require "pkgrun.zip.writer"
 
 local M = {}

@@ -1,5 +1,5 @@
 -- What fs.remove and --clean will not touch. Every directory at stake here, the home too, is inside the sandbox.
-local removal = require "pkgrun.removal"
+local removal = require "pkgrun.sys.removal"
 local sandbox = require "support.sandbox"
 
 describe("the guards", function()

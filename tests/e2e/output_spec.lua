@@ -194,7 +194,7 @@ describe("a terminal", function()
   local function record(environment)
     box:write("r.lua", [[
       return step "slow" { always = true, run = function()
-        local report = require("pkgrun.progress").start "hashing"
+        local report = require("pkgrun.output.progress").start "hashing"
         for _ = 1, 400 do
           report(5000000, 10000000)
           if sh { "sleep 0.05; grep -q MB/s typescript", check = false } == 0 then break end

@@ -1,7 +1,7 @@
 -- What the Lua targets share. Each runs in an empty directory of its own.
-local context = require "pkgrun.context"
-local failure = require "pkgrun.failure"
-local text = require "pkgrun.text"
+local context = require "pkgrun.base.context"
+local failure = require "pkgrun.base.failure"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

@@ -1,10 +1,10 @@
 -- The `elf` module, and the planners on contents that never touch the disk.
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
 local elf = require "pkgrun.elf"
 local image = require "pkgrun.elf.image"
 local judge = require "support.elf_judge"
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local LIBRARY = [[
 #include <math.h>

@@ -1,4 +1,4 @@
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 
 describe("a failure", function()
   local function try(source)
@@ -23,7 +23,7 @@ describe("a failure", function()
   end)
 
   it("has a traceback for a bug in pkgrun", function()
-    local message = try 'require("pkgrun.text").split(nil)'
+    local message = try 'require("pkgrun.base.text").split(nil)'
     assert.matches("internal error", message)
     assert.matches("stack traceback", message)
   end)

@@ -1,5 +1,5 @@
 local fingerprint = require "pkgrun.recipe.fingerprint"
-local plain = require "pkgrun.plain"
+local plain = require "pkgrun.base.plain"
 local sandbox = require "support.sandbox"
 
 describe("a fingerprint", function()

@@ -1,4 +1,4 @@
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
 local image = require "pkgrun.elf.image"
 
 describe("a binding that closes guards in a loop", function()

@@ -1,5 +1,5 @@
 local host = require "pkgrun.host"
-local libc = require "pkgrun.libc"
+local libc = require "pkgrun.sys.libc"
 local sandbox = require "support.sandbox"
 
 describe("host", function()

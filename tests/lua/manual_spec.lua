@@ -6,8 +6,8 @@ local definitions = require "pkgrun.manual.definitions"
 local globals = require "pkgrun.recipe.globals"
 local manual = require "support.manual"
 local sandbox = require "support.sandbox"
-local schema = require "pkgrun.schema"
-local tables = require "pkgrun.tables"
+local schema = require "pkgrun.base.schema"
+local tables = require "pkgrun.base.tables"
 
 local pages, api = manual.pages(), annotations.read()
 

@@ -1,4 +1,4 @@
-local pattern = require "pkgrun.pattern"
+local pattern = require "pkgrun.sys.pattern"
 local sandbox = require "support.sandbox"
 
 describe("a pattern", function()

@@ -1,8 +1,8 @@
 -- Our table of policies gives the verdicts of the installed auditwheel's files, so a new policy there fails here.
 local json = require "pkgrun.json"
-local policy = require "pkgrun.wheel.policy"
+local policy = require "pkgrun.platform.policy"
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local function load(box, family)
   local script = "import auditwheel; print(auditwheel.__path__[0], end='')"
@@ -31,7 +31,7 @@ describe("the policy table", function()
         expected[ours.arch] = tables.append(expected[ours.arch] or {}, { ours.name })
         assert.equal(theirs.aliases[1] and theirs.aliases[1] .. "_" .. ours.arch, ours.alias)
       end)
-      for arch in pairs(require("pkgrun.wheel.policy_data").ARCHITECTURES) do
+      for arch in pairs(require("pkgrun.platform.policy_data").ARCHITECTURES) do
         assert.same(expected[arch] or {}, tables.pluck(policy.all(libc, arch), "name"))
       end
     end)

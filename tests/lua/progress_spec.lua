@@ -1,5 +1,5 @@
 -- The progress bar keeps its figures, however narrow the terminal.
-local progress = require "pkgrun.progress"
+local progress = require "pkgrun.output.progress"
 
 describe("a progress bar", function()
   local METER = { label = "writing", done = 5000000, total = 10000000, seconds = 2 }

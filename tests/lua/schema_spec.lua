@@ -1,5 +1,5 @@
 local sandbox = require "support.sandbox"
-local schema = require "pkgrun.schema"
+local schema = require "pkgrun.base.schema"
 
 describe("a schema", function()
   local FIELDS = { ["..."] = "strings", into = "string!", exclude = "strings", deep = "boolean", level = { "a", "bb" } }

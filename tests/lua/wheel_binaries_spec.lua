@@ -1,7 +1,7 @@
 local elf_judge = require "support.elf_judge"
 local judge = require "support.wheel_judge"
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 local wheel = require "pkgrun.wheel"
 
 describe("a wheel with binaries", function()

@@ -1,7 +1,7 @@
 local json = require "pkgrun.json"
 local judge = require "support.wheel_judge"
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 local wheel = require "pkgrun.wheel"
 
 describe("a wheel's metadata", function()

@@ -1,10 +1,10 @@
 -- Versions, requirements and licence expressions, each compared with what `packaging` makes of the same text.
 local json = require "pkgrun.json"
-local license = require "pkgrun.wheel.license"
-local name = require "pkgrun.wheel.name"
-local requirement = require "pkgrun.wheel.requirement"
+local license = require "pkgrun.metadata.license"
+local name = require "pkgrun.metadata.name"
+local requirement = require "pkgrun.metadata.requirement"
 local sandbox = require "support.sandbox"
-local version = require "pkgrun.wheel.version"
+local version = require "pkgrun.metadata.version"
 
 local JUDGE = [[
 import json, sys
@@ -80,7 +80,7 @@ describe("packaging syntax", function()
   end)
 
   it("knows every SPDX identifier that packaging does", function()
-    local known, script = require "pkgrun.wheel.spdx", "from packaging.licenses._spdx import *\n"
+    local known, script = require "pkgrun.metadata.spdx", "from packaging.licenses._spdx import *\n"
       .. "print(*(entry['id'].rstrip('+') for entry in [*LICENSES.values(), *EXCEPTIONS.values()]))"
     local ours = (" " .. known.LICENSES .. known.EXCEPTIONS):gsub("\n", " ")
     for identifier in box:ok({ sandbox.judge "python", "-c", script }):gmatch "%S+" do

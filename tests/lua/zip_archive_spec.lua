@@ -1,7 +1,7 @@
 local archive = require "pkgrun.zip.archive"
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 local zip = require "pkgrun.zip"
 local zips = require "support.zips"
 

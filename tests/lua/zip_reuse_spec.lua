@@ -1,8 +1,8 @@
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
 local native = require "pkgrun.native.zip"
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
-local context = require "pkgrun.context"
+local tables = require "pkgrun.base.tables"
+local context = require "pkgrun.base.context"
 local writer = require "pkgrun.zip.writer"
 local zips = require "support.zips"
 

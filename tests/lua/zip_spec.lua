@@ -1,5 +1,5 @@
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 local zip = require "pkgrun.zip"
 local zips = require "support.zips"
 

@@ -1,8 +1,8 @@
 local archive = require "pkgrun.zip.archive"
-local content = require "pkgrun.content"
-local progress = require "pkgrun.progress"
+local content = require "pkgrun.sys.content"
+local progress = require "pkgrun.output.progress"
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 local writer = require "pkgrun.zip.writer"
 local zips = require "support.zips"
 

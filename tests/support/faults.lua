@@ -2,7 +2,7 @@
 local file = require "pkgrun.native.file"
 local lfs = require "lfs"
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

@@ -1,11 +1,11 @@
 -- pkgrun backend: what the PEP 517 hooks in src/python ask for. It is not listed in --help.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
 local json = require "pkgrun.json"
 local path = require "pkgrun.path"
-local sdist = require "pkgrun.wheel.sdist"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local sdist = require "pkgrun.release.sdist"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local RECIPE = "wheel.lua"
 

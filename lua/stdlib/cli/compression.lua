@@ -1,5 +1,5 @@
 -- The compression level, as pack and repair take it.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local writer = require "pkgrun.zip.writer"
 
 local M = {}

@@ -1,9 +1,9 @@
 -- pkgrun diff: says how two wheels differ.
 
 local diff = require "pkgrun.wheel.diff"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.json"
-local text = require "pkgrun.text"
+local text = require "pkgrun.base.text"
 local wheel = require "pkgrun.wheel"
 
 ---A readme or a licence is summed up, not shown.

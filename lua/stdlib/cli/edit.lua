@@ -1,6 +1,6 @@
 -- pkgrun edit: writes a copy of a wheel with another name or version.
 
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local wheel = require "pkgrun.wheel"
 
 ---@param options table

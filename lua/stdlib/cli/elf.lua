@@ -1,12 +1,12 @@
 -- `pkgrun elf`: prints and edits what the loader reads, with patchelf's flags and output.
 local build = require "pkgrun.native.build"
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local files = require "pkgrun.elf.files"
 local image = require "pkgrun.elf.image"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 -- Callers such as auditwheel ask for the version before they trust a patchelf. This is the one whose flags we take.
 local PATCHELF_VERSION = "0.19.0"

@@ -1,8 +1,8 @@
 -- Parses a command's flags and prints its help, both from one declaration.
-local failure = require "pkgrun.failure"
-local suggest = require "pkgrun.suggest"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local failure = require "pkgrun.base.failure"
+local suggest = require "pkgrun.base.suggest"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

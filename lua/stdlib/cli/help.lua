@@ -1,10 +1,10 @@
 -- pkgrun help: the commands' own declarations as help, as a man page, or as completion.
 local commands = require "pkgrun.cli.commands"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local flags = require "pkgrun.cli.flags"
-local suggest = require "pkgrun.suggest"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local suggest = require "pkgrun.base.suggest"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {
   summary = "Print a command's help, the man page, or completion for bash",

@@ -1,10 +1,10 @@
 -- pkgrun init: writes a first recipe for a project, and what an editor needs to check it.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
-local text = require "pkgrun.text"
+local text = require "pkgrun.base.text"
 
 local TYPES = ".pkgrun/types"
 
@@ -24,7 +24,7 @@ local HOW = {
 
 ---@return string
 local function recipe()
-  local survey = require("pkgrun.init.survey").run()
+  local survey = require("pkgrun.init.detect").run()
   if not survey.kind then
     failure.raise("%s has no CMakeLists.txt, Makefile, build backend or Python package;"
       .. " run this in the top directory of a project", path.absolute ".")

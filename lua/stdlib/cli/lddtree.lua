@@ -1,11 +1,11 @@
 -- pkgrun lddtree: the libraries that an ELF file loads, and where each is found.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.json"
 local library_flags = require "pkgrun.cli.library_flags"
-local loader = require "pkgrun.loader"
+local loader = require "pkgrun.loader.lddtree"
 local process = require "pkgrun.loader.process"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 local tree = require "pkgrun.cli.tree"
 
 ---@param needed string[]

@@ -1,7 +1,7 @@
 -- The flags that repair, show, lddtree and check have in common, and the options that they stand for.
-local terminal = require "pkgrun.terminal"
-local failure = require "pkgrun.failure"
-local text = require "pkgrun.text"
+local failure = require "pkgrun.base.failure"
+local terminal = require "pkgrun.output.terminal"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

@@ -1,13 +1,13 @@
 -- Picks the command, runs it, and turns a failure into a message and an exit status.
 local build = require "pkgrun.native.build"
 local commands = require "pkgrun.cli.commands"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local flags = require "pkgrun.cli.flags"
 local path = require "pkgrun.path"
-local suggest = require "pkgrun.suggest"
-local tables = require "pkgrun.tables"
-local terminal = require "pkgrun.terminal"
-local text = require "pkgrun.text"
+local suggest = require "pkgrun.base.suggest"
+local tables = require "pkgrun.base.tables"
+local terminal = require "pkgrun.output.terminal"
+local text = require "pkgrun.base.text"
 
 local M = {}
 
@@ -32,7 +32,7 @@ end
 
 ---@return string
 local function version()
-  local libc, libraries = require("pkgrun.libc").detect(), {}
+  local libc, libraries = require("pkgrun.sys.libc").detect(), {}
   for name, number in tables.sorted(build.libraries()) do
     libraries[#libraries + 1] = name .. " " .. number
   end

@@ -1,7 +1,7 @@
 -- pkgrun pack: makes a wheel from an unpacked one.
 
 local compression = require "pkgrun.cli.compression"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local open = require "pkgrun.wheel.open"
 local path = require "pkgrun.path"
 local value = require "pkgrun.wheel.value"

@@ -1,22 +1,22 @@
 -- pkgrun repair: auditwheel's command of that name, with a policy for each library.
+local analyse = require "pkgrun.repair.analyse"
 local archive = require "pkgrun.zip.archive"
 local compression = require "pkgrun.cli.compression"
 local env = require "pkgrun.env"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
-local inventory = require "pkgrun.wheel.inventory"
+local inventory = require "pkgrun.loader.inventory"
 local library_flags = require "pkgrun.cli.library_flags"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
-local survey = require "pkgrun.wheel.survey"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 local wheel = require "pkgrun.wheel"
 
 ---@param options table
 ---@return pkgrun.RepairOptions
 local function repair_options(options)
   local platform = options.plat or env.get "AUDITWHEEL_PLAT"
-  survey.parse_platform(platform)
+  analyse.parse_platform(platform)
   if options.into and options.lib_sdir then
     failure.usage "give either --into or -L, since both say where the grafts go"
   elseif (options.patcher or env.get "AUDITWHEEL_PATCHER") == "none" then

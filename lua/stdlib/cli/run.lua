@@ -1,14 +1,14 @@
 -- `pkgrun RECIPE.lua`: runs, lists or cleans a recipe's steps.
 --
 -- The engine is loaded late, so that `pkgrun --help` does not pay for it.
-local terminal = require "pkgrun.terminal"
-local context = require "pkgrun.context"
-local failure = require "pkgrun.failure"
+local context = require "pkgrun.base.context"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local flags = require "pkgrun.cli.flags"
 local path = require "pkgrun.path"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local tables = require "pkgrun.base.tables"
+local terminal = require "pkgrun.output.terminal"
+local text = require "pkgrun.base.text"
 local workers = require "pkgrun.native.workers"
 
 local M = {
@@ -87,7 +87,7 @@ end
 ---@param options table
 ---@return string
 local function describe(recipe, chosen, options)
-  local listing = require "pkgrun.recipe.listing"
+  local listing = require "pkgrun.report.listing"
   if options.help then
     return flags.help(M) .. "\n" .. listing.text(recipe)
   elseif options.list then
@@ -115,14 +115,14 @@ end
 ---@return integer status
 ---@return pkgrun.Run
 local function run_steps(recipe, targets, options, results)
-  local display = require("pkgrun.recipe.display").new(recipe.state, options.jobs > 1)
-  local run = require("pkgrun.recipe.runner").run(recipe, targets, options, display)
-  local succeeded = require("pkgrun.recipe.report").summary(run)
+  local display = require("pkgrun.report.display").new(recipe.state, options.jobs > 1)
+  local run = require("pkgrun.run.runner").run(recipe, targets, options, display)
+  local succeeded = require("pkgrun.report.summary").summary(run)
   if options.json then
-    print_results(results, require("pkgrun.recipe.export").json(run))
+    print_results(results, require("pkgrun.report.export").json(run))
   end
   if options.trace then
-    file.write(options.trace, require("pkgrun.recipe.export").trace(run))
+    file.write(options.trace, require("pkgrun.report.export").trace(run))
   end
   workers.end_if_interrupted()
   return succeeded and 0 or 1, run
@@ -134,14 +134,14 @@ end
 ---@return pkgrun.Run? run if steps were run
 function M.run(options, operands)
   check_flags(options)
-  local actions = require "pkgrun.recipe.actions"
+  local github = require "pkgrun.report.github"
   local describes = options.help or options.list or options.graph
   -- What the recipe and its commands print must not get into an answer that a program reads.
   local results = (describes or options.json) and require("pkgrun.native.terminal").reserve_output() or io.stdout
   workers.end_on_signal()
   local loaded, recipe, chosen = failure.try(load, operands, options)
   if not loaded then
-    actions.annotate("the recipe does not load", recipe.message, recipe.where)
+    github.annotate("the recipe does not load", recipe.message, recipe.where)
     recipe.status = 2
     error(recipe)
   elseif describes then
@@ -152,11 +152,11 @@ function M.run(options, operands)
   end
   local _ <close> = context.enter { recipe_dir = recipe.directory }
   if not options.dry_run and (not options.clean or file.stat(recipe.state.dir)) then
-    require("pkgrun.recipe.lock").take(recipe.state)
+    require("pkgrun.state.lock").take(recipe.state)
   end
   recipe.state:open(recipe.options:variant(), not options.dry_run)
   if options.clean then
-    require("pkgrun.recipe.clean").run(recipe.state, chosen)
+    require("pkgrun.run.clean").run(recipe.state, chosen)
     return 0
   end
   options.named = chosen

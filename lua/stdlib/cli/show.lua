@@ -1,15 +1,15 @@
 -- pkgrun show: a wheel's audit, for people or as the JSON of `auditwheel show`.
-local audit = require "pkgrun.wheel.audit"
-local failure = require "pkgrun.failure"
+local analyse = require "pkgrun.repair.analyse"
+local audit = require "pkgrun.repair.audit"
+local compliance = require "pkgrun.platform.compliance"
+local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.json"
 local library_flags = require "pkgrun.cli.library_flags"
 local path = require "pkgrun.path"
-local problems = require "pkgrun.wheel.problems"
-local survey = require "pkgrun.wheel.survey"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local problems = require "pkgrun.loader.problems"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 local tree = require "pkgrun.cli.tree"
-local verdict = require "pkgrun.wheel.verdict"
 local wheel = require "pkgrun.wheel"
 
 local ORIGINS = { excluded = "excluded", python = "Python's own library", missing = "NOT FOUND" }
@@ -97,7 +97,7 @@ local function policy_upgrades(found, report, external)
       break
     end
     local libraries, banned = tables.keys(external), {}
-    for _, obstacle in ipairs(verdict.obstacles(graph.binaries, candidate, graph.rules)) do
+    for _, obstacle in ipairs(compliance.obstacles(graph.binaries, candidate, graph.rules)) do
       libraries[#libraries + 1] = obstacle.kind == "library" and obstacle.library or nil
       if obstacle.kind == "blacklist" then
         local symbols = tables.append({}, banned[obstacle.library], obstacle.symbols)
@@ -123,8 +123,8 @@ local function as_json(name, found, report)
       external[need.name] = external[need.name] or is_external and (need.file or json.null) or nil
     end
   end
-  local kinds = tables.pluck(verdict.obstacles(graph.binaries, graph.policy, graph.rules), "kind")
-  local by_versions = verdict.oldest_by_versions(graph.binaries, found.candidates)
+  local kinds = tables.pluck(compliance.obstacles(graph.binaries, graph.policy, graph.rules), "kind")
+  local by_versions = compliance.oldest_by_versions(graph.binaries, found.candidates)
   return {
     version = 1,
     wheel = name,
@@ -171,7 +171,7 @@ local function run(options, operands)
   end
   local how = tables.merge(library_flags.rules(options), library_flags.search(options))
   local name, w = path.basename(operands[1]), wheel.open(operands[1], { lenient = true })
-  local found = survey.run(w, how)
+  local found = analyse.run(w, how)
   if not found then
     return show_pure(name, w, options)
   end

@@ -1,5 +1,5 @@
 -- `pkgrun strip`: removes debug data and symbols from programs and libraries of any machine.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local files = require "pkgrun.elf.files"
 
 ---@param options table

@@ -1,11 +1,11 @@
 -- pkgrun tags: writes a copy of each wheel with other tags, beside the original.
 
 local archive = require "pkgrun.zip.archive"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local native = require "pkgrun.native.file"
 local path = require "pkgrun.path"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 local wheel = require "pkgrun.wheel"
 
 ---"a.b" replaces the tags, "+a.b" adds to them and "-a.b" takes from them.

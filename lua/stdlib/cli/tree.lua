@@ -1,5 +1,5 @@
 -- Draws a graph of libraries as a tree, in which each node is opened only the first time.
-local text = require "pkgrun.text"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

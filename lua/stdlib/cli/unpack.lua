@@ -1,13 +1,13 @@
 -- pkgrun unpack: verifies a wheel against its RECORD, and extracts it.
 
 local archive = require "pkgrun.zip.archive"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
 local log = require "pkgrun.log"
 local open = require "pkgrun.wheel.open"
 local path = require "pkgrun.path"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 local wheel = require "pkgrun.wheel"
 
 ---Every wheel of one version unpacks to the same directory, and `pack` would take what an earlier one left.

@@ -1,16 +1,16 @@
 -- Configures a CMake tree with exactly the settings asked for, whatever it was configured with before.
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
 local env = require "pkgrun.env"
 local exec = require "pkgrun.exec"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local find = require "pkgrun.python.find"
 local host = require "pkgrun.host"
 local log = require "pkgrun.log"
 local model = require "pkgrun.cmake.model"
 local path = require "pkgrun.path"
-local schema = require "pkgrun.schema"
-local tables = require "pkgrun.tables"
+local schema = require "pkgrun.base.schema"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

@@ -2,8 +2,8 @@
 local exec = require "pkgrun.exec"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

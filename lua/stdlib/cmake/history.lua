@@ -2,9 +2,9 @@
 local file = require "pkgrun.native.file"
 local goals = require "pkgrun.cmake.goals"
 local path = require "pkgrun.path"
-local stamp = require "pkgrun.stamp"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local stamp = require "pkgrun.sys.stamp"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

@@ -1,14 +1,14 @@
 -- Installs a CMake project below DESTDIR, and then moves the files to where the step may write.
 local exec = require "pkgrun.exec"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local install_script = require "pkgrun.cmake.install_script"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local staging = require "pkgrun.cmake.staging"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -1,7 +1,7 @@
 -- Reads the scripts that `cmake --install` runs, for what must be known before they run below DESTDIR.
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
-local text = require "pkgrun.text"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

@@ -2,11 +2,11 @@
 --
 -- Both lie in the tree, so they go or move with it, and in a directory that wildcards pass over. A file on the shelf
 -- keeps its time, so nothing that depends on it is compiled again when it returns.
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
-local plain = require "pkgrun.plain"
-local tables = require "pkgrun.tables"
+local plain = require "pkgrun.base.plain"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

@@ -8,8 +8,8 @@ local history = require "pkgrun.cmake.history"
 local inventories = require "pkgrun.cmake.inventory"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
-local stamp = require "pkgrun.stamp"
-local tables = require "pkgrun.tables"
+local stamp = require "pkgrun.sys.stamp"
+local tables = require "pkgrun.base.tables"
 local templates = require "pkgrun.cmake.templates"
 
 local M = {}

@@ -2,8 +2,8 @@
 local file = require "pkgrun.native.file"
 local json = require "pkgrun.json"
 local path = require "pkgrun.path"
-local stamp = require "pkgrun.stamp"
-local tables = require "pkgrun.tables"
+local stamp = require "pkgrun.sys.stamp"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

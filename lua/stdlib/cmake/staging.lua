@@ -1,10 +1,10 @@
 -- The directory that is DESTDIR for one installation, and the way of its files from there to their places. Untraced.
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
-local scratch = require "pkgrun.scratch"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local scratch = require "pkgrun.sys.scratch"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

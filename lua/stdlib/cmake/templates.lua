@@ -7,9 +7,9 @@ local configure = require "pkgrun.cmake.configure"
 local file = require "pkgrun.native.file"
 local inventories = require "pkgrun.cmake.inventory"
 local path = require "pkgrun.path"
-local stamp = require "pkgrun.stamp"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local stamp = require "pkgrun.sys.stamp"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

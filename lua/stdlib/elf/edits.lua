@@ -1,14 +1,14 @@
 -- What a table of edits means for one file: the soname, search path and libraries that it must end up with.
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
 local log = require "pkgrun.log"
 local native = require "pkgrun.native.elf"
 local path = require "pkgrun.path"
-local schema = require "pkgrun.schema"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local schema = require "pkgrun.base.schema"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -1,11 +1,11 @@
 -- Patches and strips files on disk. All are planned before any is written, so a refusal changes nothing.
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local image = require "pkgrun.elf.image"
 local path = require "pkgrun.path"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -1,10 +1,10 @@
 -- ELF files as contents. A patch or a strip only plans: it takes a content and returns one, so they stack. Untraced.
 local edits = require "pkgrun.elf.edits"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local log = require "pkgrun.log"
 local machine = require "pkgrun.elf.machine"
 local native = require "pkgrun.native.elf"
-local text = require "pkgrun.text"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

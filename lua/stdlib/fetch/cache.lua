@@ -1,14 +1,14 @@
 -- Downloads, kept under their SHA-256, so that each is fetched once and then works offline.
-local context = require "pkgrun.context"
-local content = require "pkgrun.content"
-local curl = require "pkgrun.curl"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local context = require "pkgrun.base.context"
+local curl = require "pkgrun.net.curl"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
-local scratch = require "pkgrun.scratch"
-local text = require "pkgrun.text"
-local url = require "pkgrun.url"
+local scratch = require "pkgrun.sys.scratch"
+local text = require "pkgrun.base.text"
+local url = require "pkgrun.net.url"
 
 local M = {}
 

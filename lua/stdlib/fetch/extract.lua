@@ -1,14 +1,14 @@
 -- Unpacks a tar or zip archive into a staging directory, and refuses one that reaches outside it.
 local archive = require "pkgrun.zip.archive"
 local exec = require "pkgrun.exec"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
-local glob = require "pkgrun.glob"
+local glob = require "pkgrun.sys.glob"
 local path = require "pkgrun.path"
-local pattern = require "pkgrun.pattern"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local pattern = require "pkgrun.sys.pattern"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -1,13 +1,13 @@
 -- Keeps a clone at a pinned commit, and never discards work that was done in it.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local query = require "pkgrun.git.query"
-local scratch = require "pkgrun.scratch"
+local scratch = require "pkgrun.sys.scratch"
 local submodules = require "pkgrun.git.pinned_submodules"
 local upstreams = require "pkgrun.git.upstream"
-local urls = require "pkgrun.url"
+local urls = require "pkgrun.net.url"
 
 local M = {}
 

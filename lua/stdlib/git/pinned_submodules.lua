@@ -7,8 +7,8 @@ local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local query = require "pkgrun.git.query"
 local submodules = require "pkgrun.git.submodules"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

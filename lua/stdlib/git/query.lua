@@ -1,10 +1,10 @@
 -- Runs git on a directory, untraced.
 local exec = require "pkgrun.exec"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
-local program = require "pkgrun.program"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local program = require "pkgrun.sys.program"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

@@ -1,14 +1,14 @@
 -- Lists the submodules of a checkout or an export, and checks them out.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local query = require "pkgrun.git.query"
-local scratch = require "pkgrun.scratch"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local scratch = require "pkgrun.sys.scratch"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

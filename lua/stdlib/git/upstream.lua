@@ -2,17 +2,17 @@
 --
 -- The branches and tags of an address, and the commits that were pinned there, are kept below refs/pkgrun/DIGEST/. The
 -- clone's ordinary tags are copies of those of the address in use; a tag that no address had is the user's, and stays.
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
-local program = require "pkgrun.program"
+local program = require "pkgrun.sys.program"
 local query = require "pkgrun.git.query"
-local scratch = require "pkgrun.scratch"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
-local urls = require "pkgrun.url"
+local scratch = require "pkgrun.sys.scratch"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
+local urls = require "pkgrun.net.url"
 
 local M = {}
 
@@ -29,7 +29,7 @@ local REFS = "refs/pkgrun/"
 M.ALL_KNOWN = "--glob=" .. REFS .. "*"
 
 ---The setting that holds the address in use.
-M.SETTING = "pkgrun.url"
+M.SETTING = "pkgrun.net.url"
 
 local REMOTE = "^[^/]*:" -- a scheme, or a host as ssh writes it
 local FETCH = { "--quiet", "--no-tags", "--no-recurse-submodules" }

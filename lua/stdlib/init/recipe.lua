@@ -1,8 +1,8 @@
 -- Writes a first recipe for a surveyed project.
 local path = require "pkgrun.path"
-local project = require "pkgrun.wheel.project"
-local surveying = require "pkgrun.init.survey"
-local tables = require "pkgrun.tables"
+local project = require "pkgrun.metadata.project"
+local surveying = require "pkgrun.init.detect"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

@@ -2,10 +2,10 @@
 -- moves or vanishes reruns the step that asked.
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
-local pattern = require "pkgrun.pattern"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local pattern = require "pkgrun.sys.pattern"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -1,17 +1,17 @@
 -- Finds a library's file where the loader would, and then where auditwheel would.
-local edits = require "pkgrun.elf.edits"
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
 local disk = require "pkgrun.loader.disk"
+local edits = require "pkgrun.elf.edits"
 local env = require "pkgrun.env"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local image = require "pkgrun.elf.image"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local process = require "pkgrun.loader.process"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -1,10 +1,10 @@
 -- The order in which a dynamic loader visits libraries, and the rpaths that it applies to each request.
 --
 -- Nothing here touches the disk, so the same rules serve files on this machine and members of a wheel.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local path = require "pkgrun.path"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

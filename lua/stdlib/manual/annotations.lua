@@ -3,8 +3,8 @@
 -- The tag `@internal` hides a function or a value, and the fields of a class.
 local build = require "pkgrun.native.build"
 local globals = require "pkgrun.recipe.globals"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

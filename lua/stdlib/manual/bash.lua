@@ -1,5 +1,5 @@
 -- Writes the completion script for bash. It never runs a recipe, so it knows nothing of steps or options.
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

@@ -1,7 +1,7 @@
 -- Writes the file from which lua-language-server completes and checks recipes.
 local annotations = require "pkgrun.manual.annotations"
 local build = require "pkgrun.native.build"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

@@ -1,6 +1,6 @@
 -- Writes the man page.
 local build = require "pkgrun.native.build"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

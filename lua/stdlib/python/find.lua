@@ -1,9 +1,9 @@
 -- Turns what a recipe says of a Python into an interpreter, traced.
-local failure = require "pkgrun.failure"
-local schema = require "pkgrun.schema"
+local failure = require "pkgrun.base.failure"
+local schema = require "pkgrun.base.schema"
 local search = require "pkgrun.python.search"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -2,7 +2,7 @@
 local exec = require "pkgrun.exec"
 local file = require "pkgrun.native.file"
 local json = require "pkgrun.json"
-local text = require "pkgrun.text"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

@@ -1,10 +1,10 @@
 -- Makes a step depend on the packages that a Python has installed, since a build without isolation uses them.
-local context = require "pkgrun.context"
+local context = require "pkgrun.base.context"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
-local url = require "pkgrun.url"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
+local url = require "pkgrun.net.url"
 
 local M = {}
 

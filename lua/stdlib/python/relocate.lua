@@ -1,11 +1,11 @@
 -- Mends a virtual environment that was moved or copied, whose scripts would still run the Python of the old place, and
 -- install there. Only paths change. Untraced.
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
 local file = require "pkgrun.native.file"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

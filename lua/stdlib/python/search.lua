@@ -2,9 +2,9 @@
 local file = require "pkgrun.native.file"
 local interpreter = require "pkgrun.python.interpreter"
 local path = require "pkgrun.path"
-local program = require "pkgrun.program"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local program = require "pkgrun.sys.program"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

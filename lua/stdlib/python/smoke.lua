@@ -1,14 +1,14 @@
 -- Tries a wheel as a user would: installed in a clean environment, away from the build tree.
 local exec = require "pkgrun.exec"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
 local installer = require "pkgrun.python.installer"
 local path = require "pkgrun.path"
-local schema = require "pkgrun.schema"
-local scratch = require "pkgrun.scratch"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
-local wheel_name = require "pkgrun.wheel.name"
+local schema = require "pkgrun.base.schema"
+local scratch = require "pkgrun.sys.scratch"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
+local wheel_name = require "pkgrun.metadata.name"
 
 local M = {}
 

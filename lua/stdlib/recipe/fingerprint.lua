@@ -1,7 +1,7 @@
 -- Digests of what a step is: its code, the values that the code captures, and its fields.
 local bytecode = require "pkgrun.recipe.bytecode"
 local native = require "pkgrun.native.content"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

@@ -1,15 +1,15 @@
 -- The globals of a recipe. The library's modules load when first used, and any other name is an error.
 local build = require "pkgrun.native.build"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local fingerprint = require "pkgrun.recipe.fingerprint"
 local path = require "pkgrun.path"
 local rule = require "pkgrun.recipe.rule"
-local schema = require "pkgrun.schema"
-local secrets = require "pkgrun.secrets"
+local schema = require "pkgrun.base.schema"
+local secrets = require "pkgrun.output.secrets"
 local steps = require "pkgrun.recipe.steps"
-local suggest = require "pkgrun.suggest"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
+local suggest = require "pkgrun.base.suggest"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
 local traced_lua = require "pkgrun.recipe.traced_lua"
 
 local M = {}

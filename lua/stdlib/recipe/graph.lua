@@ -1,10 +1,10 @@
 -- Joins the declared steps into a graph, and refuses one that cannot be run.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local native = require "pkgrun.native.schedule"
-local pattern = require "pkgrun.pattern"
+local pattern = require "pkgrun.sys.pattern"
 local steps = require "pkgrun.recipe.steps"
-local suggest = require "pkgrun.suggest"
-local tables = require "pkgrun.tables"
+local suggest = require "pkgrun.base.suggest"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

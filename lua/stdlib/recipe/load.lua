@@ -1,6 +1,6 @@
 -- Runs the top level of a recipe, and gives what it declared.
-local context = require "pkgrun.context"
-local failure = require "pkgrun.failure"
+local context = require "pkgrun.base.context"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local fingerprint = require "pkgrun.recipe.fingerprint"
 local globals = require "pkgrun.recipe.globals"
@@ -8,9 +8,9 @@ local graph = require "pkgrun.recipe.graph"
 local modules = require "pkgrun.recipe.modules"
 local options = require "pkgrun.recipe.options"
 local path = require "pkgrun.path"
-local state = require "pkgrun.recipe.state"
+local state = require "pkgrun.state.directory"
 local steps = require "pkgrun.recipe.steps"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

@@ -1,12 +1,12 @@
 -- Loads a project's own Lua files: the recipe, and the modules that it requires.
 local bytecode = require "pkgrun.recipe.bytecode"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local fingerprint = require "pkgrun.recipe.fingerprint"
 local path = require "pkgrun.path"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

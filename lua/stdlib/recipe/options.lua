@@ -1,10 +1,10 @@
 -- A recipe's options: declaring them, and taking their values from -D, the environment or the default.
-local failure = require "pkgrun.failure"
-local plain = require "pkgrun.plain"
-local schema = require "pkgrun.schema"
-local suggest = require "pkgrun.suggest"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local failure = require "pkgrun.base.failure"
+local plain = require "pkgrun.base.plain"
+local schema = require "pkgrun.base.schema"
+local suggest = require "pkgrun.base.suggest"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

@@ -1,8 +1,8 @@
 -- Rules: kinds of step that are declared with fields alone.
-local failure = require "pkgrun.failure"
-local schema = require "pkgrun.schema"
+local failure = require "pkgrun.base.failure"
+local schema = require "pkgrun.base.schema"
 local steps = require "pkgrun.recipe.steps"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

@@ -1,12 +1,12 @@
 -- Declaring steps, and the handles by which a recipe refers to them.
-local context = require "pkgrun.context"
-local command = require "pkgrun.command"
-local failure = require "pkgrun.failure"
+local command = require "pkgrun.sys.command"
+local context = require "pkgrun.base.context"
+local failure = require "pkgrun.base.failure"
 local fingerprint = require "pkgrun.recipe.fingerprint"
-local schema = require "pkgrun.schema"
-local states = require "pkgrun.recipe.state"
-local suggest = require "pkgrun.suggest"
-local tables = require "pkgrun.tables"
+local schema = require "pkgrun.base.schema"
+local states = require "pkgrun.state.directory"
+local suggest = require "pkgrun.base.suggest"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

@@ -1,11 +1,11 @@
 -- Lua's own library as a recipe sees it: the same, but what it reads, writes and runs is traced.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local modules = require "pkgrun.recipe.modules"
 local process = require "pkgrun.native.process"
-local schema = require "pkgrun.schema"
-local tables = require "pkgrun.tables"
-local terminal = require "pkgrun.terminal"
-local trace = require "pkgrun.trace"
+local schema = require "pkgrun.base.schema"
+local tables = require "pkgrun.base.tables"
+local terminal = require "pkgrun.output.terminal"
+local trace = require "pkgrun.base.trace"
 local workers = require "pkgrun.native.workers"
 
 local M = {}

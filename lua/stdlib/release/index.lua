@@ -1,18 +1,18 @@
 -- Writes a static package index: PEP 503's pages, with PEP 658's metadata files.
 local archive = require "pkgrun.zip.archive"
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
-local headers = require "pkgrun.wheel.headers"
+local headers = require "pkgrun.metadata.headers"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
-local selection = require "pkgrun.selection"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
-local url = require "pkgrun.url"
-local wheel_name = require "pkgrun.wheel.name"
+local selection = require "pkgrun.sys.selection"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
+local url = require "pkgrun.net.url"
+local wheel_name = require "pkgrun.metadata.name"
 
 local M = {}
 

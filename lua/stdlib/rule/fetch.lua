@@ -1,16 +1,16 @@
 -- rule.fetch: a download with a pinned digest, extracted if it is an archive.
 local cache = require "pkgrun.fetch.cache"
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
 local extract = require "pkgrun.fetch.extract"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
-local removal = require "pkgrun.removal"
+local removal = require "pkgrun.sys.removal"
 local rule = require "pkgrun.recipe.rule"
-local scratch = require "pkgrun.scratch"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
-local url = require "pkgrun.url"
+local scratch = require "pkgrun.sys.scratch"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
+local url = require "pkgrun.net.url"
 
 ---@class pkgrun.FetchOptions
 ---@field url string

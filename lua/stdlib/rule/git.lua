@@ -1,13 +1,13 @@
 -- rule.git: a clone at a pinned commit. The result is its directory.
 local checkout = require "pkgrun.git.checkout"
-local context = require "pkgrun.context"
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
+local context = require "pkgrun.base.context"
 local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
 local git = require "pkgrun.git"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
-local plain = require "pkgrun.plain"
+local plain = require "pkgrun.base.plain"
 local query = require "pkgrun.git.query"
 local rule = require "pkgrun.recipe.rule"
 

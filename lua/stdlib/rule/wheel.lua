@@ -1,12 +1,12 @@
 -- rule.wheel: a step that starts a wheel, adds files, edits, repairs and strips it, and writes it.
 
-local failure = require "pkgrun.failure"
-local project = require "pkgrun.wheel.project"
+local failure = require "pkgrun.base.failure"
 local log = require "pkgrun.log"
+local project = require "pkgrun.metadata.project"
 local rule = require "pkgrun.recipe.rule"
-local schema = require "pkgrun.schema"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local schema = require "pkgrun.base.schema"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 local wheel = require "pkgrun.wheel"
 local wheel_fields = require "pkgrun.wheel.fields"
 
@@ -147,7 +147,7 @@ local function check_early(fields)
   end
   local platform = type(fields.repair) == "table" and rawget(fields.repair, "platform")
   if type(platform) == "string" then
-    require("pkgrun.wheel.survey").parse_platform(platform)
+    require("pkgrun.repair.analyse").parse_platform(platform)
   end
 end
 

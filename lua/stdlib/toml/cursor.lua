@@ -1,7 +1,7 @@
 -- A position in TOML text, and the errors that point at it.
 
-local failure = require "pkgrun.failure"
-local text = require "pkgrun.text"
+local failure = require "pkgrun.base.failure"
+local text = require "pkgrun.base.text"
 
 ---@class pkgrun.TomlCursor
 ---@field source string

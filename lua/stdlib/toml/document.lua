@@ -2,7 +2,7 @@
 
 local Cursor = require "pkgrun.toml.cursor"
 local scalar = require "pkgrun.toml.scalar"
-local text = require "pkgrun.text"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

@@ -1,11 +1,11 @@
 -- The ELF members of a wheel value: finding, reading, patching and stripping them. An edit is only planned here.
 
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local image = require "pkgrun.elf.image"
 local json = require "pkgrun.json"
 local members = require "pkgrun.wheel.members"
 local path = require "pkgrun.path"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

@@ -1,15 +1,15 @@
 -- Runs a project's own PEP 517 backend.
 local env = require "pkgrun.env"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
 local installer = require "pkgrun.python.installer"
 local log = require "pkgrun.log"
 local packages = require "pkgrun.python.packages"
 local path = require "pkgrun.path"
-local schema = require "pkgrun.schema"
-local scratch = require "pkgrun.scratch"
-local tables = require "pkgrun.tables"
+local schema = require "pkgrun.base.schema"
+local scratch = require "pkgrun.sys.scratch"
+local tables = require "pkgrun.base.tables"
 local toml = require "pkgrun.toml"
 
 local M = {}

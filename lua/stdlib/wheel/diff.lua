@@ -1,7 +1,7 @@
 -- Compares two wheel values: their headers, their members, and the dynamic entries of their binaries.
 
-local headers = require "pkgrun.wheel.headers"
-local tables = require "pkgrun.tables"
+local headers = require "pkgrun.metadata.headers"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 

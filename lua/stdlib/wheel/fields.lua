@@ -1,17 +1,17 @@
 -- Sets the fields of a wheel value, and makes its directories, entry points and licence files follow.
 
-local entry_points = require "pkgrun.wheel.entry_points"
-local failure = require "pkgrun.failure"
-local headers = require "pkgrun.wheel.headers"
+local entry_points = require "pkgrun.metadata.entry_points"
+local failure = require "pkgrun.base.failure"
+local headers = require "pkgrun.metadata.headers"
 local log = require "pkgrun.log"
 local members = require "pkgrun.wheel.members"
-local metadata = require "pkgrun.wheel.metadata"
-local name = require "pkgrun.wheel.name"
-local project = require "pkgrun.wheel.project"
-local tables = require "pkgrun.tables"
+local metadata = require "pkgrun.metadata.core"
+local name = require "pkgrun.metadata.name"
+local project = require "pkgrun.metadata.project"
+local tables = require "pkgrun.base.tables"
 local tags = require "pkgrun.wheel.tags"
-local text = require "pkgrun.text"
-local version = require "pkgrun.wheel.version"
+local text = require "pkgrun.base.text"
+local version = require "pkgrun.metadata.version"
 
 local M = {}
 

@@ -1,16 +1,16 @@
 -- The files in a wheel value: where each one's bytes come from, and the calls that add, rename and remove them.
 
 local archive = require "pkgrun.zip.archive"
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local path = require "pkgrun.path"
-local pattern = require "pkgrun.pattern"
+local pattern = require "pkgrun.sys.pattern"
 local rules = require "pkgrun.zip.rules"
-local suggest = require "pkgrun.suggest"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local suggest = require "pkgrun.base.suggest"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

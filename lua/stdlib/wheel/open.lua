@@ -1,19 +1,19 @@
 -- Fills a wheel value from a wheel file or from an unpacked one, and notes where its parts disagree.
 
 local archive = require "pkgrun.zip.archive"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local fields = require "pkgrun.wheel.fields"
 local fs = require "pkgrun.fs"
-local headers = require "pkgrun.wheel.headers"
+local headers = require "pkgrun.metadata.headers"
 local log = require "pkgrun.log"
 local members = require "pkgrun.wheel.members"
-local name = require "pkgrun.wheel.name"
+local name = require "pkgrun.metadata.name"
 local path = require "pkgrun.path"
 local record = require "pkgrun.wheel.record"
-local selection = require "pkgrun.selection"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
-local version = require "pkgrun.wheel.version"
+local selection = require "pkgrun.sys.selection"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local version = require "pkgrun.metadata.version"
 
 local M = {}
 

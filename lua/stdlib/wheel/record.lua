@@ -1,10 +1,10 @@
 -- RECORD, the CSV file that lists each member of a wheel with its digest and size.
 
 local archive = require "pkgrun.zip.archive"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local native = require "pkgrun.native.record"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

@@ -2,10 +2,10 @@
 
 local binaries = require "pkgrun.wheel.binaries"
 local env = require "pkgrun.env"
-local failure = require "pkgrun.failure"
-local name = require "pkgrun.wheel.name"
-local tables = require "pkgrun.tables"
-local text = require "pkgrun.text"
+local failure = require "pkgrun.base.failure"
+local name = require "pkgrun.metadata.name"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

@@ -2,18 +2,18 @@
 
 local binaries = require "pkgrun.wheel.binaries"
 local build = require "pkgrun.native.build"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local fields = require "pkgrun.wheel.fields"
-local headers = require "pkgrun.wheel.headers"
+local headers = require "pkgrun.metadata.headers"
 local image = require "pkgrun.elf.image"
 local members = require "pkgrun.wheel.members"
-local metadata = require "pkgrun.wheel.metadata"
-local methods = require "pkgrun.wheel.methods"
-local pattern = require "pkgrun.pattern"
-local project = require "pkgrun.wheel.project"
-local schema = require "pkgrun.schema"
-local selection = require "pkgrun.selection"
-local tables = require "pkgrun.tables"
+local metadata = require "pkgrun.metadata.core"
+local methods = require "pkgrun.wheel.method_guard"
+local pattern = require "pkgrun.sys.pattern"
+local project = require "pkgrun.metadata.project"
+local schema = require "pkgrun.base.schema"
+local selection = require "pkgrun.sys.selection"
+local tables = require "pkgrun.base.tables"
 local tags = require "pkgrun.wheel.tags"
 local write = require "pkgrun.wheel.write"
 
@@ -285,14 +285,14 @@ end
 ---@param options? pkgrun.RepairOptions
 ---@return table<string, string> grafts From old name to new.
 function Wheel:repair(options)
-  return require("pkgrun.wheel.repair").run(self, options or {})
+  return require("pkgrun.repair.repair").run(self, options or {})
 end
 
 ---The report on dependencies and symbols.
 ---@param options? pkgrun.AuditOptions
 ---@return pkgrun.Audit
 function Wheel:audit(options)
-  return require("pkgrun.wheel.audit").run(self, options or {})
+  return require("pkgrun.repair.audit").run(self, options or {})
 end
 
 ---Checks the wheel and writes it into a directory, with its debug files. A wheel that fails leaves no file.

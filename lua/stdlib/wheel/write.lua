@@ -1,22 +1,22 @@
 -- Turns a wheel value into a file: its name, the generated members, the check, the archive and the debug files.
 
 local binaries = require "pkgrun.wheel.binaries"
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local failure = require "pkgrun.base.failure"
 local fields = require "pkgrun.wheel.fields"
-local headers = require "pkgrun.wheel.headers"
+local headers = require "pkgrun.metadata.headers"
 local log = require "pkgrun.log"
 local members = require "pkgrun.wheel.members"
-local name = require "pkgrun.wheel.name"
+local name = require "pkgrun.metadata.name"
 local native = require "pkgrun.native.file"
 local path = require "pkgrun.path"
-local pattern = require "pkgrun.pattern"
+local pattern = require "pkgrun.sys.pattern"
 local record = require "pkgrun.wheel.record"
-local sbom = require "pkgrun.wheel.sbom"
-local tables = require "pkgrun.tables"
+local sbom = require "pkgrun.repair.sbom"
+local tables = require "pkgrun.base.tables"
 local tags = require "pkgrun.wheel.tags"
-local text = require "pkgrun.text"
-local trace = require "pkgrun.trace"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 local writer = require "pkgrun.zip.writer"
 
 local M = {}
@@ -120,7 +120,7 @@ function M.run(w, directory, options)
   trace.will_write(tables.append({ file }, tables.keys(debug_files)))
   M.check_layout(w)
   tags.check_installable(tags.resolve(w), name.parse_tags(headers.all(w.info, "Tag")))
-  local max_size = require("pkgrun.wheel.check").enforce(w, options.check or {})
+  local max_size = require("pkgrun.check.check").enforce(w, options.check or {})
   sbom.refresh(w)
 
   local listed, record_name = in_archive_order(w, native.stat(file)), members.expand(w, ".dist-info/RECORD")

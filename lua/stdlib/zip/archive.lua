@@ -1,13 +1,13 @@
 -- Reads zip archives: a list of members that is safe to act on, and their verified bytes.
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local native = require "pkgrun.native.unzip"
 local paths = require "pkgrun.path"
-local progress = require "pkgrun.progress"
+local progress = require "pkgrun.output.progress"
 local rules = require "pkgrun.zip.rules"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -3,16 +3,16 @@
 -- For each archive written, the recipe's state has an index: for each member a key that stands for its
 -- source, edits and level, where its compressed bytes lie, and their digest. Those bytes are hashed again
 -- while they are copied, so nothing else about the archive needs to be trusted.
-local context = require "pkgrun.context"
 local archive = require "pkgrun.zip.archive"
 local build = require "pkgrun.native.build"
-local content = require "pkgrun.content"
-local failure = require "pkgrun.failure"
+local content = require "pkgrun.sys.content"
+local context = require "pkgrun.base.context"
+local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local native = require "pkgrun.native.zip"
 local paths = require "pkgrun.path"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -1,7 +1,7 @@
 -- What an archive may hold, whether it is read or written: the rules for names, and the limits.
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local native = require "pkgrun.native.zip"
-local text = require "pkgrun.text"
+local text = require "pkgrun.base.text"
 
 local M = {}
 

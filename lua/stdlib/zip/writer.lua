@@ -1,15 +1,15 @@
 -- Writes zip archives: decides for each member whether it is compressed or copied, then makes one pass.
 local archive = require "pkgrun.zip.archive"
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
 local env = require "pkgrun.env"
-local failure = require "pkgrun.failure"
+local failure = require "pkgrun.base.failure"
 local native = require "pkgrun.native.zip"
 local paths = require "pkgrun.path"
-local progress = require "pkgrun.progress"
+local progress = require "pkgrun.output.progress"
 local reuse = require "pkgrun.zip.reuse"
 local rules = require "pkgrun.zip.rules"
-local tables = require "pkgrun.tables"
-local trace = require "pkgrun.trace"
+local tables = require "pkgrun.base.tables"
+local trace = require "pkgrun.base.trace"
 
 local M = {}
 

@@ -1,7 +1,7 @@
 local example = require "support.example"
 local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local contains = sandbox.contains
 

@@ -2,7 +2,7 @@ local example = require "support.example"
 local judge = require "support.wheel_judge"
 local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local contains = sandbox.contains
 

@@ -3,7 +3,7 @@ local json = require "pkgrun.json"
 local judge = require "support.wheel_judge"
 local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local RECIPE = sandbox.root .. "/examples/mooncake/wheel.lua"
 local SUMMARY = "Python binding of a Mooncake library using pybind11"

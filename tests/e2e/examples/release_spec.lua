@@ -2,7 +2,7 @@ local example = require "support.example"
 local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
 local server = require "support.server"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 
 local PASSWORD = [[s3cret "pass\word]]
 local IN_URL = "s3cret%20%22pass%5Cword"

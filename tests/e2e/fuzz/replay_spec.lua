@@ -6,7 +6,7 @@ local RUNS = { elf = 3000, archive = 1500, wheel = 300, toml = 3000, pattern = 3
 describe("fuzzing", function()
   local box = sandbox.each()
 
-  for target, runs in require("pkgrun.tables").sorted(RUNS) do
+  for target, runs in require("pkgrun.base.tables").sorted(RUNS) do
     it("finds nothing in " .. target, function()
       if not sandbox.has "clang" then
         return pending "clang is not installed"

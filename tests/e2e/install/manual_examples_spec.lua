@@ -4,7 +4,7 @@ local commands = require "pkgrun.cli.commands"
 local manual = require "support.manual"
 local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
-local tables = require "pkgrun.tables"
+local tables = require "pkgrun.base.tables"
 local toml = require "pkgrun.toml"
 
 local LINUX_WHEEL = "dist/demo-1.0-cp312-cp312-linux_x86_64.whl"

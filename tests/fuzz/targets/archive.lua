@@ -1,10 +1,10 @@
 -- The input is a zip file. If it opens, its names stay below a directory and its members have the stated sizes.
 local archive = require "pkgrun.zip.archive"
-local container = require "pkgrun.wheel.check.container"
-local content = require "pkgrun.content"
+local container = require "pkgrun.check.container"
+local content = require "pkgrun.sys.content"
 local harness = require "fuzz.harness"
 local path = require "pkgrun.path"
-local text = require "pkgrun.text"
+local text = require "pkgrun.base.text"
 
 return function(input)
   harness.write("in.zip", input)

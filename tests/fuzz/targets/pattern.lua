@@ -1,10 +1,10 @@
 -- The input is a pattern and names, one on each line. An escaped name matches itself, and the walk of a directory
 -- finds what matching its names does.
 local file = require "pkgrun.native.file"
-local glob = require "pkgrun.glob"
+local glob = require "pkgrun.sys.glob"
 local harness = require "fuzz.harness"
-local pattern = require "pkgrun.pattern"
-local text = require "pkgrun.text"
+local pattern = require "pkgrun.sys.pattern"
+local text = require "pkgrun.base.text"
 local zip_rules = require "pkgrun.zip.rules"
 
 local TREE = { ".so", "[a]", "a.py", "a/b/c.py", "a/x/y/b", "b2.h", "lib中.so", "pkg/sub/a", "{a,b}" }

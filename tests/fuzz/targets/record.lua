@@ -1,9 +1,9 @@
 -- The input is both a step's record and the journal of digests: damage to either is passed over. Then it is read as
 -- the plan of a step's result, which must come back from its record unchanged.
-local content = require "pkgrun.content"
+local content = require "pkgrun.sys.content"
 local file = require "pkgrun.native.file"
 local harness = require "fuzz.harness"
-local state = require "pkgrun.recipe.state"
+local state = require "pkgrun.state.directory"
 
 -- Each byte opens a table, closes one, or adds a value made of the bytes that follow, under a key after "=".
 local function value_of(input)

@@ -1,8 +1,8 @@
 -- The input is a pyproject.toml. Line ends do not change what it means, and its [project] table gives a METADATA
 -- that reads back the same.
 local harness = require "fuzz.harness"
-local headers = require "pkgrun.wheel.headers"
-local metadata = require "pkgrun.wheel.metadata"
+local headers = require "pkgrun.metadata.headers"
+local metadata = require "pkgrun.metadata.core"
 local toml = require "pkgrun.toml"
 local wheel = require "pkgrun.wheel"
 

@@ -1,9 +1,9 @@
 -- The input is a wheel's name and members, which are zipped here so that no mutation dies on a CRC. A wheel that
 -- opens is checked and renamed, and what pkgrun writes it must open again.
 local archive = require "pkgrun.zip.archive"
-local check = require "pkgrun.wheel.check"
+local check = require "pkgrun.check.check"
 local harness = require "fuzz.harness"
-local text = require "pkgrun.text"
+local text = require "pkgrun.base.text"
 local wheel = require "pkgrun.wheel"
 
 local crc32 = ...

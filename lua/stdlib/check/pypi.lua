@@ -1,0 +1,138 @@
+-- The rules by which PyPI refuses a wheel's name or metadata.
+local headers = require "pkgrun.metadata.headers"
+local members = require "pkgrun.wheel.members"
+local metadata = require "pkgrun.metadata.core"
+local name = require "pkgrun.metadata.name"
+local policy = require "pkgrun.platform.policy"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+
+local M = {}
+
+-- A project can ask PyPI for more.
+M.MAX_SIZE = 100 << 20
+
+local MAX_SUMMARY, MAX_URL_LABEL = 512, 32
+local METADATA_VERSIONS = tables.set { "1.0", "1.1", "1.2", "2.1", "2.2", "2.3", "2.4", "2.5" }
+local ARCHITECTURES = tables.set { "x86_64", "i686", "aarch64", "armv7l", "ppc64le", "s390x", "riscv64" }
+
+---@param tag string
+---@return boolean
+local function accepts_platform(tag)
+  local parts = policy.parse(tag)
+  if not parts then
+    return not tag:find "linux"
+  elseif not parts.libc then
+    return parts.arch == "armv6l" or parts.arch == "armv7l"
+  elseif tag:find "^manylinux%d" then
+    return policy.of_tag(tag) ~= nil
+  end
+  return ARCHITECTURES[parts.arch] or parts.libc == "glibc" and parts.arch == "ppc64"
+end
+
+---@alias pkgrun.Refuse fun(format: string, ...: any)
+
+---@param w pkgrun.Wheel
+---@param refuse pkgrun.Refuse
+local function file_name(w, refuse)
+  local parts = name.parse(w:file_name())
+  for _, tag in ipairs(parts.tags.platform) do
+    if not accepts_platform(tag) then
+      refuse("the platform tag %s%s", tag, tag:find "^linux" and "; repair the wheel" or "")
+    end
+  end
+  if parts.name ~= name.escape(parts.name) then
+    refuse("a file name that starts with %s rather than %s", parts.name, name.escape(parts.name))
+  end
+  if w:dist_info() ~= ("%s-%s.dist-info"):format(parts.name, parts.version) then
+    refuse("a directory %s that is spelt otherwise than the file name", w:dist_info())
+  end
+  if parts.version:find "%+" then
+    refuse("the local version %s; serve such builds from an index of your own", parts.version)
+  end
+end
+
+---@param core pkgrun.Headers
+---@param refuse pkgrun.Refuse
+local function fields(core, refuse)
+  local format, summary = headers.get(core, "Metadata-Version"), headers.get(core, "Summary") or ""
+  if not METADATA_VERSIONS[format] then
+    refuse("Metadata-Version %s", format or "(none)")
+  end
+  if (utf8.len(summary) or #summary) > MAX_SUMMARY then
+    refuse("a summary of more than %d characters", MAX_SUMMARY)
+  end
+  if headers.get(core, "License") and headers.get(core, "License-Expression") then
+    refuse "both License and License-Expression"
+  end
+  for _, entry in ipairs(headers.all(core, "Project-URL")) do
+    local label, url = entry:match "^([^,]*),%s*(.*)"
+    label = label and text.trim(label)
+    if not label or label == "" or (utf8.len(label) or #label) > MAX_URL_LABEL then
+      refuse('the project URL "%s", whose label must have 1 to %d characters', entry, MAX_URL_LABEL)
+    elseif not url:find "^https?://[^%s/]%S*$" then
+      refuse('the project URL "%s", which is not an http or https address', url)
+    end
+  end
+  for _, requirement in ipairs(headers.all(core, "Requires-Dist")) do
+    if requirement:find "^[^;]*@" then
+      refuse('the requirement "%s", which names a URL', requirement)
+    end
+  end
+  for _, classifier in ipairs(headers.all(core, "Classifier")) do
+    if text.starts(classifier, "Private ::") then
+      refuse('the classifier "%s"', classifier)
+    end
+  end
+end
+
+---@param w pkgrun.Wheel
+---@param core pkgrun.Headers
+---@param refuse pkgrun.Refuse
+local function license_files(w, core, refuse)
+  for _, file in ipairs(metadata.is_at_least(core, "2.4") and headers.all(core, "License-File") or {}) do
+    if not w:stat(".dist-info/licenses/" .. file) then
+      refuse("the License-File %s, which is not in .dist-info/licenses", file)
+    end
+  end
+end
+
+---@param w pkgrun.Wheel
+---@param refuse pkgrun.Refuse
+local function entry_points(w, refuse)
+  local file, section, seen = ".dist-info/entry_points.txt", "", {}
+  for _, line in ipairs(w:stat(file) and text.lines(members.text(members.get(w, file), file)) or {}) do
+    local key = line:match "^([^%s#;%[][^=]*)="
+    key, section = key and text.trim(key), line:match "^%[(.*)%]" or section
+    seen[section] = seen[section] or {}
+    if key and seen[section][key] then
+      refuse("two entry points named %s in %s", key, section)
+    elseif key and (section == "console_scripts" or section == "gui_scripts") and key:find "[^%w_.\128-\255-]" then
+      refuse('the script name "%s"', key)
+    end
+    seen[section][key or ""] = true
+  end
+end
+
+---A function that adds a refusal to the list.
+---@param found pkgrun.Problem[]
+---@return pkgrun.Refuse
+function M.refuser(found)
+  return function(format, ...)
+    found[#found + 1] = { kind = "pypi", message = "PyPI refuses " .. format:format(...) }
+  end
+end
+
+---@param w pkgrun.Wheel
+---@return pkgrun.Problem[]
+function M.inspect(w)
+  local found, core = {}, headers.parse(w:read ".dist-info/METADATA", "METADATA")
+  local refuse = M.refuser(found)
+  file_name(w, refuse)
+  fields(core, refuse)
+  license_files(w, core, refuse)
+  entry_points(w, refuse)
+  return found
+end
+
+return M

@@ -1,0 +1,98 @@
+-- Whether the Pythons that a wheel's tags admit can import its extension modules.
+local inventory = require "pkgrun.loader.inventory"
+local problems = require "pkgrun.loader.problems"
+local process = require "pkgrun.loader.process"
+local tables = require "pkgrun.base.tables"
+local wheel_tags = require "pkgrun.wheel.tags"
+
+local M = {}
+
+---A module that was added under a shorter name is still built for the Python that its source names.
+---@param binary pkgrun.Bundled
+---@return string?
+local function abi_of(binary)
+  return wheel_tags.abi_of_suffix(binary.label) or binary.source and wheel_tags.abi_of_suffix(binary.source)
+end
+
+---@param built string? the ABI of one build of a module; nil if its name does not say
+---@param python string
+---@param abi string
+---@return boolean
+local function serves(built, python, abi)
+  if not built or built == abi then
+    return true
+  elseif built == "abi3t" then
+    return abi == "abi3" or abi == "none" or abi:find "^cp" ~= nil
+  elseif built == "abi3" then
+    return abi == "none" or abi:find "^cp%d+[dm]*$" ~= nil
+  end
+  return abi == "none" and built:match "^cp%d+" == python
+end
+
+---@param builds pkgrun.Bundled[] of one module
+---@param python string
+---@param abi string
+---@return boolean
+local function importable(builds, python, abi)
+  for _, build in ipairs(builds) do
+    if serves(abi_of(build), python, abi) then
+      return true
+    end
+  end
+  -- No tag lists several ABIs well, so wheels with a build for each say "py3-none" and bound requires-python.
+  return #builds > 1 and abi == "none" and python:find "^py" ~= nil
+end
+
+---@param tags { python: string[], abi: string[] }
+---@param builds pkgrun.Bundled[]
+---@return string? tag the first that cannot import the module
+local function excluded_tag(tags, builds)
+  for _, python in ipairs(tags.python) do
+    for _, abi in ipairs(tags.abi) do
+      if not importable(builds, python, abi) then
+        return python .. "-" .. abi
+      end
+    end
+  end
+  return nil
+end
+
+---A cross build often gets the suffix of the Python that ran it, which the target's Python never looks for.
+---@param builds pkgrun.Bundled[]
+---@return pkgrun.Problem?
+local function misnamed(builds)
+  local named, expected
+  for _, build in ipairs(builds) do
+    named = build.label:match "%.cpython%-%w+%-([%w_]+)%-linux%-%w+%.so$"
+    expected = (process.TRIPLETS[build.facts.arch] or ""):match "^[^-]+"
+    if not named or not expected or named == expected or named == build.facts.arch then
+      return nil
+    end
+  end
+  return problems.of(builds[#builds], {
+    kind = "python",
+    message = ("is built for %s, so the Pythons that can load it do not look for that name"):format(expected),
+    advice = ('rename it, with "%s" in place of "%s"'):format(expected, named),
+  })
+end
+
+---@param tags { python: string[], abi: string[] }
+---@param binaries pkgrun.Bundled[]
+---@return pkgrun.Problem[]
+function M.inspect(tags, binaries)
+  local found, extensions = {}, tables.filter(binaries, function(binary)
+    return binary.role == "extension"
+  end)
+  for _, builds in ipairs(tables.group(extensions, inventory.module_of)) do
+    local tag = excluded_tag(tags, builds)
+    found[#found + 1] = tag and problems.of(builds[1], {
+      kind = "python",
+      message = ("is built for %s, but the wheel is tagged %s"):format(abi_of(builds[1]), tag),
+      advice = "build the module for the wheel's Python, or tag the wheel for the module's",
+    }, { binary = builds[1], depth = 1 })
+    found[#found + 1] = misnamed(builds)
+  end
+  return found
+end
+
+return M

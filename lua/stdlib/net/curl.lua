@@ -1,0 +1,103 @@
+-- Downloads through the user's curl, which knows their proxies and certificates. Untraced.
+local exec = require "pkgrun.exec"
+local failure = require "pkgrun.base.failure"
+local file = require "pkgrun.native.file"
+local log = require "pkgrun.log"
+local path = require "pkgrun.path"
+local progress = require "pkgrun.output.progress"
+local scratch = require "pkgrun.sys.scratch"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local url = require "pkgrun.net.url"
+
+local M = {}
+
+---@class pkgrun.CurlOptions
+---@field retries? integer
+---@field credentials? string "user:password"
+---@field missing_ok? boolean
+
+local DEFAULT_RETRIES = 3
+local PRIVATE = tonumber("600", 8)
+local ESCAPES = { ["\\"] = "\\\\", ['"'] = '\\"', ["\r"] = "\\r", ["\n"] = "\\n" }
+
+local FLAGS = {
+  { "--silent", "--show-error", "--fail", "--location", "--globoff", "--netrc-optional" },
+  { "--connect-timeout", "30", "--speed-limit", "1", "--speed-time", "60" },
+  { "--write-out", "%{http_code}" },
+}
+
+-- curl's statuses for a name that does not resolve, and for a connection that is refused, stalls or is cut.
+local NETWORK_FAULTS = tables.set { 5, 6, 7, 16, 18, 28, 35, 52, 55, 56, 92 }
+
+---@param outcome pkgrun.Outcome
+---@return boolean
+local function may_pass(outcome)
+  local code = tonumber(outcome.stdout) or 0
+  return NETWORK_FAULTS[outcome.status] or code == 408 or code == 429 or code >= 500
+end
+
+---@param running { ends_within: fun(seconds: number): boolean }
+---@param target string
+---@param headers string
+local function show_progress(running, target, headers)
+  local report = progress.start "downloading"
+  while report and not running.ends_within(0.1) do
+    local received = file.stat(target)
+    if received then
+      -- The last response is the one after any redirections.
+      local length = file.read(headers):lower():match ".*\ncontent%-length:%s*(%d+)"
+      report(received.size, length and math.tointeger(length))
+    end
+  end
+end
+
+---@param name string
+---@param value? string
+---@return string # a line of a curl config file
+local function setting(name, value)
+  return value and ('%s = "%s"\n'):format(name, value:gsub('[\\"\r\n]', ESCAPES)) or ""
+end
+
+---@param address string
+---@param target string
+---@param credentials? string
+---@return pkgrun.Outcome
+local function attempt(address, target, credentials)
+  local room <close> = scratch.beside(target)
+  -- Other users can read a command line, so credentials, and a URL that may hold some, go through a private file.
+  local config, headers = path.join(room.path, "config"), path.join(room.path, "headers")
+  file.write(config, setting("url", address) .. setting("user", credentials), PRIVATE)
+  local files = { "--config", config, "--dump-header", headers, "--output", target }
+  local running = exec.start { "curl", FLAGS, files, check = false }
+  show_progress(running, target, headers)
+  return running.wait()
+end
+
+---Tries again after faults that may pass, with growing pauses. A failure leaves no file.
+---@param address string
+---@param target string
+---@param options pkgrun.CurlOptions
+---@return boolean found false only for a 404 with `missing_ok`
+function M.download(address, target, options)
+  url.mask_credentials(address)
+  local retries = math.max(options.retries or DEFAULT_RETRIES, 0)
+  for try = 0, retries do
+    local outcome = attempt(address, target, options.credentials)
+    if outcome.status == 0 then
+      break
+    end
+    file.remove(target)
+    local problem = text.trim(outcome.stderr):gsub("^curl: %(%d+%) ", "")
+    if options.missing_ok and outcome.stdout == "404" then
+      return false
+    elseif try == retries or not may_pass(outcome) then
+      failure.raise("cannot download %s%s: %s", address, try > 0 and (" in %d tries"):format(try + 1) or "", problem)
+    end
+    log.warn("%s: %s; trying again", address, problem)
+    exec.query { "sleep", math.min(1 << try, 30) }
+  end
+  return true
+end
+
+return M

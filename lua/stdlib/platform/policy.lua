@@ -1,0 +1,234 @@
+-- Platform tags, and what each manylinux or musllinux policy lets a binary count on.
+local data = require "pkgrun.platform.policy_data"
+local tables = require "pkgrun.base.tables"
+
+local M = {}
+
+---@alias pkgrun.LibcName "glibc"|"musl"
+
+---@class pkgrun.Policy
+---@field name string the whole tag, such as "manylinux_2_17_x86_64"
+---@field alias? string the same in its older spelling
+---@field libc pkgrun.LibcName
+---@field arch string
+---@field minor integer of glibc 2 or musl 1
+---@field private ceilings table<string, string|false>
+---@field private verdicts table<string, boolean>
+local Policy = {}
+Policy.__index = Policy
+
+local FAMILIES = tables.set(data.FAMILIES)
+
+---@type table<string, integer>
+local FIRST_WITH_LIBRARY = {}
+for minor, names in pairs(data.LIBRARIES) do
+  for name in names:gmatch "%S+" do
+    FIRST_WITH_LIBRARY[name] = minor
+  end
+end
+
+---@type table<string, { from: string, fixed?: integer, musl?: boolean }>
+local BLACKLISTED = {}
+for _, row in ipairs(data.BLACKLIST) do
+  for symbol in row[1]:gmatch "%S+" do
+    BLACKLISTED[symbol] = row
+  end
+end
+
+local SAME_ARCH = { i386 = "i686", i586 = "i686", armv6l = "armv7l", armv8l = "armv7l" }
+
+-- musl is one library, and answers to all these names itself.
+local PARTS_OF_MUSL = tables.set { "c", "pthread", "rt", "m", "dl", "util", "xnet" }
+
+---@param number string such as "3.4.19"
+---@param ceiling string
+---@return boolean
+local function at_most(number, ceiling)
+  local next_limit = ceiling:gmatch "%d+"
+  for part in number:gmatch "%d+" do
+    local have, limit = tonumber(part), tonumber(next_limit() or "0")
+    if have ~= limit then
+      return have < limit
+    end
+  end
+  return true
+end
+
+---@param minor integer
+---@param arch string
+---@return table<string, string|false>
+local function ceilings_of(minor, arch)
+  local ceilings = { GLIBC = "2." .. minor }
+  local exceptions = {} ---@type any
+  for _, row in ipairs(data.CEILINGS) do
+    if row[1] <= minor then
+      for family in pairs(FAMILIES) do
+        ceilings[family] = row[family] or ceilings[family]
+      end
+      exceptions = row[arch] or {}
+    end
+  end
+  for family, ceiling in pairs(exceptions) do
+    if family ~= "GLIBC" or at_most(ceilings.GLIBC, ceiling) then
+      ceilings[family] = ceiling
+    end
+  end
+  return ceilings
+end
+
+---Whether `name` is a dynamic loader, which every system has.
+---@param name string
+---@return boolean
+function M.is_loader(name)
+  return (name:find "^ld%-linux" or name:find "^ld%-musl%-" or name:find "^ld64%.so%.[12]$") ~= nil
+end
+
+---Whether some policy bans the symbol, so that a caller can pass over all others.
+---@param symbol string
+---@return boolean
+function M.is_blacklisted(symbol)
+  return BLACKLISTED[symbol] ~= nil
+end
+
+---Whether every system with this tag has the library.
+---@param library string
+---@return boolean
+function Policy:provides(library)
+  if M.is_loader(library) then
+    return true
+  elseif self.libc == "musl" then
+    return library == "libz.so.1" or PARTS_OF_MUSL[library:match "^lib(%a+)%."] == true
+  end
+  return (FIRST_WITH_LIBRARY[library] or math.huge) <= self.minor
+end
+
+---@private
+---@param version string
+---@return boolean
+function Policy:judge(version)
+  local family, number = version:match "^([^_]*)_(.*)$"
+  if self.libc == "musl" or not FAMILIES[family] then
+    return true
+  elseif number:find "^%d[%d.]*$" then
+    local ceiling = self.ceilings[family]
+    return ceiling and at_most(number, ceiling) or false
+  end
+  local first = data.NAMED_VERSIONS[version] or {}
+  return (first[self.arch] or first.all or math.huge) <= self.minor
+end
+
+---Whether a binary may need this symbol version, such as "GLIBC_2.28".
+---@param version string
+---@return boolean
+function Policy:allows(version)
+  if self.verdicts[version] == nil then
+    self.verdicts[version] = self:judge(version)
+  end
+  return self.verdicts[version]
+end
+
+---Whether the tag promises no version at all of this one's family, as manylinux2014 for LIBATOMIC on x86_64.
+---@param version string
+---@return boolean
+function Policy:lacks_family(version)
+  return not self.ceilings[version:match "^[^_]*"]
+end
+
+---Whether some systems with this tag have the library without the symbol.
+---@param library string
+---@param symbol string
+---@return boolean
+function Policy:bans(library, symbol)
+  local row = BLACKLISTED[symbol]
+  if not row or not (" " .. row.from .. " "):find(" " .. library .. " ", 1, true) then
+    return false
+  elseif self.libc == "musl" then
+    return row.musl == true
+  end
+  return self.minor < (row.fixed or math.huge)
+end
+
+---The tag and its alias.
+---@return string[]
+function Policy:tags()
+  return { self.name, self.alias }
+end
+
+---The policy for a version of libc, or nil if the architecture has none that old. PEP 600 allows any glibc
+---version, so one between the rows of our table gets the other libraries of the row before it.
+---@param libc pkgrun.LibcName
+---@param minor integer
+---@param arch string
+---@return pkgrun.Policy?
+function M.get(libc, minor, arch)
+  local known = data.ARCHITECTURES[arch] or {}
+  local first = libc == "glibc" and known.first or libc == "musl" and known.musl and (known.first_musl or 1)
+  if not first or minor < first then
+    return nil
+  end
+  local alias = libc == "glibc" and data.ALIASES[minor]
+  return setmetatable({
+    name = (libc == "glibc" and "manylinux_2_%d_%s" or "musllinux_1_%d_%s"):format(minor, arch),
+    alias = alias and alias .. "_" .. arch or nil,
+    libc = libc,
+    arch = arch,
+    minor = minor,
+    ceilings = ceilings_of(minor, arch),
+    verdicts = {},
+  }, Policy)
+end
+
+---The policies of our table, oldest first.
+---@param libc pkgrun.LibcName
+---@param arch string
+---@return pkgrun.Policy[]
+function M.all(libc, arch)
+  local last = (data.ARCHITECTURES[arch] or {}).last or math.huge
+  local policies = {}
+  for _, minor in ipairs(libc == "glibc" and data.MANYLINUX or data.MUSLLINUX) do
+    policies[#policies + 1] = minor <= last and M.get(libc, minor, arch) or nil
+  end
+  return policies
+end
+
+---@class pkgrun.PlatformTag
+---@field libc? pkgrun.LibcName absent for a plain "linux"
+---@field minor? integer
+---@field arch? string absent where the text leaves it out
+
+---Takes a Linux platform tag apart. Any other text gives nil.
+---@param tag string
+---@return pkgrun.PlatformTag?
+function M.parse(tag)
+  local kinds = { ["^manylinux_2_(%d%d?%d?)"] = "glibc", ["^musllinux_1_(%d%d?%d?)"] = "musl" }
+  for minor, alias in pairs(data.ALIASES) do
+    tag = tag:gsub("^" .. alias .. "%f[%W]", "manylinux_2_" .. minor)
+  end
+  for start, libc in pairs(kinds) do
+    local minor, rest = tag:match(start .. "%f[%W](.*)$")
+    if minor and (rest == "" or rest:find "^_[%w_]+$") then
+      return { libc = libc, minor = tonumber(minor), arch = rest:match "^_(.+)" }
+    end
+  end
+  if tag == "linux" or tag:find "^linux_[%w_]+$" then
+    return { arch = tag:match "^linux_(.+)" }
+  end
+  return nil
+end
+
+---The architecture of a tag, as its binaries spell it.
+---@param arch string?
+---@return string?
+function M.binary_arch(arch)
+  return SAME_ARCH[arch] or arch
+end
+
+---The policy that a whole tag stands for, if any.
+---@param tag string
+---@return pkgrun.Policy?
+function M.of_tag(tag)
+  local parts = M.parse(tag)
+  return parts and parts.libc and parts.arch and M.get(parts.libc, parts.minor, parts.arch) or nil
+end
+
+return M

@@ -1,0 +1,104 @@
+-- The first half of a repair or an audit: from a wheel and the user's options to its resolved libraries.
+local dedupe = require "pkgrun.repair.dedupe"
+local failure = require "pkgrun.base.failure"
+local finder = require "pkgrun.loader.finder"
+local host = require "pkgrun.host"
+local inventory = require "pkgrun.loader.inventory"
+local policy = require "pkgrun.platform.policy"
+local problems = require "pkgrun.loader.problems"
+local resolve = require "pkgrun.repair.resolve"
+local rules = require "pkgrun.loader.library_rules"
+local tables = require "pkgrun.base.tables"
+
+local M = {}
+
+---@class pkgrun.AuditOptions : pkgrun.LibraryRules, pkgrun.SearchOptions
+---@field platform? string such as "manylinux_2_28", with or without the architecture; or "auto", or "linux"
+---@field include? string[] names, patterns or paths of libraries that are loaded with dlopen
+---@field dedupe? boolean|string[] keep one copy of identical libraries
+
+M.FIELDS = tables.merge(rules.FIELDS, finder.FIELDS, {
+  platform = "string",
+  include = "strings",
+  dedupe = "boolean|strings",
+})
+
+---@class pkgrun.Survey
+---@field graph pkgrun.LibraryGraph
+---@field asked? pkgrun.Policy
+---@field candidates pkgrun.Policy[] the tags to choose among, oldest first
+---@field foreign pkgrun.Bundled[] members for another platform, which are left alone
+---@field stand_ins table<string, pkgrun.Bundled>
+
+---@param platform? string
+---@return pkgrun.PlatformTag
+function M.parse_platform(platform)
+  local parts = (platform == nil or platform == "auto") and {} or policy.parse(platform --[[@as string]])
+  if not parts then
+    failure.usage('"%s" is not a platform; use one such as manylinux_2_28, musllinux_1_2 or auto', platform)
+  end
+  return parts --[[@as pkgrun.PlatformTag]]
+end
+
+---A binary does not say which musl it needs, so the choice is the musl of this machine, or else the newest.
+---@param libc pkgrun.LibcName
+---@param arch string
+---@return pkgrun.Policy[]
+local function candidates_for(libc, arch)
+  local all = policy.all(libc, arch)
+  if libc == "glibc" then
+    return all
+  end
+  local minor = host.libc.name == "musl" and tonumber((host.libc.version or ""):match "^1%.(%d+)")
+  return { minor and policy.get(libc, minor --[[@as integer]], arch) or all[#all] }
+end
+
+---@param binaries pkgrun.Bundled[]
+---@param arch string
+---@param libc pkgrun.LibcName
+local function refuse_other_platform(binaries, arch, libc)
+  local first = inventory.load_order(binaries)[1]
+  local is = first.facts.arch .. (first.libc and " with " .. first.libc or "")
+  failure.raise("the wheel has no binary for %s with %s: %s is for %s; give that as the platform (--plat), as in %s_%s",
+    arch, libc, first.label, is, first.libc == "musl" and "musllinux_1_2" or "manylinux_2_28", first.facts.arch)
+end
+
+---@param w pkgrun.Wheel
+---@param options pkgrun.AuditOptions already checked
+---@return pkgrun.Survey? survey nil if the wheel has no binaries
+function M.run(w, options)
+  local wanted = M.parse_platform(options.platform)
+  local binaries, unreadable = inventory.read(w)
+  if #binaries == 0 then
+    problems.enforce(unreadable, "cannot read the wheel's binaries")
+    return nil
+  end
+  local arch, libc = inventory.platform(w, binaries, wanted)
+  local native, foreign = inventory.split(binaries, arch, libc)
+  if #native == 0 then
+    refuse_other_platform(binaries, arch, libc)
+  end
+  local candidates = candidates_for(libc, arch)
+  local asked = wanted.minor and policy.get(libc, wanted.minor, arch)
+  if #candidates == 0 or wanted.minor and not asked then
+    local oldest = policy.all(libc, arch)[1]
+    local advice = oldest and "; the oldest is " .. oldest.name or ""
+    failure.raise("there is no %s platform for %s%s", options.platform or libc, arch, advice)
+  end
+  local stand_ins = options.dedupe and dedupe.choose(w, native, options.dedupe) or {}
+  local staying = tables.filter(native, function(binary)
+    return not stand_ins[binary.member]
+  end)
+  local graph = resolve.run(staying, {
+    -- The newest policy has the most libraries, and a newer tag is better than one more graft.
+    policy = asked or candidates[#candidates],
+    rules = tables.merge(rules.combine(w.policies, options), { keep_name = options.keep_name }),
+    finder = finder.new(options),
+    include = options.include,
+    stand_ins = stand_ins,
+  })
+  tables.append(graph.problems, unreadable)
+  return { graph = graph, asked = asked, candidates = candidates, foreign = foreign, stand_ins = stand_ins }
+end
+
+return M

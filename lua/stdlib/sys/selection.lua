@@ -1,0 +1,133 @@
+-- Chooses files by pattern, and names their copies. `fs.copy` and `w:add` share these rules.
+local failure = require "pkgrun.base.failure"
+local file = require "pkgrun.native.file"
+local glob = require "pkgrun.sys.glob"
+local log = require "pkgrun.log"
+local path = require "pkgrun.path"
+local pattern = require "pkgrun.sys.pattern"
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
+
+local M = {}
+
+---@class pkgrun.Selection: pkgrun.GlobOptions
+---@field [integer] string patterns
+---@field into? string a directory
+---@field as? string the name of a single file
+---@field flatten? boolean keep base names only
+---@field optional? boolean allow a pattern to match nothing
+
+---@type pkgrun.Schema
+M.FIELDS = {
+  ["..."] = "strings",
+  from = "string",
+  into = "string",
+  as = "string",
+  flatten = "boolean",
+  optional = "boolean",
+}
+
+---@param patterns string[]
+---@return string
+local function describe(patterns)
+  return "the files that match " .. table.concat(patterns, " ")
+end
+
+local _, note_glob = trace.probe("glob", describe, function(patterns, options)
+  return (glob.paths(patterns, options))
+end)
+
+---@param spec pkgrun.Selection
+---@return string[]
+local function named_outright(spec)
+  return tables.map(pattern.literals(spec --[=[@as string[]]=]), function(name)
+    return path.join(spec.from or "", name)
+  end)
+end
+
+---The matches, traced. A pattern without any is an error unless the selection is optional.
+---@param spec pkgrun.Selection
+---@param purpose? pkgrun.Purpose
+---@return pkgrun.Match[]
+function M.matches(spec, purpose)
+  local patterns = table.move(spec, 1, #spec, 1, {})
+  local options = { from = spec.from, directories = spec.directories }
+  pattern.check(patterns)
+  local matches, unmatched = glob.find(patterns, options)
+  local paths = note_glob(tables.pluck(matches, "path"), patterns, options)
+  local left_over = trace.left_over(paths, spec.optional and purpose ~= "wheel" and {} or named_outright(spec), purpose)
+  if next(left_over) then
+    matches, unmatched = glob.find(patterns, tables.merge(options, { passing_over = left_over }))
+  end
+  if not spec.optional and (#unmatched > 0 or #matches == 0) then
+    local missing = #unmatched > 0 and unmatched or #patterns > 0 and patterns or { "an empty list of patterns" }
+    local is_path = not pattern.is_literal(missing[1]) and file.stat(path.join(spec.from or "", missing[1]))
+    failure.raise("no file matches %s%s; %s", table.concat(missing, ", "), spec.from and " in " .. spec.from or "",
+      is_path and "it is a path, but is read as a pattern: pass it through path.escape"
+      or "correct it, or set optional = true")
+  end
+  return matches
+end
+
+---@param match pkgrun.Match
+local function check_readable(match)
+  if match.kind == "link" then
+    failure.raise('%s is a symlink that leads nowhere; mend it, or leave it out with "!"', match.path)
+  elseif match.kind == "other" then
+    failure.raise('%s is not a regular file; leave it out with "!"', match.path)
+  end
+end
+
+---In a .gitignore `*.pyc` holds at any depth. Here it does not, and the files would be shipped unnoticed.
+---@param spec pkgrun.Selection
+---@param matches pkgrun.Match[]
+local function warn_of_idle_removals(spec, matches)
+  local adding, removing = pattern.partition(spec --[=[@as string[]]=])
+  local key = spec.from and "name" or "path"
+  for _, removed in ipairs(removing) do
+    local is_anchored = not text.starts(removed, "**")
+    local missed = is_anchored and pattern.filter("**/" .. removed, tables.pluck(matches, key))[1]
+    if missed and not pattern.filter(removed, tables.pluck(glob.find(adding, { from = spec.from }), key))[1] then
+      log.warn('"!%s" leaves nothing out, since it is compared with the whole of %s; did you mean "!**/%s"?', removed,
+        missed, removed)
+    end
+  end
+end
+
+---@param spec pkgrun.Selection
+---@param matches pkgrun.Match[]
+local function check_single(spec, matches)
+  for _, wanted in ipairs(spec) do
+    local info = pattern.is_literal(wanted) and file.stat(path.join(spec.from or "", pattern.unescape(wanted)))
+    if info and info.kind == "directory" then
+      failure.raise('as names one file, but %s is a directory; write { "**", from = "%s", into = "%s" }', info.path,
+        info.path, spec.as)
+    end
+  end
+  if #matches > 1 then
+    failure.raise('as = "%s" names one file, but %d match, such as %s and %s; narrow the pattern, or use into',
+      spec.as, #matches, matches[1].path, matches[2].path)
+  end
+end
+
+---The matches, each with the `name` of its copy.
+---@param spec pkgrun.Selection checked against FIELDS
+---@param purpose? pkgrun.Purpose
+---@return pkgrun.Match[]
+function M.files(spec, purpose)
+  local matches = M.matches(spec, purpose)
+  if spec.as then
+    check_single(spec, matches)
+  end
+  warn_of_idle_removals(spec, matches)
+  local into = spec.into and path.normalize(spec.into)
+  local prefix = into and into ~= "." and (into == "/" and into or into .. "/") or ""
+  for _, match in ipairs(matches) do
+    check_readable(match)
+    match.name = prefix .. (spec.as or spec.flatten and path.basename(match.path) or match.name)
+  end
+  return matches
+end
+
+return M
