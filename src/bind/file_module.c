@@ -1,6 +1,6 @@
 // The file system, untraced.
 #include "bind/bind.h"
-#include "sys/draft.h"
+#include "sys/atomic_file.h"
 #include "sys/walk.h"
 
 #include <errno.h>
@@ -78,12 +78,12 @@ static int write_all(lua_State *L) {
     size_t size;
     const char *text = luaL_checklstring(L, 2, &size);
     mode_t mode = (mode_t)luaL_optinteger(L, 3, 0644);
-    Draft draft = {0};
+    AtomicFile file = {0};
     Error error;
-    if (draft_open(&draft, path, mode, &error) && file_write_all(draft.fd, path, text, size, &error) &&
-        draft_commit(&draft, &error))
+    if (atomic_file_open(&file, path, mode, &error) && file_write_all(file.fd, path, text, size, &error) &&
+        atomic_file_commit(&file, &error))
         return 0;
-    draft_discard(&draft);
+    atomic_file_discard(&file);
     bind_raise(L, &error);
 }
 

@@ -5,7 +5,7 @@
 #include "engine/lock.h"
 #include "engine/signals.h"
 #include "engine/workers.h"
-#include "sys/family.h"
+#include "sys/process_tree.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -153,7 +153,7 @@ static int pid(lua_State *L) {
 
 // is_ancestor(pid) -> whether that process started this one
 static int is_ancestor(lua_State *L) {
-    lua_pushboolean(L, family_descends_from(getpid(), (pid_t)luaL_checkinteger(L, 1)));
+    lua_pushboolean(L, process_tree_descends_from(getpid(), (pid_t)luaL_checkinteger(L, 1)));
     return 1;
 }
 

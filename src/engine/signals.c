@@ -2,7 +2,7 @@
 #include "engine/signals.h"
 
 #include "base/buffer.h"
-#include "sys/family.h"
+#include "sys/process_tree.h"
 
 #include <errno.h>
 #include <sys/prctl.h>
@@ -58,15 +58,15 @@ static void on_stop(int number, siginfo_t *info, void *context) {
     if (has_killed) {
         end_by(received); // held up by a reader that does not read, or a child that belongs to root
     } else if (received) {
-        family_kill();
+        process_tree_kill();
         has_killed = 1;
         alarm(REPORT_SECONDS);
     } else {
         received = number;
-        family_adopt_orphans();
+        process_tree_adopt_orphans();
         // The terminal has sent Ctrl-C to the whole group, and a second one would cut clean-ups short.
         bool from_terminal = number == SIGINT && info->si_code == SI_KERNEL;
-        family_signal(getpid(), number, from_terminal ? getpgrp() : 0);
+        process_tree_signal(getpid(), number, from_terminal ? getpgrp() : 0);
         handle(SIGALRM, on_stop, 0);
         alarm(GRACE_SECONDS);
     }
@@ -87,7 +87,7 @@ void signals_end_run(void) {
 }
 
 void signals_interrupt_run(void) {
-    family_adopt_orphans();
+    process_tree_adopt_orphans();
     handle_stop_signals(on_stop);
     handle(SIGCHLD, on_child, SA_NOCLDSTOP);
     mask_signal(SIG_BLOCK, SIGCHLD);
@@ -128,7 +128,7 @@ static void on_worker_stop(int number, siginfo_t *info, void *context) {
 
 static void on_parent_died(int number, siginfo_t *info, void *context) {
     (void)number, (void)info, (void)context;
-    family_kill();
+    process_tree_kill();
     _exit(1);
 }
 

@@ -1,7 +1,7 @@
 // Building piece lists, and reading or saving the bytes that they describe.
 #include "sys/content.h"
 
-#include "sys/draft.h"
+#include "sys/atomic_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -138,11 +138,11 @@ bool content_verify(const Content *content, Error *error) {
     return check_stamp(content, &status, error);
 }
 
-static bool write_blocks(const Content *content, const Draft *draft, char *block, Error *error) {
+static bool write_blocks(const Content *content, const AtomicFile *file, char *block, Error *error) {
     for (uint64_t offset = 0; offset < content->pieces.size; offset += SAVE_BLOCK) {
         size_t size = (size_t)smaller(SAVE_BLOCK, content->pieces.size - offset);
         if (!content_read(content, offset, block, size, error) ||
-            !file_write_all(draft->fd, draft->path, block, size, error))
+            !file_write_all(file->fd, file->path, block, size, error))
             return false;
     }
     return true;
@@ -152,10 +152,10 @@ bool content_save(const Content *content, const char *path, mode_t mode, Error *
     char *block = malloc(SAVE_BLOCK);
     if (!block)
         return fail_memory(error);
-    Draft draft = {0};
-    bool ok = draft_open(&draft, path, mode, error) && write_blocks(content, &draft, block, error) &&
-              content_verify(content, error) && draft_commit(&draft, error);
-    draft_discard(&draft);
+    AtomicFile file = {0};
+    bool ok = atomic_file_open(&file, path, mode, error) && write_blocks(content, &file, block, error) &&
+              content_verify(content, error) && atomic_file_commit(&file, error);
+    atomic_file_discard(&file);
     free(block);
     return ok;
 }

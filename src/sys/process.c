@@ -1,9 +1,9 @@
 // Running a program with posix_spawn, with a timeout and its output captured.
 #include "sys/process.h"
 
-#include "sys/draft.h"
-#include "sys/family.h"
+#include "sys/atomic_file.h"
 #include "sys/file.h"
+#include "sys/process_tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -51,9 +51,9 @@ static int spawn_in_directory(Process *process, const Command *command) {
 }
 
 bool process_start(Process *process, const Command *command, Error *error) {
-    const char *room = draft_scratch_directory();
-    if ((command->capture_output && !draft_open_scratch(room, &process->output, error)) ||
-        (command->capture_errors && !draft_open_scratch(room, &process->errors, error)))
+    const char *room = atomic_file_scratch_directory();
+    if ((command->capture_output && !atomic_file_open_scratch(room, &process->output, error)) ||
+        (command->capture_errors && !atomic_file_open_scratch(room, &process->errors, error)))
         return false;
     (void)fflush(NULL);
     errno = command->directory ? spawn_in_directory(process, command) : spawn(process, command);
@@ -63,7 +63,7 @@ bool process_start(Process *process, const Command *command, Error *error) {
 // The root goes last, or its descendants would be orphans that cannot be told from any other process.
 static void kill_tree(pid_t root) {
     kill(root, SIGSTOP);
-    family_signal(root, SIGKILL, 0);
+    process_tree_signal(root, SIGKILL, 0);
     kill(root, SIGKILL);
 }
 

@@ -1,7 +1,7 @@
 // Walking directories by descriptor, to match a pattern or to remove them.
 #include "sys/walk.h"
 
-#include "sys/draft.h"
+#include "sys/atomic_file.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -38,7 +38,7 @@ static bool is_dots(const char *name) {
 
 static bool is_passed_over(const Pattern *pattern, const char *name) {
     if (strcmp(name, ".git") != 0 && strcmp(name, ".pkgrun") != 0)
-        return is_dots(name) || draft_is_temporary_name(name);
+        return is_dots(name) || atomic_file_is_temporary_name(name);
     size_t length = strlen(name);
     for (const PatternPart *part = pattern->parts; part < pattern->parts + pattern->count; part++)
         if ((size_t)(part->end - part->start) == length && memcmp(part->start, name, length) == 0)

@@ -24,7 +24,7 @@ typedef struct {
 
 // Lists what `pattern` matches below `root`, sorted. A matching directory stands for the files below it,
 // unless `keep_directories`. A missing root has no matches. Symlinks are followed, but not in circles, and
-// `.git` and `.pkgrun` are passed over unless the pattern spells them out. Drafts always are.
+// `.git` and `.pkgrun` are passed over unless the pattern spells them out. Temporary files always are.
 bool walk_find(const char *root, const Pattern *pattern, WalkOptions options, FoundList *found, Error *error);
 void found_free(FoundList *found);
 

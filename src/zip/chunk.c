@@ -1,8 +1,8 @@
 // Compresses one chunk with libdeflate, or stores it when that would gain nothing.
 #include "zip/chunk.h"
 
+#include "zip/incompressible.h"
 #include "zip/join.h"
-#include "zip/noise.h"
 
 #include <libdeflate.h>
 #include <stdint.h>
@@ -38,7 +38,7 @@ static struct libdeflate_compressor *compressor_for(Deflater *deflater, const un
 
 bool chunk_deflate(Deflater *deflater, const unsigned char *input, size_t size, bool last,
                    unsigned char *output, size_t *output_size, Error *error) {
-    if (deflater->level == 0 || (deflater->level <= USUAL_LEVEL && looks_like_noise(input, size))) {
+    if (deflater->level == 0 || (deflater->level <= USUAL_LEVEL && looks_incompressible(input, size))) {
         *output_size = store(input, size, last, output);
         return true;
     }

@@ -1,4 +1,4 @@
-// A writable libzip source over a Draft.
+// A writable libzip source over an AtomicFile.
 #include "zip/output.h"
 
 #include "zip/source.h"
@@ -24,24 +24,24 @@ static bool may_grow_to(uint64_t size) {
 // rename over an older file wait for that.
 static bool write_block(void *context, const Block *block, Error *error) {
     Output *output = context;
-    const Draft *draft = &output->draft;
+    const AtomicFile *file = &output->file;
     if (block->offset + block->size > output->reserved) {
         uint64_t more = BUFFER_SIZE + (output->reserved < MOST_RESERVED ? output->reserved : MOST_RESERVED);
         if (may_grow_to(output->reserved + more))
-            (void)fallocate(draft->fd, FALLOC_FL_KEEP_SIZE, (off_t)output->reserved, (off_t)more);
+            (void)fallocate(file->fd, FALLOC_FL_KEEP_SIZE, (off_t)output->reserved, (off_t)more);
         output->reserved += more;
     }
-    return file_write_at(draft->fd, draft->path, block->offset, block->bytes, block->size, error);
+    return file_write_at(file->fd, file->path, block->offset, block->bytes, block->size, error);
 }
 
 static bool release_reserve(Output *output) {
-    return ftruncate(output->draft.fd, (off_t)output->size) == 0 ||
-           fail_errno(output->error, "cannot write %s", output->draft.path);
+    return ftruncate(output->file.fd, (off_t)output->size) == 0 ||
+           fail_errno(output->error, "cannot write %s", output->file.path);
 }
 
 bool output_open(Output *output, const char *path, Error *error) {
     output->error = error;
-    if (!draft_open(&output->draft, path, 0644, error))
+    if (!atomic_file_open(&output->file, path, 0644, error))
         return false;
     output->buffer = malloc(BUFFER_SIZE);
     output->relay = relay_start(BUFFER_SIZE, write_block, output);
@@ -110,12 +110,12 @@ zip_int64_t output_command(void *state, void *data, zip_uint64_t length, zip_sou
 
 bool output_commit(Output *output) {
     return flush(output) && relay_finish(output->relay, output->error) && release_reserve(output) &&
-           draft_commit(&output->draft, output->error);
+           atomic_file_commit(&output->file, output->error);
 }
 
 void output_discard(Output *output) {
     relay_stop(output->relay);
-    draft_discard(&output->draft);
+    atomic_file_discard(&output->file);
     free(output->buffer);
     *output = (Output){0};
 }

@@ -1,17 +1,17 @@
-// The file that libzip writes to: a draft behind a buffer.
+// The file that libzip writes to: an atomic file behind a buffer.
 //
 // libzip goes back to correct each member's header. For a small member that happens inside the buffer.
 // A thread of its own does the writes, which are the longest task when members are only copied.
 #ifndef PKGRUN_ZIP_OUTPUT_H
 #define PKGRUN_ZIP_OUTPUT_H
 
-#include "sys/draft.h"
+#include "sys/atomic_file.h"
 #include "sys/relay.h"
 
 #include <zip.h>
 
 typedef struct {
-    Draft draft;
+    AtomicFile file;
     Relay *relay;
     uint64_t reserved; // on the disk; only the relay's thread uses it
     uint64_t position; // of the next byte written

@@ -1,7 +1,7 @@
 // Spreads the members of an archive over the cores, and sends each one's bytes where they are wanted.
 #include "zip/unpack.h"
 
-#include "sys/draft.h"
+#include "sys/atomic_file.h"
 #include "zip/inflate.h"
 
 #include <elf.h>
@@ -35,11 +35,11 @@ typedef struct {
     unsigned worker;
     uint64_t written;
     Hasher hasher;
-    Draft draft;
+    AtomicFile file;
 } Destination;
 
 static bool spool_open(Spool *spool, const char *directory, Error *error) {
-    if (!draft_open_scratch(directory, &spool->fd, error))
+    if (!atomic_file_open_scratch(directory, &spool->fd, error))
         return false;
     (void)snprintf(spool->path, sizeof spool->path, "/proc/self/fd/%d", spool->fd);
     spool->is_open = true;
@@ -70,7 +70,7 @@ static bool wants_spool(const Unpacked *item, const void *start, size_t size) {
 static bool keep_bytes(Destination *to, const void *bytes, size_t size, Error *error) {
     Unpacked *item = to->item;
     if (item->keep == KEEP_AS_FILE)
-        return file_write_all(to->draft.fd, item->path, bytes, size, error);
+        return file_write_all(to->file.fd, item->path, bytes, size, error);
     if (to->written == 0 && wants_spool(item, bytes, size) && !reserve_in_spool(to->unpacking, item, error))
         return false;
     if (item->spooled && !file_write_at(to->unpacking->spool->fd, to->unpacking->spool_directory,
@@ -101,16 +101,16 @@ static bool unpack_one(void *context, size_t index, unsigned worker, Error *erro
     Unpacked *item = unpacking->order[index];
     Destination to = {.unpacking = unpacking, .item = item, .worker = worker};
     bool to_file = item->keep == KEEP_AS_FILE;
-    if (to_file && !draft_open(&to.draft, item->path, item->entry.mode, error))
+    if (to_file && !atomic_file_open(&to.file, item->path, item->entry.mode, error))
         return false;
     hasher_start(&to.hasher);
     Receiver receiver = {take_bytes, count_bytes, &to};
     if (!inflate_entry(&unpacking->inflaters[worker], unpacking->archive, &item->entry, receiver, error)) {
-        draft_discard(&to.draft);
+        atomic_file_discard(&to.file);
         return false;
     }
     item->digest = hasher_finish(&to.hasher);
-    return !to_file || draft_commit(&to.draft, error);
+    return !to_file || atomic_file_commit(&to.file, error);
 }
 
 // Inflating a member cannot be shared between cores, so the largest must not start last.
@@ -142,7 +142,7 @@ bool unpack_entries(const Content *archive, Unpacked *items, size_t count, Spool
         .inflaters = calloc(workers, sizeof(Inflater)),
         .spool = spool,
         .spool_lock = PTHREAD_MUTEX_INITIALIZER,
-        .spool_directory = draft_scratch_directory(),
+        .spool_directory = atomic_file_scratch_directory(),
         .progress = progress,
     };
     bool ok = unpacking.order && unpacking.inflaters ? unpack_in_order(&unpacking, items, count, error)

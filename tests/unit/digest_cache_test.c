@@ -1,5 +1,5 @@
 // When a remembered digest is trusted, and what a damaged journal costs. The clock is an argument.
-#include "sys/survey.h"
+#include "sys/file_states.h"
 
 #include <fcntl.h>
 #include <setjmp.h>
@@ -129,14 +129,14 @@ static void a_journal_of_outdated_entries_shrinks(void **state) {
     digest_cache_close(&cache);
 }
 
-static Digest survey_file(DigestCache *cache) {
-    Finding finding = {0};
+static Digest digest_of_file(DigestCache *cache) {
+    FileState found = {0};
     Error error;
-    assert_true(survey_paths(cache, (const char *[]){path}, 1, &finding, (Progress){0}, &error));
-    return finding.digest;
+    assert_true(file_states_read(cache, (const char *[]){path}, 1, &found, (Progress){0}, &error));
+    return found.digest;
 }
 
-static void a_survey_trusts_the_cache_until_ctime_moves(void **state) {
+static void a_state_trusts_the_cache_until_ctime_moves(void **state) {
     (void)state;
     overwrite(0, "abc", 3);
     struct stat status = status_of_file();
@@ -144,10 +144,10 @@ static void a_survey_trusts_the_cache_until_ctime_moves(void **state) {
     DigestCache cache = {0};
     Digest planted = digest_bytes("planted", 7), real = digest_bytes("abc", 3);
     digest_cache_add(&cache, path, &stamp, &planted, LATER);
-    assert_memory_equal(survey_file(&cache).bytes, planted.bytes, DIGEST_SIZE);
+    assert_memory_equal(digest_of_file(&cache).bytes, planted.bytes, DIGEST_SIZE);
     stamp.ctime_ns -= DIGEST_CACHE_SETTLE_NS; // as before an edit that kept size and mtime
     digest_cache_add(&cache, path, &stamp, &planted, LATER);
-    assert_memory_equal(survey_file(&cache).bytes, real.bytes, DIGEST_SIZE);
+    assert_memory_equal(digest_of_file(&cache).bytes, real.bytes, DIGEST_SIZE);
     digest_cache_close(&cache);
 }
 
@@ -160,7 +160,7 @@ int main(void) {
         with_file(processes_share_entries_through_the_journal),
         with_file(damage_loses_only_the_entries_that_it_hits),
         with_file(a_journal_of_outdated_entries_shrinks),
-        with_file(a_survey_trusts_the_cache_until_ctime_moves),
+        with_file(a_state_trusts_the_cache_until_ctime_moves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 -- Listens to the library while a step runs, and notes what the step reads, writes and asks.
 local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
+local file_states = require "pkgrun.native.file_states"
 local leftovers = require "pkgrun.ledger.leftovers"
 local log = require "pkgrun.log"
 local mentions = require "pkgrun.rerun.mentions"
@@ -9,7 +10,6 @@ local plain = require "pkgrun.base.plain"
 local program = require "pkgrun.sys.program"
 local progress = require "pkgrun.output.progress"
 local state = require "pkgrun.state.directory"
-local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 local trace = require "pkgrun.base.trace"
@@ -122,7 +122,7 @@ function Recorder:observe(all_names)
   self:notice_uses(names)
   self:notice_races(names)
   if #names > 0 and not self.unskippable then
-    local stamps = survey.stamps(names)
+    local stamps = file_states.stamps(names)
     for i, found in ipairs(self.run.state.cache:states(names, progress.start "hashing")) do
       self.seen[names[i]] = { state = found, stamp = stamps[i] }
     end
@@ -224,7 +224,7 @@ end
 ---@return (string|false)[]
 function Recorder:sha256(paths)
   local digests, unknown, positions = {}, {}, {}
-  for i, stamp in ipairs(survey.stamps(paths)) do
+  for i, stamp in ipairs(file_states.stamps(paths)) do
     local name = self.run.state:name(paths[i])
     local seen = self.seen[name]
     digests[i] = seen and seen.stamp == stamp and seen.state and seen.state:match "^[fx](%x+)$" or false
@@ -257,7 +257,7 @@ end
 
 ---@return boolean # whether a command has taken away an input that no step makes
 function Recorder:has_lost_input()
-  for i, stamp in ipairs(survey.stamps(self.inputs or {})) do
+  for i, stamp in ipairs(file_states.stamps(self.inputs or {})) do
     local name = self.inputs[i]
     if not (stamp or self:has_removed(name) or self.run.made_by[name] or self.outputs.earlier.built[name]) then
       return true

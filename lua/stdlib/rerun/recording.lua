@@ -1,9 +1,9 @@
 -- Turns what a recorder has heard into the facts of a record, telling the step's own changes from those of others.
 local build = require "pkgrun.native.build"
+local file_states = require "pkgrun.native.file_states"
 local freshness = require "pkgrun.rerun.freshness"
 local moved_checkout = require "pkgrun.rerun.moved_checkout"
 local stamp = require "pkgrun.sys.stamp"
-local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.base.tables"
 local toolchain = require "pkgrun.rerun.toolchain"
 
@@ -24,7 +24,7 @@ end
 ---@param names string[]
 ---@return string[]
 local function settle_files(recorder, names)
-  local states, changed, stamps = {}, {}, survey.stamps(names)
+  local states, changed, stamps = {}, {}, file_states.stamps(names)
   for i, name in ipairs(names) do
     local seen = recorder.seen[name]
     states[i] = seen.state

@@ -4,13 +4,13 @@
 -- so that the step sees what it would in a clean checkout.
 local content = require "pkgrun.sys.content"
 local file = require "pkgrun.native.file"
+local file_states = require "pkgrun.native.file_states"
 local outputs = require "pkgrun.state.outputs"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
 local plain = require "pkgrun.base.plain"
 local progress = require "pkgrun.output.progress"
 local stamps = require "pkgrun.sys.stamp"
-local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.base.tables"
 local toolchain = require "pkgrun.rerun.toolchain"
 
@@ -64,7 +64,7 @@ function StepOutputs:begin(inputs)
   for _, name in ipairs(literals) do
     file.mkdir(path.dirname(name))
   end
-  for i, stamp in ipairs(survey.stamps(declared)) do
+  for i, stamp in ipairs(file_states.stamps(declared)) do
     self.before[declared[i]] = stamp
   end
 end
@@ -170,7 +170,7 @@ end
 ---@return table<string, true> # those that are another file than when the step began
 function StepOutputs:replaced(declared)
   local replaced = {}
-  for i, stamp in ipairs(survey.stamps(declared)) do
+  for i, stamp in ipairs(file_states.stamps(declared)) do
     local before = self.before[declared[i]]
     if stamp and before and stamp ~= before and stamps.parse(stamp).inode ~= stamps.parse(before).inode then
       replaced[declared[i]] = true
@@ -207,7 +207,7 @@ function StepOutputs:collect(kept)
   for name in pairs(tables.merge(self.written, self.earlier.written)) do
     origin_of[name] = self:origin(name, false)
   end
-  for i, stamp in ipairs(survey.stamps(declared)) do
+  for i, stamp in ipairs(file_states.stamps(declared)) do
     origin_of[declared[i]] = self:origin(declared[i], stamp ~= self.before[declared[i]])
   end
   for _, name in ipairs(kept) do

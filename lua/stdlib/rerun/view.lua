@@ -80,7 +80,7 @@ function View:kind(name)
   return info and info.kind
 end
 
----A symlink on a shelf leads nowhere, so its state is put together as the survey would give it in its place.
+---A symlink on a shelf leads nowhere, so its state is put together as the digest cache would give it there.
 ---@param name string
 ---@return string
 function View:link_state(name)

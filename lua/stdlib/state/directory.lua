@@ -1,11 +1,11 @@
 -- Where a recipe keeps its records, logs and directories between runs, and how records spell paths.
 local content = require "pkgrun.native.content"
 local file = require "pkgrun.native.file"
+local file_states = require "pkgrun.native.file_states"
 local glob = require "pkgrun.sys.glob"
 local path = require "pkgrun.path"
 local plain = require "pkgrun.base.plain"
 local stamp = require "pkgrun.sys.stamp"
-local survey = require "pkgrun.native.survey"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 
@@ -191,7 +191,7 @@ end
 ---@param writable boolean
 function State:open(variant, writable)
   self.variant, self.variant_id, self.writable = variant, variant_id(variant), writable
-  self.cache = survey.open(self.dir .. "/digests", writable)
+  self.cache = file_states.open(self.dir .. "/digests", writable)
   self:list_records()
 end
 

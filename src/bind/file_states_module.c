@@ -1,6 +1,6 @@
-// pkgrun.native.survey: the states of many paths at once, through the digest cache.
+// pkgrun.native.file_states: the states of many paths at once, through the digest cache.
 #include "bind/bind.h"
-#include "sys/survey.h"
+#include "sys/file_states.h"
 
 static const char CACHE[] = "pkgrun.DigestCache";
 
@@ -16,11 +16,11 @@ static int open_cache(lua_State *L) {
 }
 
 // A letter for the kind and, for a file or a link, the digest. "@" marks a link, and "#" a sliced digest.
-static void push_state(lua_State *L, const Finding *finding) {
-    char prefix[2] = {(char)finding->kind, finding->is_link ? '@' : '#'};
-    lua_pushlstring(L, prefix, finding->is_link || finding->is_sliced ? 2 : 1);
-    if (finding->is_link || finding->kind == FOUND_FILE || finding->kind == FOUND_EXECUTABLE) {
-        bind_push_digest(L, &finding->digest);
+static void push_state(lua_State *L, const FileState *state) {
+    char prefix[2] = {(char)state->kind, state->is_link ? '@' : '#'};
+    lua_pushlstring(L, prefix, state->is_link || state->is_sliced ? 2 : 1);
+    if (state->is_link || state->kind == FOUND_FILE || state->kind == FOUND_EXECUTABLE) {
+        bind_push_digest(L, &state->digest);
         lua_concat(L, 2);
     }
 }
@@ -32,13 +32,13 @@ static int states(lua_State *L) {
     size_t count;
     const char **paths = bind_text_list(L, 2, &count);
     Progress progress = bind_progress(L, 3);
-    Finding *findings = bind_array(L, count, sizeof *findings);
+    FileState *found = bind_array(L, count, sizeof *found);
     Error error;
-    if (!survey_paths(cache, paths, count, findings, progress, &error))
+    if (!file_states_read(cache, paths, count, found, progress, &error))
         bind_raise(L, &error);
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
-        push_state(L, &findings[i]);
+        push_state(L, &found[i]);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 1;
@@ -72,7 +72,7 @@ static int stamps(lua_State *L) {
     return 1;
 }
 
-BIND_MODULE(survey) {
+BIND_MODULE(file_states) {
     static const luaL_Reg methods[] = {
         {"states", states}, {"sync", sync_cache}, {"__gc", collect}, {NULL, NULL}};
     static const luaL_Reg functions[] = {{"open", open_cache}, {"stamps", stamps}, {NULL, NULL}};

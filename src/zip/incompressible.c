@@ -1,5 +1,5 @@
 // Deflate gains from bytes that are more common than others and from repeats, so look for both.
-#include "zip/noise.h"
+#include "zip/incompressible.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -33,7 +33,7 @@ static bool has_repeats(const unsigned char *bytes, size_t size) {
     return repeats * SAMPLES_PER_REPEAT >= samples;
 }
 
-bool looks_like_noise(const unsigned char *bytes, size_t size) {
+bool looks_incompressible(const unsigned char *bytes, size_t size) {
     if (size < SEGMENT_SIZE)
         return false;
     for (size_t offset = 0; offset < size; offset += SEGMENT_SIZE)

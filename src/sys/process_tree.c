@@ -1,5 +1,5 @@
 // Finds descendants by reading /proc, without allocating.
-#include "sys/family.h"
+#include "sys/process_tree.h"
 
 #include "base/buffer.h"
 
@@ -70,11 +70,11 @@ static bool read_member(pid_t process, Member *member) {
     return true;
 }
 
-void family_adopt_orphans(void) {
+void process_tree_adopt_orphans(void) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-bool family_descends_from(pid_t process, pid_t ancestor) {
+bool process_tree_descends_from(pid_t process, pid_t ancestor) {
     Member member;
     for (; process > 0 && read_member(process, &member); process = member.parent)
         if (member.parent == ancestor)
@@ -106,7 +106,7 @@ static void signal_batch(Batch *batch) {
 
 static void consider(Batch *batch, pid_t process, pid_t ancestor) {
     Member *member = &batch->members[batch->count];
-    if (family_descends_from(process, ancestor) && read_member(process, member) && !member->is_zombie)
+    if (process_tree_descends_from(process, ancestor) && read_member(process, member) && !member->is_zombie)
         batch->count++;
     if (batch->count == COUNT_OF(batch->members))
         signal_batch(batch);
@@ -128,8 +128,8 @@ static size_t signal_all(pid_t ancestor, int number, pid_t signalled_group) {
     return batch.signalled;
 }
 
-// The family is frozen meanwhile, or a process that is started during the search would be missed.
-size_t family_signal(pid_t ancestor, int number, pid_t signalled_group) {
+// The tree is frozen meanwhile, or a process that is started during the search would be missed.
+size_t process_tree_signal(pid_t ancestor, int number, pid_t signalled_group) {
     size_t frozen = 0;
     for (int round = 0; round < MOST_FREEZES; round++) {
         size_t before = frozen;
@@ -142,10 +142,10 @@ size_t family_signal(pid_t ancestor, int number, pid_t signalled_group) {
     return count;
 }
 
-void family_kill(void) {
+void process_tree_kill(void) {
     const struct timespec pause = {.tv_nsec = 5L * 1000 * 1000};
-    family_adopt_orphans();
+    process_tree_adopt_orphans();
     // Bounded, because a process that is stuck in the kernel outlives SIGKILL.
-    for (int round = 0; round < 400 && family_signal(getpid(), SIGKILL, 0) > 0; round++)
+    for (int round = 0; round < 400 && process_tree_signal(getpid(), SIGKILL, 0) > 0; round++)
         nanosleep(&pause, NULL);
 }

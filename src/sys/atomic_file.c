@@ -1,5 +1,5 @@
 // Writing a file without a name, or under a hidden and locked one, and then renaming it into place.
-#include "sys/draft.h"
+#include "sys/atomic_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,7 +37,7 @@ static char *temporary_name(const char *path, unsigned attempt) {
     return length < 0 ? NULL : name;
 }
 
-bool draft_is_temporary_name(const char *name) {
+bool atomic_file_is_temporary_name(const char *name) {
     return name[0] == '.' && fnmatch(".pkgrun-*.tmp", name, 0) == 0;
 }
 
@@ -47,7 +47,7 @@ static bool is_named(int fd, const char *name) {
            opened.st_dev == named.st_dev;
 }
 
-// A draft is locked for as long as its writer lives, and only the lock's holder may rename or remove it.
+// A file is locked for as long as its writer lives, and only the lock's holder may rename or remove it.
 static bool remove_if_abandoned(const char *name) {
     const int flags = O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
     int fd = open(name, O_RDWR | flags); // NFS locks only what is open for writing
@@ -61,14 +61,14 @@ static bool remove_if_abandoned(const char *name) {
 }
 
 // Fails with EEXIST if another process has the name, or took the new file for an abandoned one.
-static bool create_locked(Draft *draft, const char *name) {
+static bool create_locked(AtomicFile *file, const char *name) {
     int fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return false;
     struct stat status;
     bool is_taken = flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (!is_taken && (fstat(fd, &status) != 0 || status.st_nlink > 0 || is_named(fd, name))) {
-        draft->fd = fd;
+        file->fd = fd;
         return true;
     }
     close(fd);
@@ -76,24 +76,24 @@ static bool create_locked(Draft *draft, const char *name) {
     return false;
 }
 
-static bool link_locked(const Draft *draft, const char *name) {
+static bool link_locked(const AtomicFile *file, const char *name) {
     char unnamed[32];
-    snprintf(unnamed, sizeof unnamed, "/proc/self/fd/%d", draft->fd);
-    (void)flock(draft->fd, LOCK_EX | LOCK_NB); // where there are no locks, nothing counts as abandoned
+    snprintf(unnamed, sizeof unnamed, "/proc/self/fd/%d", file->fd);
+    (void)flock(file->fd, LOCK_EX | LOCK_NB); // where there are no locks, nothing counts as abandoned
     return linkat(AT_FDCWD, unnamed, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
 }
 
-// Gives the draft a hidden name beside its final one, creating the file if there is none yet.
-static bool name_temporary(Draft *draft, Error *error) {
+// Gives the file a hidden name beside its final one, creating the file if there is none yet.
+static bool name_temporary(AtomicFile *file, Error *error) {
     for (unsigned attempt = 0;;) {
-        char *name = temporary_name(draft->path, attempt);
+        char *name = temporary_name(file->path, attempt);
         if (!name)
             return fail_memory(error);
-        if (draft->fd >= 0 ? link_locked(draft, name) : create_locked(draft, name)) {
-            draft->temporary = name;
+        if (file->fd >= 0 ? link_locked(file, name) : create_locked(file, name)) {
+            file->temporary = name;
             return true;
         }
-        error_format_errno(error, "cannot write %s", draft->path);
+        error_format_errno(error, "cannot write %s", file->path);
         if (error->code == EEXIST && !remove_if_abandoned(name))
             attempt++;
         free(name);
@@ -103,80 +103,80 @@ static bool name_temporary(Draft *draft, Error *error) {
 }
 
 // A file with no name vanishes with its process, so even SIGKILL leaves nothing. NFS has no such files.
-static bool create(Draft *draft, const char *directory, Error *error) {
+static bool create(AtomicFile *file, const char *directory, Error *error) {
     if (access("/proc/self/fd", X_OK) == 0)
-        draft->fd = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    return draft->fd >= 0 || name_temporary(draft, error);
+        file->fd = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    return file->fd >= 0 || name_temporary(file, error);
 }
 
 // A replacement keeps the old file's owner where the system allows that. Where it does not, it must not be
 // set-user-ID under another one.
-static bool set_owner_and_mode(const Draft *draft, mode_t mode, Error *error) {
+static bool set_owner_and_mode(const AtomicFile *file, mode_t mode, Error *error) {
     struct stat old;
-    bool is_kept = lstat(draft->path, &old) == 0 && S_ISREG(old.st_mode) &&
-                   fchown(draft->fd, old.st_uid, old.st_gid) == 0;
-    return fchmod(draft->fd, is_kept ? mode : mode & ~(mode_t)(S_ISUID | S_ISGID)) == 0 ||
-           fail_errno(error, "cannot write %s", draft->path);
+    bool is_kept =
+        lstat(file->path, &old) == 0 && S_ISREG(old.st_mode) && fchown(file->fd, old.st_uid, old.st_gid) == 0;
+    return fchmod(file->fd, is_kept ? mode : mode & ~(mode_t)(S_ISUID | S_ISGID)) == 0 ||
+           fail_errno(error, "cannot write %s", file->path);
 }
 
-bool draft_open(Draft *draft, const char *path, mode_t mode, Error *error) {
-    *draft = (Draft){.fd = -1, .path = strdup(path)};
-    if (!draft->path)
+bool atomic_file_open(AtomicFile *file, const char *path, mode_t mode, Error *error) {
+    *file = (AtomicFile){.fd = -1, .path = strdup(path)};
+    if (!file->path)
         return fail_memory(error);
     char directory[PATH_MAX];
     directory_of(path, directory);
-    if (file_make_directories(directory, error) && create(draft, directory, error) &&
-        set_owner_and_mode(draft, mode, error))
+    if (file_make_directories(directory, error) && create(file, directory, error) &&
+        set_owner_and_mode(file, mode, error))
         return true;
-    draft_discard(draft);
+    atomic_file_discard(file);
     return false;
 }
 
-const char *draft_scratch_directory(void) {
+const char *atomic_file_scratch_directory(void) {
     const char *directory = getenv("TMPDIR");
     return directory && *directory ? directory : P_tmpdir;
 }
 
-bool draft_open_scratch(const char *directory, int *fd, Error *error) {
-    Draft draft = {.fd = -1};
-    if (asprintf(&draft.path, "%s/scratch", directory) < 0)
+bool atomic_file_open_scratch(const char *directory, int *fd, Error *error) {
+    AtomicFile file = {.fd = -1};
+    if (asprintf(&file.path, "%s/scratch", directory) < 0)
         return fail_memory(error);
-    bool ok = create(&draft, directory, error);
-    *fd = draft.fd;
-    draft.fd = -1;
-    draft_discard(&draft);
+    bool ok = create(&file, directory, error);
+    *fd = file.fd;
+    file.fd = -1;
+    atomic_file_discard(&file);
     if (ok || error->code == 0)
         return ok;
     errno = error->code;
     return fail_errno(error, "cannot make a temporary file in %s (TMPDIR chooses the place)", directory);
 }
 
-static bool publish(Draft *draft, Error *error) {
-    if (!draft->temporary && !name_temporary(draft, error))
+static bool publish(AtomicFile *file, Error *error) {
+    if (!file->temporary && !name_temporary(file, error))
         return false;
     // A network file system reports a full disk only at close. Closing a copy keeps the lock.
-    int copy = fcntl(draft->fd, F_DUPFD_CLOEXEC, 0);
-    if (copy < 0 || close(copy) != 0 || rename(draft->temporary, draft->path) != 0)
-        return fail_errno(error, "cannot write %s", draft->path);
-    free(draft->temporary);
-    draft->temporary = NULL;
+    int copy = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0 || close(copy) != 0 || rename(file->temporary, file->path) != 0)
+        return fail_errno(error, "cannot write %s", file->path);
+    free(file->temporary);
+    file->temporary = NULL;
     return true;
 }
 
-bool draft_commit(Draft *draft, Error *error) {
-    bool ok = publish(draft, error);
-    draft_discard(draft);
+bool atomic_file_commit(AtomicFile *file, Error *error) {
+    bool ok = publish(file, error);
+    atomic_file_discard(file);
     return ok;
 }
 
-void draft_discard(Draft *draft) {
-    if (!draft->path)
+void atomic_file_discard(AtomicFile *file) {
+    if (!file->path)
         return;
-    if (draft->temporary)
-        unlink(draft->temporary);
-    if (draft->fd >= 0)
-        close(draft->fd);
-    free(draft->temporary);
-    free(draft->path);
-    *draft = (Draft){0};
+    if (file->temporary)
+        unlink(file->temporary);
+    if (file->fd >= 0)
+        close(file->fd);
+    free(file->temporary);
+    free(file->path);
+    *file = (AtomicFile){0};
 }

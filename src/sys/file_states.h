@@ -1,6 +1,6 @@
 // What is at each of many paths now: its kind and, for a file, its digest.
-#ifndef PKGRUN_SYS_SURVEY_H
-#define PKGRUN_SYS_SURVEY_H
+#ifndef PKGRUN_SYS_FILE_STATES_H
+#define PKGRUN_SYS_FILE_STATES_H
 
 #include "sys/digest_cache.h"
 
@@ -10,20 +10,20 @@ typedef enum {
     FOUND_EXECUTABLE = 'x',
     FOUND_DIRECTORY = 'd',
     FOUND_OTHER = '?', // a device, a pipe, a dangling link or a file that may not be read
-} FoundKind;
+} FileKind;
 
 typedef struct {
-    FoundKind kind; // of what a link leads to
+    FileKind kind; // of what a link leads to
     bool is_link;
     bool is_sliced; // see digest_sliced()
     Digest digest;  // of the contents and, for a link, of its text too
     FileStamp stamp;
     bool is_cached;
     bool is_steady; // it kept its stamp while it was read
-} Finding;
+} FileState;
 
-// Fills a zeroed finding for each path, on all cores, reading only the files that the cache does not know.
-bool survey_paths(DigestCache *cache, const char *const *paths, size_t count, Finding *findings,
-                  Progress progress, Error *error);
+// Fills a zeroed state for each path, on all cores, reading only the files that the cache does not know.
+bool file_states_read(DigestCache *cache, const char *const *paths, size_t count, FileState *states,
+                      Progress progress, Error *error);
 
 #endif
