@@ -12,4 +12,4 @@ files["tests"] = { std = "+busted" }
 files["**/wheel.lua"] = { std = "+recipe" }
 files["examples"] = { std = "+recipe" }
 files["lua/stdlib/**/wheel.lua"] = { std = "lua54" }
-files["tests/bench/wheels/flow.lua"] = { std = "+recipe" }
+files["bench/wheels/flow.lua"] = { std = "+recipe" }

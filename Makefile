@@ -28,6 +28,10 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -pth
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) -Wl,-z,now $(LDFLAGS) -pthread
 LIBS = $(PACKAGE_LIBS) -lm -ldl $(LDLIBS)
 
+# Goes before a command, to print a short line in its place. V=1 prints the command, and `make -s` nothing.
+IS_SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+say = $(if $(filter 1,$(V))$(IS_SILENT),,@printf '%-6s%s\n' $1 $2; )
+
 SOURCES := $(sort $(wildcard src/*/*.c))
 HEADERS := $(sort $(wildcard src/*/*.h))
 SCRIPTS := $(sort $(shell find lua/stdlib -name '*.lua'))
@@ -39,26 +43,26 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 all: $(BUILD)/pkgrun
 
 $(BUILD)/pkgrun: $(BUILD)/src/main.o $(OBJECTS)
-	$(LINK) $^ $(LIBS) -o $@
+	$(call say,LINK,$@)$(LINK) $^ $(LIBS) -o $@
 
 $(BUILD)/%.o: %.c Makefile pyproject.toml | libraries
 	@mkdir -p $(@D)
-	$(COMPILE) -c $< -o $@
+	$(call say,CC,$<)$(COMPILE) -c $< -o $@
 
 # The directories are prerequisites so that a removed file is noticed.
 $(BUILD)/embedded.c: src/embed.sh src/main.c $(SOURCES) $(HEADERS) $(SCRIPTS) $(sort $(dir $(SOURCES) $(SCRIPTS)))
 	@mkdir -p $(@D)
-	@sh src/embed.sh src/main.c $(SOURCES) $(HEADERS) $(SCRIPTS) > $@
+	$(call say,EMBED,$@)sh src/embed.sh src/main.c $(SOURCES) $(HEADERS) $(SCRIPTS) > $@
 
 $(BUILD)/embedded.o: $(BUILD)/embedded.c | libraries
-	$(COMPILE) -c $< -o $@
+	$(call say,CC,$<)$(COMPILE) -c $< -o $@
 
 # With `make -j setup test`, nothing may start before the packages are there.
 libraries: $(filter setup,$(MAKECMDGOALS))
 	@PKG_CONFIG="$(PKG_CONFIG)" sh src/libraries.sh "$(firstword $(CC))" $(PACKAGES)
 
 setup:
-	@tests/support/setup.sh
+	@tools/setup.sh
 
 MAN_PAGE := share/man/man1/pkgrun.1
 COMPLETION := share/bash-completion/completions/pkgrun
@@ -66,10 +70,10 @@ COMPLETION := share/bash-completion/completions/pkgrun
 installed = '$(subst ','\'',$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))/$1)'
 
 $(BUILD)/pkgrun.1: $(BUILD)/pkgrun
-	$< help --man > $@
+	$(call say,WRITE,$@)$< help --man > $@
 
 $(BUILD)/pkgrun.bash: $(BUILD)/pkgrun
-	$< help --bash-completion > $@
+	$(call say,WRITE,$@)$< help --bash-completion > $@
 
 install: $(BUILD)/pkgrun $(BUILD)/pkgrun.1 $(BUILD)/pkgrun.bash
 	install -D -m 755 $(BUILD)/pkgrun $(call installed,bin/pkgrun)
@@ -91,5 +95,5 @@ demo: $(BUILD)/pkgrun
 clean:
 	rm -rf build
 
--include tests/*.mk tests/*/*.mk
--include $(wildcard $(BUILD)/src/*.d $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d)
+-include tests/*.mk tests/*/*.mk bench/*.mk tools/*.mk
+-include $(wildcard $(BUILD)/src/*.d $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d $(BUILD)/tests/src/*/*.d)

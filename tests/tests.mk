@@ -1,32 +1,20 @@
-# Tests and linters. `make test T=FILE...` runs only those files, and `make lint T=FILE...` checks only those.
-UNIT_TESTS := $(wildcard tests/unit/*_test.c)
-QUICK_TESTS := $(wildcard tests/e2e/*_spec.lua tests/lua/*_spec.lua) $(UNIT_TESTS)
-SLOW_TESTS := $(wildcard tests/e2e/*/*_spec.lua)
-TESTS := $(or $(T),$(if $(SANITIZE),,$(SLOW_TESTS)) $(QUICK_TESTS))
-COVERAGE := --coverage -fprofile-update=atomic -u __gcov_dump
+# `make test T=FILE...` runs only those files. A file with the tag #slow starts first, and gets no sanitizers.
+UNIT_TESTS := $(wildcard tests/src/*/*_test.c)
+SPECS := $(sort $(wildcard tests/*_spec.lua tests/*/*_spec.lua tests/src/*/*_spec.lua))
+SLOW_TAG := \#slow
+SLOW_TESTS := $(shell grep -l 'describe.* $(SLOW_TAG)' $(SPECS) </dev/null)
+TESTS := $(or $(T),$(if $(SANITIZE),,$(SLOW_TESTS)) $(filter-out $(SLOW_TESTS),$(SPECS)) $(UNIT_TESTS))
+# Runs a script that uses tests/support/.
+RUN_LUA = PKGRUN_ROOT=$(CURDIR) PKGRUN_BUILD=$(abspath $(BUILD)) LUA_PATH='tests/?.lua;;' $(BUILD)/test-lua
 
-.PHONY: test coverage lint format
+.PHONY: test
 .SECONDARY: $(UNIT_TESTS:%.c=$(BUILD)/%.o)
 
 $(BUILD)/test-lua: $(BUILD)/tests/support/lua_host.o $(OBJECTS)
-	$(LINK) $^ $(LIBS) -o $@
+	$(call say,LINK,$@)$(LINK) $^ $(LIBS) -o $@
 
-$(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(OBJECTS)
-	$(LINK) $^ $(LIBS) -lcmocka -o $@
+$(BUILD)/tests/src/%_test: $(BUILD)/tests/src/%_test.o $(OBJECTS)
+	$(call say,LINK,$@)$(LINK) $^ $(LIBS) -lcmocka -o $@
 
 test: $(BUILD)/pkgrun $(BUILD)/test-lua $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(TESTS)))
 	@tests/support/run.sh $(BUILD) $(TESTS)
-
-# The flags go in as SANITIZERS, which reaches the compiler and the linker but not the builds that tests start.
-coverage:
-	@rm -f build/coverage/src/*.gcda build/coverage/src/*/*.gcda
-	@$(MAKE) --no-print-directory test BUILD=build/coverage SANITIZERS="$(COVERAGE)"; status=$$?; \
-		tests/support/coverage.sh build/coverage && exit $$status
-
-lint: $(BUILD)/pkgrun
-	@tests/support/setup.sh lint
-	@tests/support/lint.sh "$(T)" $(LANGUAGE) $(WARNINGS)
-	@tests/support/check_recipes.sh $(BUILD)/pkgrun
-
-format:
-	clang-format -i $(or $(T),$(shell find src tests examples -name '*.[ch]' -not -path '*/build/*'))

@@ -7,7 +7,7 @@ FUZZ_SANITIZERS := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-rec
 .PRECIOUS: $(BUILD)/tests/fuzz/%.o
 
 $(BUILD)/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(OBJECTS)
-	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
+	$(call say,LINK,$@)$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 fuzzers:
 	@$(MAKE) --no-print-directory BUILD=build/fuzz CC=clang SANITIZERS="$(FUZZ_SANITIZERS)" \

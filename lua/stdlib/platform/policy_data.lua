@@ -1,7 +1,7 @@
 -- What each manylinux and musllinux platform provides, as changes from one policy to the next.
 --
 -- A manylinux policy is named here by its glibc minor version: 17 is manylinux_2_17.
--- tests/lua/policy_spec.lua compares every verdict with auditwheel's own files.
+-- tests/platform/policy_spec.lua compares every verdict with auditwheel's own files.
 local M = {}
 
 M.MANYLINUX = { 5, 12, 17, 24, 26, 27, 28, 31, 34, 35, 36, 37, 38, 39, 40, 41 }

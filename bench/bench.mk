@@ -1,0 +1,24 @@
+# Benchmarks, and comparisons with the tools that pkgrun replaces. They are run by hand, and are no tests.
+.PHONY: bench bench-elf bench-engine compare elf-table
+
+# The figures of spec/speed.md. ROWS="pack graft" chooses rows, and BENCH_FLAGS takes the rest of `bench/wheels --help`.
+bench: $(BUILD)/pkgrun
+	build/venv/bin/python -B bench/wheels --pkgrun $(BUILD)/pkgrun --work build/bench $(BENCH_FLAGS) $(ROWS)
+
+# Times an edit and a strip of a 500 MB library against patchelf and binutils.
+# LIBRARY=FILE takes a real library instead of a generated one.
+bench-elf: $(BUILD)/pkgrun
+	python3 bench/elf.py $(BUILD)/pkgrun build/venv/bin/patchelf $(LIBRARY)
+
+# Times the step engine against find and make.
+bench-engine: $(BUILD)/pkgrun
+	python3 bench/engine.py $(BUILD)/pkgrun
+
+# Sets pkgrun beside auditwheel on published wheels, and on three built from source. It downloads them with pip into
+# build/compare. ONLY=published or ONLY=source runs one half.
+compare: $(BUILD)/pkgrun
+	build/venv/bin/python bench/compare.py $(BUILD)/pkgrun build/compare $(ONLY)
+
+# Sets pkgrun beside patchelf on the output of each toolchain.
+elf-table: $(BUILD)/pkgrun $(BUILD)/test-lua
+	@$(RUN_LUA) bench/elf_table.lua

@@ -1,0 +1,23 @@
+# Linters and other aids to development. `make lint T=FILE...` checks only those files.
+COVERAGE := --coverage -fprofile-update=atomic -u __gcov_dump
+SWEEP ?= /usr /opt
+
+.PHONY: lint format coverage elf-sweep
+
+lint: $(BUILD)/pkgrun
+	@tools/setup.sh lint
+	@tools/lint.sh "$(T)" $(LANGUAGE) $(WARNINGS)
+	@tools/check_recipes.sh $(BUILD)/pkgrun
+
+format:
+	clang-format -i $(or $(T),$(shell find src tests examples -name '*.[ch]' -not -path '*/build/*'))
+
+# The flags go in as SANITIZERS, which reaches the compiler and the linker but not the builds that tests start.
+coverage:
+	@rm -f build/coverage/src/*.gcda build/coverage/src/*/*.gcda
+	@$(MAKE) --no-print-directory test BUILD=build/coverage SANITIZERS="$(COVERAGE)"; status=$$?; \
+		tools/coverage.sh build/coverage && exit $$status
+
+# A long check of the ELF editor on this machine's libraries. SWEEP="DIR..." chooses them.
+elf-sweep: $(BUILD)/pkgrun $(BUILD)/test-lua
+	@$(RUN_LUA) tools/elf_sweep.lua $(SWEEP)
