@@ -25,7 +25,9 @@ local function elves_among(matches)
   trace.read(tables.pluck(matches, "path"))
   local is_elf, found = image.detect(matches), {}
   for i, match in ipairs(matches) do
-    found[#found + 1] = is_elf[i] and match or nil
+    if is_elf[i] then
+      found[#found + 1] = match
+    end
   end
   return found
 end
@@ -40,13 +42,17 @@ local function targets(call, patterns, edits)
   local matches, names = selection.matches(spec), {}
   for _, match in ipairs(elves_among(matches)) do
     local facts = image.expect(match)
-    names[#names + 1] = image.is_linked(facts) and (not edits or image.suits(facts, edits)) and match.path or nil
+    if image.is_linked(facts) and (not edits or image.suits(facts, edits)) then
+      names[#names + 1] = match.path
+    end
   end
   local outright = tables.set(tables.map(tables.filter(spec, pattern.is_literal), function(wanted)
     return path.normalize(path.join(spec.from or "", pattern.unescape(wanted)))
   end))
   for _, match in ipairs(matches) do
-    names[#names + 1] = outright[path.normalize(match.path)] and match.path or nil
+    if outright[path.normalize(match.path)] then
+      names[#names + 1] = match.path
+    end
   end
   return names
 end

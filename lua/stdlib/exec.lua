@@ -32,7 +32,9 @@ local function environment_of(command)
   end
   local environment = {}
   for name, value in tables.sorted(tables.merge(host.environment(), command.env)) do
-    environment[#environment + 1] = value and name .. "=" .. tostring(value) or nil
+    if value then
+      environment[#environment + 1] = name .. "=" .. tostring(value)
+    end
   end
   return environment
 end

@@ -23,7 +23,9 @@ local function inspect(file, how, limit)
     return { kind = "metadata", message = message, advice = advice }
   end)
   local is_installable, fault = failure.try(write.check_layout, w)
-  found[#found + 1] = not is_installable and { kind = "metadata", message = fault.message } or nil
+  if not is_installable then
+    found[#found + 1] = { kind = "metadata", message = fault.message }
+  end
   if limit and size > limit then
     found[#found + 1] = {
       kind = "size",

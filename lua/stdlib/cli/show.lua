@@ -42,7 +42,9 @@ local function node(report, file, line)
         nodes[#nodes + 1] = node(report, need.file, ("%s: %s"):format(need.name, origin(report, need)))
       end
     end
-    nodes[#nodes + 1] = #platform > 0 and { text = "platform: " .. table.concat(platform, " ") } or nil
+    if #platform > 0 then
+      nodes[#nodes + 1] = { text = "platform: " .. table.concat(platform, " ") }
+    end
     return nodes
   end
   return { text = line, key = file, children = file and children or nil }
@@ -98,7 +100,9 @@ local function policy_upgrades(found, report, external)
     end
     local libraries, banned = tables.keys(external), {}
     for _, obstacle in ipairs(compliance.obstacles(graph.binaries, candidate, graph.rules)) do
-      libraries[#libraries + 1] = obstacle.kind == "library" and obstacle.library or nil
+      if obstacle.kind == "library" then
+        libraries[#libraries + 1] = obstacle.library
+      end
       if obstacle.kind == "blacklist" then
         local symbols = tables.append({}, banned[obstacle.library], obstacle.symbols)
         banned[obstacle.library] = tables.keys(tables.set(symbols))

@@ -102,9 +102,11 @@ function Leftovers:companions(origins, live)
     if original.kind == "file" then
       origin_at[file.realpath(original.path)] = origin
     end
-    for _, info in ipairs(inventory.record.products[origin].is_linked and files or {}) do
-      if info.size == original.size and self:is_copy(info, original, live) then
-        found[info.name], origin_at[file.realpath(info.path)] = origin, origin
+    if inventory.record.products[origin].is_linked then
+      for _, info in ipairs(files) do
+        if info.size == original.size and self:is_copy(info, original, live) then
+          found[info.name], origin_at[file.realpath(info.path)] = origin, origin
+        end
       end
     end
   end

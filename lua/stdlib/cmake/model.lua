@@ -43,8 +43,10 @@ end
 ---@return pkgrun.CMakeTarget
 local function target_of(paths, reply)
   local target = { name = reply.name, artifacts = {}, generated = {} }
-  for _, artifact in ipairs(reply.type ~= "OBJECT_LIBRARY" and reply.artifacts or {}) do
-    table.insert(target.artifacts, path.join(paths.build, artifact.path))
+  if reply.type ~= "OBJECT_LIBRARY" then
+    for _, artifact in ipairs(reply.artifacts or {}) do
+      table.insert(target.artifacts, path.join(paths.build, artifact.path))
+    end
   end
   for _, source in ipairs(reply.sources or {}) do
     local output = source.isGenerated and source.path:match "^(.*)%.rule$"

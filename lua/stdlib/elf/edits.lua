@@ -152,9 +152,11 @@ local function shrink(list, prefixes, needed, facts)
     for _, prefix in ipairs(prefixes) do
       allowed = allowed or text.starts(directory, prefix)
     end
-    for _, library in ipairs(allowed and needed or {}) do
-      if not found[library] and is_library_for(directory .. "/" .. library, facts) then
-        found[library], useful = true, true
+    if allowed then
+      for _, library in ipairs(needed) do
+        if not found[library] and is_library_for(directory .. "/" .. library, facts) then
+          found[library], useful = true, true
+        end
       end
     end
     return useful
@@ -173,7 +175,9 @@ local function search_path(facts, edits, needed)
   local old = edits.remove_rpath and {} or { facts.runpath or facts.rpath }
   local list = directories(edits.rpath or edits.runpath or old)
   for _, directory in ipairs(directories(edits.add_rpath or {})) do
-    list[#list + 1] = not tables.contains(list, directory) and directory or nil
+    if not tables.contains(list, directory) then
+      list[#list + 1] = directory
+    end
   end
   if edits.shrink_rpath then
     list = shrink(list, edits.shrink_rpath == true and {} or edits.shrink_rpath, needed, facts)

@@ -126,7 +126,9 @@ function M.strip(names, options)
     if debug then
       local debug_file = debug_path(source, target, options)
       debug_files[debug_file] = image.fuller_debug(debug, debug_files[debug_file])
-      split_from[debug_file] = not options.output and name or nil
+      if not options.output then
+        split_from[debug_file] = name
+      end
     elseif options.debug_into and not options.output then
       keep_earlier_split(source, options)
     end

@@ -134,7 +134,9 @@ function M.run(source, directory, options)
       failure.raise("%s: the member %s %s; leave it out with exclude", options.url, text.printable(name),
         kind == "link" and "links outside the destination" or "is a device or a pipe")
     end
-    names[#names + 1] = kind ~= "directory" and name or nil
+    if kind ~= "directory" then
+      names[#names + 1] = name
+    end
   end
   return { root = root, names = names }
 end

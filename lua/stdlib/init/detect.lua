@@ -81,7 +81,9 @@ local function cmake_text(directory, seen)
   local parts = { without_comments(file) }
   for command, below in parts[1]:gmatch '([%a_]+)%s*%(%s*"?([^%s")]+)' do
     local is_own = command:lower() == "add_subdirectory" and not is_vendored(below)
-    parts[#parts + 1] = is_own and cmake_text(directory .. "/" .. below, seen) or nil
+    if is_own then
+      parts[#parts + 1] = cmake_text(directory .. "/" .. below, seen)
+    end
   end
   return table.concat(parts, "\n")
 end

@@ -22,7 +22,9 @@ end
 local function block(opening, lines, indent)
   local body = {}
   for _, line in ipairs(lines) do
-    body[#body + 1] = line and ("%s  %s\n"):format(indent or "", line) or nil
+    if line then
+      body[#body + 1] = ("%s  %s\n"):format(indent or "", line)
+    end
   end
   return ("%s {\n%s%s}"):format(opening, table.concat(body), indent or "")
 end
@@ -45,11 +47,13 @@ local function metadata(survey)
     return { ("name = %s,"):format(literal(survey.name)), version }
   end
   local lines = { 'pyproject = "pyproject.toml",', not survey.project.version and version or nil }
-  for _, key in ipairs(type(survey.project.dynamic) == "table" and survey.project.dynamic or {}) do
-    local field = tostring(key):gsub("%-", "_")
-    if field ~= "version" and project.FIELDS[field] then
-      local empty = project.FIELDS[field]:find "^string%f[^%a]" and '""' or "{}"
-      lines[#lines + 1] = ("%s = %s, -- dynamic in pyproject.toml: give it here"):format(field, empty)
+  if type(survey.project.dynamic) == "table" then
+    for _, key in ipairs(survey.project.dynamic) do
+      local field = tostring(key):gsub("%-", "_")
+      if field ~= "version" and project.FIELDS[field] then
+        local empty = project.FIELDS[field]:find "^string%f[^%a]" and '""' or "{}"
+        lines[#lines + 1] = ("%s = %s, -- dynamic in pyproject.toml: give it here"):format(field, empty)
+      end
     end
   end
   return lines

@@ -64,11 +64,13 @@ local function overwritten_sources(ledger, records)
   end
   for _, record in ipairs(records) do
     for _, fact in ipairs(record.facts) do
-      for i, key in ipairs(fact.kind == "files" and ledger:keys(fact.paths) or {}) do
-        local maker = makers[key]
-        if maker and fact.states[i] ~= "-" and not claims.is_archive(key) then
-          up_to[maker] = up_to[maker] or with_needs(ledger, maker, {})
-          sources[key] = up_to[maker][record.source.step] or sources[key]
+      if fact.kind == "files" then
+        for i, key in ipairs(ledger:keys(fact.paths)) do
+          local maker = makers[key]
+          if maker and fact.states[i] ~= "-" and not claims.is_archive(key) then
+            up_to[maker] = up_to[maker] or with_needs(ledger, maker, {})
+            sources[key] = up_to[maker][record.source.step] or sources[key]
+          end
         end
       end
     end
@@ -82,9 +84,11 @@ local function enter_step(ledger, record)
   local variant, known = record.source.variant, ledger.steps[record.source.step]
   local needs = tables.copy(known and known.needs or {})
   for _, fact in ipairs(record.facts) do
-    for _, name in ipairs(fact.kind == "needs" and fact.direct or {}) do
-      needs[states.file_name(name)] = variant
-      ledger:update_step(states.file_name(name), { needed = true })
+    if fact.kind == "needs" then
+      for _, name in ipairs(fact.direct) do
+        needs[states.file_name(name)] = variant
+        ledger:update_step(states.file_name(name), { needed = true })
+      end
     end
   end
   ledger:update_step(record.source.step, { variant = variant, needs = needs })

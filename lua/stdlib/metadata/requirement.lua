@@ -27,10 +27,12 @@ end
 ---@return integer? after
 local function skip_comparison(marker, position)
   local left = skip_operand(marker, position)
-  for _, comparison in ipairs(left and COMPARISONS or {}) do
-    local after = marker:match("^%s*" .. comparison .. "()", left)
-    if after then
-      return skip_operand(marker, after)
+  if left then
+    for _, comparison in ipairs(COMPARISONS) do
+      local after = marker:match("^%s*" .. comparison .. "()", left)
+      if after then
+        return skip_operand(marker, after)
+      end
     end
   end
 end
@@ -81,9 +83,11 @@ function M.problem(requirement)
   if not name.is_valid(project) then
     return "it must start with a project's name"
   end
-  for _, extra in ipairs(extras and extras:find "%S" and text.split(extras, ",") or {}) do
-    if not name.is_valid(text.trim(extra)) then
-      return "the brackets must hold names of extras, with commas between them"
+  if extras and extras:find "%S" then
+    for _, extra in ipairs(text.split(extras, ",")) do
+      if not name.is_valid(text.trim(extra)) then
+        return "the brackets must hold names of extras, with commas between them"
+      end
     end
   end
   if text.starts(constraint, "@") then

@@ -14,7 +14,9 @@ function M.add(value)
     if secret and not seen[secret] then
       -- A command that is shown for pasting has its quotes escaped.
       for _, form in ipairs { secret, (secret:gsub("'", "'\\''")) } do
-        known[#known + 1] = not seen[form] and form or nil
+        if not seen[form] then
+          known[#known + 1] = form
+        end
         seen[form] = true
       end
       if context.get().send then

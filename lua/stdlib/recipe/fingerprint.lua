@@ -178,8 +178,10 @@ function M.step(run, fields, additions)
     end
     add("its code", table.concat(code, " "))
   end
-  for name, added in pairs(type(run) == "function" and additions or {}) do
-    add("what the recipe adds to " .. name, added)
+  if type(run) == "function" then
+    for name, added in pairs(additions) do
+      add("what the recipe adds to " .. name, added)
+    end
   end
   for _, key in ipairs(tables.keys(fields)) do
     add(math.type(key) and ("its item %d"):format(key) or ('its field "%s"'):format(key), fields[key])

@@ -79,14 +79,16 @@ end
 local function declared_outputs(list, state)
   local owners = {}
   for _, step in ipairs(list) do
-    for _, output in ipairs(step.outputs and pattern.partition(step.outputs) or {}) do
-      for _, expanded in ipairs(pattern.expand(output)) do
-        local name = state:name(pattern.unescape(expanded))
-        local other = owners[name] or step
-        if other ~= step then
-          failure.raise_at(step.where, 'steps "%s" and "%s" both declare the output %s', other.name, step.name, name)
+    if step.outputs then
+      for _, output in ipairs(pattern.partition(step.outputs)) do
+        for _, expanded in ipairs(pattern.expand(output)) do
+          local name = state:name(pattern.unescape(expanded))
+          local other = owners[name] or step
+          if other ~= step then
+            failure.raise_at(step.where, 'steps "%s" and "%s" both declare the output %s', other.name, step.name, name)
+          end
+          owners[name] = step
         end
-        owners[name] = step
       end
     end
   end

@@ -74,7 +74,9 @@ local function products_of(outcome, is_listed)
     for _, name in ipairs(is_summed and {} or names) do
       lines[#lines + 1] = { name }
     end
-    lines[#lines + 1] = is_summed and names or nil
+    if is_summed then
+      lines[#lines + 1] = names
+    end
   end
   return lines
 end

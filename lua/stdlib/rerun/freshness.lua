@@ -193,8 +193,10 @@ end
 function M.unsteady_files(record)
   local unsteady = {}
   for _, fact in ipairs(record.facts) do
-    for i, found in ipairs(fact.kind == "inputs" and fact.states or {}) do
-      unsteady[fact.paths[i]] = (found == M.UNSTEADY or found == M.REWRITTEN) or nil
+    if fact.kind == "inputs" then
+      for i, found in ipairs(fact.states) do
+        unsteady[fact.paths[i]] = (found == M.UNSTEADY or found == M.REWRITTEN) or nil
+      end
     end
   end
   return unsteady

@@ -165,11 +165,13 @@ function Recorder:unfit(names, purpose)
     local maker = run.made_by[name]
     return not (self.outputs.written[name] or maker and run:is_needed(maker.name, self.step))
   end)
-  for i, key in ipairs(next(ledger.files) and ledger:keys(names) or {}) do
-    local entry = ledger.files[key]
-    local counts = entry and entry.owned and (purpose == "wheel" or not entry.role or is_staged(key, entry))
-    if counts and not self.outputs.earlier.built[names[i]] and not self.outputs.consulted[names[i]] then
-      known[#known + 1], entries[names[i]], self.offered[names[i]] = names[i], entry, "fit"
+  if next(ledger.files) then
+    for i, key in ipairs(ledger:keys(names)) do
+      local entry = ledger.files[key]
+      local counts = entry and entry.owned and (purpose == "wheel" or not entry.role or is_staged(key, entry))
+      if counts and not self.outputs.earlier.built[names[i]] and not self.outputs.consulted[names[i]] then
+        known[#known + 1], entries[names[i]], self.offered[names[i]] = names[i], entry, "fit"
+      end
     end
   end
   local unfit = known[1] and self.outputs.ask("unfit", known) or {}
@@ -198,7 +200,9 @@ function Recorder:left_over(paths, outright, purpose)
   local spelling_of, is_outright = {}, tables.set(self.run.state:names_outside(self.step.id, outright))
   for _, spelling in ipairs(paths) do
     local name = self.run.state:name(spelling)
-    spelling_of[name] = not is_outright[name] and spelling or nil
+    if not is_outright[name] then
+      spelling_of[name] = spelling
+    end
   end
   local names = tables.keys(spelling_of)
   local left = self.outputs:hide(names)

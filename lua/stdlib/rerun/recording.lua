@@ -72,9 +72,11 @@ end
 ---@return pkgrun.Fact[]
 local function question_facts(recorder, outputs)
   local list, touched = {}, {}
-  for _, name in ipairs(next(recorder.questions) and tables.append(tables.keys(recorder.gone), outputs.paths) or {}) do
-    while name and not touched[name] do
-      touched[name], name = true, name:match "^(.+)/"
+  if next(recorder.questions) then
+    for _, name in ipairs(tables.append(tables.keys(recorder.gone), outputs.paths)) do
+      while name and not touched[name] do
+        touched[name], name = true, name:match "^(.+)/"
+      end
     end
   end
   for _, fact in tables.sorted(recorder.questions) do

@@ -18,7 +18,9 @@ M.digests = {}
 
 for _, name in ipairs(NAMES) do
   local value = os.getenv(name) or ""
-  M.digests[name] = value ~= "" and plain.digest(value) or nil
+  if value ~= "" then
+    M.digests[name] = plain.digest(value)
+  end
 end
 
 return M

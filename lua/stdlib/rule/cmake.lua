@@ -116,9 +116,11 @@ local function copy(spec, directory, out, foreign)
   else
     spec = tables.merge(spec, below(directory, spec))
   end
-  for _, match in ipairs(next(foreign) and glob.find(spec, { from = spec.from }) or {}) do
-    if foreign[path.absolute(match.path)] then
-      spec[#spec + 1] = "!" .. path.escape(spec.from and match.name or match.path)
+  if next(foreign) then
+    for _, match in ipairs(glob.find(spec, { from = spec.from })) do
+      if foreign[path.absolute(match.path)] then
+        spec[#spec + 1] = "!" .. path.escape(spec.from and match.name or match.path)
+      end
     end
   end
   spec.into = path.join(out, spec.into or "")

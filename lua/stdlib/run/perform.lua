@@ -119,7 +119,9 @@ end
 local function commit(listener, made, declared, succeeded)
   local request = { declared = declared, states = {}, ran_command = listener.ran_command, read = {} }
   for name, found, origin in outputs.each(made) do
-    request.states[name] = origin ~= outputs.KEPT and found or nil
+    if origin ~= outputs.KEPT then
+      request.states[name] = found
+    end
   end
   for name in pairs(listener.outputs.earlier.written) do
     request.read[name] = listener.outputs.consulted[name]

@@ -24,8 +24,10 @@ local function classify(list)
       unknown[#unknown + 1], contents[#contents + 1] = member, member.content
     end
   end
-  for index, is_elf in ipairs(unknown[1] and image.detect(contents) or {}) do
-    unknown[index].is_elf = is_elf
+  if unknown[1] then
+    for index, is_elf in ipairs(image.detect(contents)) do
+      unknown[index].is_elf = is_elf
+    end
   end
 end
 

@@ -58,7 +58,9 @@ end
 local function index_by_name(entries, wanted)
   local by_name = {}
   for _, entry in ipairs(entries) do
-    by_name[entry.name] = (not wanted or wanted[entry.name]) and entry or nil
+    if not wanted or wanted[entry.name] then
+      by_name[entry.name] = entry
+    end
   end
   return by_name
 end
@@ -135,10 +137,14 @@ function M.verify(source, entries, exempt, label)
   for _, row in ipairs(rows) do
     local problem = not exempt[row.name] and not text.ends(row.name, "/")
       and compare(row, by_name[row.name], computed)
-    problems[#problems + 1] = problem and text.printable(row.name) .. " " .. problem or nil
+    if problem then
+      problems[#problems + 1] = text.printable(row.name) .. " " .. problem
+    end
   end
   for name in tables.sorted(unlisted) do
-    problems[#problems + 1] = not exempt[name] and name .. " is in the wheel, but not in RECORD" or nil
+    if not exempt[name] then
+      problems[#problems + 1] = name .. " is in the wheel, but not in RECORD"
+    end
   end
   return problems
 end

@@ -109,7 +109,9 @@ function M.identify(members, level)
       member.key = content.sha256_text(("%d %s "):format(level, digests[member]) .. describe_pieces(member.content))
     else
       member.sha256 = member.sha256 or digests[member] or nil
-      unknown[#unknown + 1] = not member.sha256 and member or nil
+      if not member.sha256 then
+        unknown[#unknown + 1] = member
+      end
     end
   end
   for i, sha256 in ipairs(content.sha256(tables.pluck(unknown, "content"))) do
@@ -168,8 +170,10 @@ function M.substitute(members)
       offers[member.key] = false
     end
   end
-  for _, index in ipairs(next(offers) and file.find(index_directory(), "*") or {}) do
-    read_index(index.path, offers)
+  if next(offers) then
+    for _, index in ipairs(file.find(index_directory(), "*")) do
+      read_index(index.path, offers)
+    end
   end
   local substituted = tables.map(members, function(member)
     local offer = offers[member.key]

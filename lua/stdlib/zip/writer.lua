@@ -69,7 +69,9 @@ end
 local function plan(members, level)
   local entries = {}
   for _, member in ipairs(members) do
-    entries[#entries + 1] = not member.content and member.entry or nil
+    if not member.content then
+      entries[#entries + 1] = member.entry
+    end
   end
   -- Other tools compress at the default level. To ask for more is to ask for a smaller file, so nothing is copied.
   local recompress = level > native.USUAL_LEVEL
