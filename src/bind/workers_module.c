@@ -1,7 +1,6 @@
 // pkgrun.native.workers: forked workers, the signals that stop them and the lock of a run. Slots count
 // from 1.
 #include "bind/bind.h"
-#include "bind/worker_heap.h"
 #include "engine/lock.h"
 #include "engine/signals.h"
 #include "engine/workers.h"
@@ -40,8 +39,6 @@ static int fork_worker(lua_State *L) {
     if (!workers_fork(workers, check_slot(L, workers), (Wiring)luaL_checkoption(L, 3, NULL, wirings),
                       &in_worker, &error))
         bind_raise(L, &error);
-    if (in_worker)
-        worker_heap_begin(L);
     lua_pushboolean(L, in_worker);
     return 1;
 }

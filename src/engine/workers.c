@@ -15,8 +15,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LARGE_BLOCK = 32 * 1024 };
-
 static void close_all(int fds[STREAM_COUNT]) {
     for (size_t stream = 0; stream < STREAM_COUNT; stream++) {
         if (fds[stream] >= 0)
@@ -87,24 +85,14 @@ static void become_worker(Workers *workers, pid_t parent, Wiring wiring, int fds
     signals_enter_worker(parent);
 }
 
-// glibc puts off sorting freed blocks until it is asked for a large one. Were that left to the
-// workers, each would do it again, and copy the whole heap on the way.
-static void settle_heap(void) {
-    void *volatile large = malloc(LARGE_BLOCK);
-    free(large);
-}
-
 bool workers_fork(Workers *workers, size_t slot, Wiring wiring, bool *in_worker, Error *error) {
     Worker *worker = &workers->slots[slot];
     int theirs[STREAM_COUNT] = {-1, -1, -1};
-    if (worker->pid && !worker->has_ended && kill(worker->pid, SIGKILL) == 0)
-        waitpid(worker->pid, NULL, 0);
     release(worker);
     for (size_t stream = 0; stream < STREAM_COUNT; stream++)
         worker->fds[stream] = -1;
 
     (void)fflush(NULL); // or both processes would write what is buffered
-    settle_heap();
     sigset_t unused;
     signals_block(&unused);
     pid_t parent = getpid();

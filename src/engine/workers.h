@@ -37,7 +37,7 @@ typedef struct {
 
 // Also calls signals_interrupt_run().
 bool workers_open(Workers *workers, size_t count, Error *error);
-// Forks into a slot, and returns in both processes. A worker that waits there for an answer is killed.
+// Forks into a slot, and returns in both processes.
 bool workers_fork(Workers *workers, size_t slot, Wiring wiring, bool *in_worker, Error *error);
 // Waits for output, a message, a worker's end or a signal, at most `seconds`, and fills `received`. A worker
 // has ended when its process has, though a daemon that it started may keep its pipes open. The call after

@@ -52,21 +52,6 @@ describe("steps", function()
     assert.matches("same .* step", recipes.run(box, { "-j2" }).stderr)
   end)
 
-  it("that are commands share a worker, which learns what the others made", function()
-    recipes.settle(box, [[
-      local function command(name, needs, line)
-        return step(name) { needs = needs, inputs = {}, outputs = name, run = { "sh", "-c", line .. " > " .. name } }
-      end
-      local first = command("first", nil, "echo $PPID")
-      local between = step "between" { needs = first, run = function() return sh.output "echo $PPID" end, inputs = {} }
-      local second = command("second", between, "echo $PPID")
-      return command("third", second, "echo $PPID")
-    ]])
-    assert.equal(box:read "second", box:read "third")
-    assert.are_not.equal(box:read "first", recipes.steps(box).between.result .. "\n")
-    assert.are_not.equal(box:read "second", recipes.steps(box).between.result .. "\n")
-  end)
-
   it("fail with a message when descriptors run out, and run with the standard streams closed", function()
     box:write("r.lua", 'local all = {} for i = 1, 20 do all[i] = step("s" .. i) { run = { "echo" } } end return all')
     local pkgrun = sandbox.quote(sandbox.pkgrun)

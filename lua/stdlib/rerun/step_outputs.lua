@@ -48,11 +48,6 @@ end
 ---@param inputs string[]
 function StepOutputs:begin(inputs)
   local patterns, state = self.step.outputs --[=[@as string[]?]=] or {}, self.run.state
-  local earlier = self.run.outcomes[self.step.name].earlier
-  if earlier then
-    self.earlier = earlier
-    return
-  end
   local declared, literals = state:expand(patterns), pattern.literals(patterns)
   local request = { declared = declared, outright = state:names_outside(self.step.id, literals) }
   self.outright = tables.set(request.outright)

@@ -33,7 +33,6 @@ local M = {}
 ---@field started? number
 ---@field seconds? number
 ---@field slot? integer
----@field earlier? pkgrun.Earlier
 ---@field interrupted? boolean
 ---@field tail? string[] the last lines of its output, if it failed
 
@@ -47,7 +46,6 @@ local M = {}
 ---@field order pkgrun.Step[]
 ---@field outcomes table<string, pkgrun.StepOutcome>
 ---@field made_by table<string, pkgrun.Step> the outputs of the steps that have finished
----@field finished pkgrun.StepOutcome[] in the order in which they did
 ---@field ledger pkgrun.Ledger
 ---@field view pkgrun.View the files, with the moves that a dry run has not made
 ---@field pulse pkgrun.Pulse once a step has started
@@ -61,7 +59,7 @@ local M = {}
 ---@field started number
 ---@field interrupted? boolean
 ---@field package schedule pkgrun.Schedule
----@field package crew pkgrun.Crew
+---@field package pool pkgrun.Pool
 ---@field package needed table<pkgrun.Step, table<string, true>> at first only the direct needs, which are cheap to find
 local Run = {}
 Run.__index = Run
@@ -133,7 +131,6 @@ function Run:finish(outcome, status, ending)
     self:settle(outcome)
   end
   outcome.seconds = self.schedule:finish(outcome.step.index, outcome.status ~= "failed", clock())
-  self.finished[#self.finished + 1] = outcome
   self.display:finished(outcome)
 end
 
@@ -190,12 +187,9 @@ function Run:begin(outcome)
     return self:finish(outcome, "stale")
   end
   self.pulse = self.pulse or heartbeat.start(self.state)
-  if type(step.run) == "function" and not step.outputs then
-    outcome.earlier = requests.HANDLERS.begin(self, step, { declared = {}, outright = {} }) -- which spares it asking
-  end
   self.state.cache:sync()
   self.display:started(outcome)
-  self.crew:start(outcome)
+  self.pool:start(outcome)
 end
 
 function Run:start_ready()
@@ -227,12 +221,12 @@ end
 
 function Run:await_steps()
   local drawn = -math.huge
-  while self.crew.busy > 0 do
+  while next(self.pool.slots) do
     if clock() - drawn >= pool.REDRAW_SECONDS / 2 then
       drawn = clock()
       self.display:redraw()
     end
-    self.crew:listen()
+    self.pool:listen()
     self:start_ready()
   end
 end
@@ -250,7 +244,7 @@ local function new(recipe, targets, settings, display)
   run.included = tables.set(tables.pluck(run.order, "id"))
   run.ledger = requests.open(state)
   run.view = views.new(state, run.ledger.directories)
-  run.outcomes, run.made_by, run.finished, run.needed, run.lineage = {}, {}, {}, {}, {}
+  run.outcomes, run.made_by, run.needed, run.lineage = {}, {}, {}, {}
   run.consumed, run.settled, run.vacated, run.used_variants = {}, {}, {}, {}
   for step in pairs(graphs.consumed(run.order)) do
     run.consumed[step.id] = true
@@ -259,7 +253,7 @@ local function new(recipe, targets, settings, display)
     run.outcomes[step.name] = { step = step, status = "skipped" }
   end
   run.schedule = graph:schedule(targets, settings.jobs, settings.keep_going)
-  run.crew = pool.new(run, math.min(settings.jobs, #run.order))
+  run.pool = pool.new(run, math.min(settings.jobs, #run.order))
   return run
 end
 
@@ -283,7 +277,6 @@ function M.run(recipe, targets, settings, display)
   requests.note_needs(run)
   run:start_ready()
   run:await_steps()
-  run.crew:dismiss()
   if run.state.writable then
     expiry.run(run)
   end

@@ -1,4 +1,4 @@
--- The life of a forked worker: it performs the steps that it is given, and tells the parent how they go.
+-- The life of a forked worker: it performs one step, and tells the parent how that goes.
 local context = require "pkgrun.base.context"
 local failure = require "pkgrun.base.failure"
 local perform = require "pkgrun.run.perform"
@@ -7,22 +7,8 @@ local workers = require "pkgrun.native.workers"
 
 local M = {}
 
----Catches up with the steps that have finished since this process last heard.
 ---@param run pkgrun.Run
----@param answer string
----@return pkgrun.Step? next nil if there is no more to do
-local function take_next(run, answer)
-  local assignment = answer ~= "" and plain.decode(answer) or nil
-  for _, finished in ipairs(assignment and assignment.finished or {}) do
-    local outcome = run.outcomes[finished.name]
-    outcome.digest, outcome.outputs, outcome.result = finished.digest, finished.outputs, finished.result
-    run:claim_outputs(outcome)
-  end
-  return assignment and run.graph.steps[assignment.step]
-end
-
----@param run pkgrun.Run
----@param step pkgrun.Step?
+---@param step pkgrun.Step
 ---@param send fun(message: pkgrun.Message): string
 local function work(run, step, send)
   local function show_meter(meter)
@@ -36,21 +22,12 @@ local function work(run, step, send)
     end
     return reply.answer
   end
-  while step do
-    local ok, ending = failure.try(perform.step, run, step, ask)
-    if not ok then
-      ending = { failure = { message = ending.message, where = ending.where, from_command = ending.from_command } }
-    end
-    run.state.cache:sync()
-    step = take_next(run, send { kind = "ending", ending = ending })
+  local ok, ending = failure.try(perform.step, run, step, ask)
+  if not ok then
+    ending = { failure = { message = ending.message, where = ending.where, from_command = ending.from_command } }
   end
-end
-
----Whether a step leaves its worker as it found it, and so may share one with others of its kind.
----@param step pkgrun.Step
----@return boolean
-function M.is_reusable(step)
-  return type(step.run) == "table" and not step.console
+  run.state.cache:sync()
+  send { kind = "ending", ending = ending }
 end
 
 ---Never returns: whatever goes wrong, a worker must not go on into its parent's loop.
