@@ -1,9 +1,42 @@
-// Guards, and plain values on their way between Lua and C.
+// Raising, guards, and plain values on their way between Lua and C.
 #include "bind/bind.h"
 
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+
+int bind_push_where(lua_State *L) {
+    lua_Debug frame;
+    for (int level = 0; lua_getstack(L, level, &frame); level++) {
+        lua_getinfo(L, "Sl", &frame);
+        bool ours = strncmp(frame.source, BIND_CHUNK_PREFIX, strlen(BIND_CHUNK_PREFIX)) == 0;
+        if (frame.currentline > 0 && !ours) {
+            // short_src cuts long paths.
+            lua_pushfstring(L, "%s:%d", frame.source[0] == '@' ? frame.source + 1 : frame.short_src,
+                            frame.currentline);
+            return 1;
+        }
+    }
+    lua_pushnil(L);
+    return 1;
+}
+
+_Noreturn void bind_raise(lua_State *L, const Error *error) {
+    luaL_checkstack(L, 4, NULL);
+    lua_createtable(L, 0, 3);
+    bind_set_text(L, "message", error->message);
+    bind_set_integer(L, "status", 1);
+    bind_push_where(L);
+    lua_setfield(L, -2, "where");
+    luaL_newmetatable(L, "pkgrun.Failure");
+    lua_setmetatable(L, -2);
+    lua_error(L);
+    abort(); // lua_error does not return, but is not declared so
+}
+
+void bind_raise_memory(lua_State *L) {
+    bind_raise(L, &(Error){.message = "out of memory"});
+}
 
 typedef struct {
     void (*release)(void *block);
@@ -30,10 +63,6 @@ void *bind_guard(lua_State *L, size_t size, void (*release)(void *block)) {
         lua_toclose(L, -1);
     guard->release = release;
     return guard->block;
-}
-
-void bind_raise_memory(lua_State *L) {
-    bind_raise(L, &(Error){.message = "out of memory"});
 }
 
 static void release_array(void *block) {

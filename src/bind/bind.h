@@ -30,6 +30,10 @@ Buffer *bind_buffer(lua_State *L);
 // Registers the metatable of a kind of userdata. `methods` may include metamethods.
 void bind_class(lua_State *L, const char *name, const luaL_Reg *methods);
 
+// How the chunk name of every embedded module starts, which tells our frames from a recipe's.
+#define BIND_CHUNK_PREFIX "=pkgrun."
+// Pushes "FILE:LINE" of the innermost Lua frame that is not pkgrun's own, or nil.
+int bind_push_where(lua_State *L);
 // Raises the error as a failure (see failure.lua) at the recipe's current line.
 _Noreturn void bind_raise(lua_State *L, const Error *error);
 _Noreturn void bind_raise_memory(lua_State *L);

@@ -9,9 +9,6 @@ typedef struct {
     const char *source;
 } EmbeddedModule;
 
-// How the chunk name of every embedded module starts, which tells our frames from a recipe's.
-#define EMBEDDED_CHUNK_PREFIX "=pkgrun."
-
 extern const EmbeddedModule embedded_modules[];
 extern const luaL_Reg native_modules[];
 // A digest of all sources, so that records notice any new pkgrun.

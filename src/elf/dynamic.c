@@ -182,7 +182,9 @@ static bool read_definitions(ElfFile *file, uint64_t address, Error *error) {
     return true;
 }
 
-bool elf_read_dynamic(ElfFile *file, Error *error) {
+bool elf_read(ElfFile *file, const Content *content, Error *error) {
+    if (!elf_read_headers(file, content, error))
+        return false;
     const GElf_Phdr *segment = elf_find_segment(file, PT_DYNAMIC);
     if (!segment || segment->p_filesz == 0)
         return true;

@@ -191,13 +191,12 @@ static bool read_interpreter(ElfFile *file, Error *error) {
                           error);
 }
 
-bool elf_read(ElfFile *file, const Content *content, Error *error) {
+bool elf_read_headers(ElfFile *file, const Content *content, Error *error) {
     file->content = content;
     if (!read_header(file, error) || !read_sections(file, error))
         return false;
     file->is_linked = is_linked(file);
-    return !file->is_linked ||
-           (read_segments(file, error) && read_interpreter(file, error) && elf_read_dynamic(file, error));
+    return !file->is_linked || (read_segments(file, error) && read_interpreter(file, error));
 }
 
 void elf_free(ElfFile *file) {

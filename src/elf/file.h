@@ -82,8 +82,8 @@ typedef struct {
 bool elf_detect(const Content *content, bool *is_elf, Error *error);
 // The same for contents that are not open, on all cores.
 bool elf_detect_all(const Content *contents, size_t count, bool *is_elf, Error *error);
-// Fills a zeroed ElfFile, which borrows the open content. Free it whatever the result.
-bool elf_read(ElfFile *file, const Content *content, Error *error);
+// The first part of elf_read: all but what PT_DYNAMIC leads to.
+bool elf_read_headers(ElfFile *file, const Content *content, Error *error);
 void elf_free(ElfFile *file);
 
 // Reads `count` records (see codec.h) into the caller's array.
@@ -134,8 +134,8 @@ static inline uint64_t elf_min(uint64_t a, uint64_t b) {
 
 // dynamic.c
 
-// The part of elf_read that follows PT_DYNAMIC.
-bool elf_read_dynamic(ElfFile *file, Error *error);
+// Fills a zeroed ElfFile, which borrows the open content. Free it whatever the result.
+bool elf_read(ElfFile *file, const Content *content, Error *error);
 // The last entry with a tag, which is the one that loaders obey, or NULL.
 const GElf_Dyn *elf_find_entry(const ElfFile *file, int64_t tag);
 // Its value, or 0.
