@@ -11,21 +11,28 @@ static void append_cause(Error *error, const char *cause) {
     snprintf(error->message + used, sizeof error->message - used, ": %s", cause);
 }
 
-void error_format(Error *error, const char *format, ...) {
+Error *error_set_path(Error *error, const char *path) {
+    snprintf(error->path, sizeof error->path, "%s", path ? path : "");
+    return error;
+}
+
+Error *error_format(Error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->code = 0;
+    return error_set_path(error, NULL);
 }
 
-void error_format_errno(Error *error, const char *format, ...) {
+Error *error_format_errno(Error *error, const char *format, ...) {
     error->code = errno;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     append_cause(error, strerror(error->code));
+    return error_set_path(error, NULL);
 }
 
 void error_prepend(Error *error, const char *format, ...) {

@@ -23,8 +23,9 @@ int bind_push_where(lua_State *L) {
 
 _Noreturn void bind_raise(lua_State *L, const Error *error) {
     luaL_checkstack(L, 4, NULL);
-    lua_createtable(L, 0, 3);
+    lua_createtable(L, 0, 4);
     bind_set_text(L, "message", error->message);
+    bind_set_text(L, "path", *error->path ? error->path : NULL);
     bind_set_integer(L, "status", 1);
     bind_push_where(L);
     lua_setfield(L, -2, "where");

@@ -22,7 +22,7 @@ static void release_job(void *block) {
 static _Noreturn void raise_about(lua_State *L, const Job *job, Error *error) {
     if (job->content->path && lua_getfield(L, 1, "pieces") == LUA_TNIL)
         error_prepend(error, "%s", job->content->path);
-    bind_raise(L, error);
+    bind_raise(L, error_set_path(error, job->content->path));
 }
 
 // Opens the content that is the first argument.

@@ -93,7 +93,7 @@ static bool name_temporary(AtomicFile *file, Error *error) {
             file->temporary = name;
             return true;
         }
-        error_format_errno(error, "cannot write %s", file->path);
+        (void)fail_to(error, "write", file->path);
         if (error->code == EEXIST && !remove_if_abandoned(name))
             attempt++;
         free(name);
@@ -116,7 +116,7 @@ static bool set_owner_and_mode(const AtomicFile *file, mode_t mode, Error *error
     bool is_kept =
         lstat(file->path, &old) == 0 && S_ISREG(old.st_mode) && fchown(file->fd, old.st_uid, old.st_gid) == 0;
     return fchmod(file->fd, is_kept ? mode : mode & ~(mode_t)(S_ISUID | S_ISGID)) == 0 ||
-           fail_errno(error, "cannot write %s", file->path);
+           fail_to(error, "write", file->path);
 }
 
 bool atomic_file_open(AtomicFile *file, const char *path, mode_t mode, Error *error) {
@@ -157,7 +157,7 @@ static bool publish(AtomicFile *file, Error *error) {
     // A network file system reports a full disk only at close. Closing a copy keeps the lock.
     int copy = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
     if (copy < 0 || close(copy) != 0 || rename(file->temporary, file->path) != 0)
-        return fail_errno(error, "cannot write %s", file->path);
+        return fail_to(error, "write", file->path);
     free(file->temporary);
     file->temporary = NULL;
     return true;

@@ -94,7 +94,8 @@ bool content_of_file(Content *content, const char *path, Error *error) {
 static bool check_stamp(const Content *content, const struct stat *status, Error *error) {
     FileStamp now = file_stamp(status);
     return !content->stamped || file_stamp_equal(&content->stamp, &now) ||
-           fail(error, "%s changed while it was in use; run again once nothing writes to it", content->path);
+           fail_about(error, content->path,
+                      "%s changed while it was in use; run again once nothing writes to it", content->path);
 }
 
 bool content_open(Content *content, Error *error) {
@@ -114,7 +115,8 @@ bool content_open(Content *content, Error *error) {
 
 bool content_read(const Content *content, uint64_t offset, void *bytes, size_t size, Error *error) {
     if (!holds(&content->pieces, offset, size))
-        return fail(error, "%s ends too early", content->path ? content->path : "the file");
+        return fail_about(error, content->path, "%s ends too early",
+                          content->path ? content->path : "the file");
     for (uint64_t done = 0; done < size;) {
         Piece piece = piece_at(&content->pieces, offset + done, size - done);
         char *target = (char *)bytes + done;
@@ -134,7 +136,7 @@ bool content_verify(const Content *content, Error *error) {
         return true;
     struct stat status;
     if ((content->is_open ? fstat(content->fd, &status) : stat(content->path, &status)) != 0)
-        return fail_errno(error, "cannot read %s", content->path);
+        return fail_to(error, "read", content->path);
     return check_stamp(content, &status, error);
 }
 

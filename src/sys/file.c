@@ -26,17 +26,17 @@ bool file_stamp_equal(const FileStamp *a, const FileStamp *b) {
 
 static bool stat_regular(int fd, const char *path, struct stat *status, Error *error) {
     if (fstat(fd, status) != 0)
-        return fail_errno(error, "cannot read %s", path);
+        return fail_to(error, "read", path);
     if (!S_ISREG(status->st_mode))
-        return fail(error, "cannot read %s: it is %s", path,
-                    S_ISDIR(status->st_mode) ? "a directory" : "not a regular file");
+        return fail_about(error, path, "cannot read %s: it is %s", path,
+                          S_ISDIR(status->st_mode) ? "a directory" : "not a regular file");
     return true;
 }
 
 bool file_open(const char *path, int *fd, struct stat *status, Error *error) {
     int opened = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (opened < 0)
-        return fail_errno(error, "cannot read %s", path);
+        return fail_to(error, "read", path);
     if (!stat_regular(opened, path, status, error)) {
         close(opened);
         return false;
@@ -51,10 +51,10 @@ bool file_read_at(int fd, const char *path, uint64_t offset, void *bytes, size_t
         if (got > 0)
             done += (size_t)got;
         else if (got == 0)
-            return fail(error, "%s shrank while it was being read; run again once nothing writes to it",
-                        path);
+            return fail_about(error, path,
+                              "%s shrank while it was being read; run again once nothing writes to it", path);
         else if (errno != EINTR)
-            return fail_errno(error, "cannot read %s", path);
+            return fail_to(error, "read", path);
     }
     return true;
 }
@@ -65,7 +65,7 @@ static bool read_to_end(int fd, const char *path, Buffer *contents, Error *error
     for (;;) {
         ssize_t got = read(fd, block, sizeof block);
         if (got < 0 && errno != EINTR)
-            return fail_errno(error, "cannot read %s", path);
+            return fail_to(error, "read", path);
         if (got >= 0)
             buffer_append(contents, block, (size_t)got);
         if (contents->failed)
@@ -91,7 +91,7 @@ bool file_write_all(int fd, const char *path, const void *bytes, size_t size, Er
         if (wrote >= 0)
             done += (size_t)wrote;
         else if (errno != EINTR)
-            return fail_errno(error, "cannot write %s", path);
+            return fail_to(error, "write", path);
     }
     return true;
 }
@@ -102,7 +102,7 @@ bool file_write_at(int fd, const char *path, uint64_t offset, const void *bytes,
         if (wrote >= 0)
             done += (size_t)wrote;
         else if (errno != EINTR)
-            return fail_errno(error, "cannot write %s", path);
+            return fail_to(error, "write", path);
     }
     return true;
 }
@@ -110,9 +110,9 @@ bool file_write_at(int fd, const char *path, uint64_t offset, const void *bytes,
 bool file_append(const char *path, const void *bytes, size_t size, Error *error) {
     int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
     if (fd < 0)
-        return fail_errno(error, "cannot write %s", path);
+        return fail_to(error, "write", path);
     bool written = file_write_all(fd, path, bytes, size, error);
-    return (close(fd) == 0 || !written || fail_errno(error, "cannot write %s", path)) && written;
+    return (close(fd) == 0 || !written || fail_to(error, "write", path)) && written;
 }
 
 // statx came with Linux 4.11 and glibc 2.28, so the headers of a release's glibc have none of this.
@@ -147,9 +147,8 @@ static bool make_directory(const char *path, Error *error) {
     struct stat status;
     if (stat(path, &status) == 0)
         return S_ISDIR(status.st_mode) ||
-               fail(error, "cannot make the directory %s: a file has that name", path);
-    return mkdir(path, 0777) == 0 || errno == EEXIST ||
-           fail_errno(error, "cannot make the directory %s", path);
+               fail_about(error, path, "cannot make the directory %s: a file has that name", path);
+    return mkdir(path, 0777) == 0 || errno == EEXIST || fail_to(error, "make the directory", path);
 }
 
 bool file_make_directories(const char *path, Error *error) {

@@ -98,11 +98,10 @@ static bool hash_path(Scan *scan, size_t position, unsigned worker, Error *error
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0) {
         state->kind = errno == ENOENT ? FOUND_NOTHING : FOUND_OTHER;
-        return errno == ENOENT || errno == EACCES || fail_errno(error, "cannot read %s", path);
+        return errno == ENOENT || errno == EACCES || fail_to(error, "read", path);
     }
-    bool hashed = state->is_sliced
-                      ? hash_in_slices(scan, path, fd, state, error)
-                      : hash_open_file(scan, fd, state, worker) || fail_errno(error, "cannot read %s", path);
+    bool hashed = state->is_sliced ? hash_in_slices(scan, path, fd, state, error)
+                                   : hash_open_file(scan, fd, state, worker) || fail_to(error, "read", path);
     close(fd);
     return hashed;
 }

@@ -36,7 +36,7 @@ static bool write_block(void *context, const Block *block, Error *error) {
 
 static bool release_reserve(Output *output) {
     return ftruncate(output->file.fd, (off_t)output->size) == 0 ||
-           fail_errno(output->error, "cannot write %s", output->file.path);
+           fail_to(output->error, "write", output->file.path);
 }
 
 bool output_open(Output *output, const char *path, Error *error) {

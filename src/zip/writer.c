@@ -89,8 +89,9 @@ static bool verify_part(Writer *writer, const Part *part) {
     if (!part_is_last(part))
         return true;
     Digest digest = hasher_finish(&writer->slices);
+    const char *path = part->member->source->path;
     return memcmp(&digest, &part->member->digest, sizeof digest) == 0 ||
-           fail(writer->error, "%s is not as it was written", part->member->source->path);
+           fail_about(writer->error, path, "%s is not as it was written", path);
 }
 
 static bool next_part(Writer *writer) {

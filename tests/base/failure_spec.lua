@@ -12,6 +12,15 @@ describe("a failure", function()
       try 'local fs = require "pkgrun.fs"\nreturn fs.read "/no/such"')
   end)
 
+  it("has the path of the file that could not be used, and otherwise none", function()
+    local function path_of(...)
+      return select(2, failure.try(...)).path
+    end
+    assert.equal("/no/such", path_of(require("pkgrun.fs").read, "/no/such"))
+    assert.equal("/", path_of(require("pkgrun.fs").read, "/"))
+    assert.is_nil(path_of(require("pkgrun.json").decode, "{"))
+  end)
+
   it("is short for a mistake in the recipe's own Lua", function()
     assert.equal("recipe.lua:2: attempt to index a nil value (local 'a')", try "local a\nreturn a.b")
     assert.equal("recipe.lua:1: stop", try 'error "stop"')

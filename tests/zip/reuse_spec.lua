@@ -134,7 +134,10 @@ describe("member reuse", function()
     local write_and_note = native.write
     native.write = function(...)
       write_and_note(...)
-      assert(#copied == 0, box.dir .. "/a.zip fails the first attempt")
+      if #copied > 0 then
+        os.remove "a.zip"
+        content.of_file(box:path "a.zip") -- raises a failure about that archive
+      end
     end
     assert.same({}, write("b.zip", members()))
   end)

@@ -6,6 +6,7 @@ local M = {}
 ---@class pkgrun.Failure
 ---@field message string
 ---@field where? string "FILE:LINE" in the recipe
+---@field path? string the file that could not be read or written
 ---@field status integer the exit status that it asks for
 local Failure = native.Failure
 

@@ -65,7 +65,8 @@ local function on_content(member, work, ...)
   local bytes = members.content(member)
   local ok, first, second = failure.try(work, bytes, ...)
   if not ok then
-    failure.raise("%s: %s", member.name, first.message)
+    first.message = member.name .. ": " .. first.message
+    error(first, 0)
   end
   return first, second
 end

@@ -206,11 +206,11 @@ end
 
 ---If a failure is about a source that is no longer what was added, raises one that names the call that added it.
 ---@param w pkgrun.Wheel
----@param message string
-function M.blame_source(w, message)
+---@param problem pkgrun.Failure
+function M.blame_source(w, problem)
   for _, name in ipairs(M.names(w)) do
     local member = w.members[name]
-    if member.source and message:find(member.source, 1, true) then
+    if member.source and member.source == problem.path then
       local now = file.stat(member.source)
       if not now or now.stamp ~= member.content.stamp then
         failure.raise_at(member.added_at, "%s %s after it was added as %s: add it once it is final, and keep it until "

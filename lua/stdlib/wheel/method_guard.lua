@@ -27,7 +27,7 @@ local function guarded(metatable, key, method)
     end
     local ok, result = failure.try(exact, self, ...)
     if not ok then
-      members.blame_source(self, result.message)
+      members.blame_source(self, result)
       error(result, 0)
     end
     return result

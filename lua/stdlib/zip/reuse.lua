@@ -186,22 +186,18 @@ function M.substitute(members)
   return found and substituted or nil
 end
 
----After a write has failed, forgets the archives to copy from that its message names.
+---If a write failed on an archive that it was to copy from, forgets that archive.
 ---@param members pkgrun.PlannedMember[] from `substitute`
----@param message string
----@return boolean any
-function M.distrust(members, message)
-  local blamed = {}
+---@param problem pkgrun.Failure
+---@return boolean forgotten
+function M.distrust(members, problem)
   for _, member in ipairs(members) do
-    local donor = member.key and member.entry and member.entry.archive.file.path
-    if donor and message:find(donor, 1, true) then
-      blamed[donor] = true
+    if member.key and member.entry and member.entry.archive.file.path == problem.path then
+      os.remove(index_of(problem.path))
+      return true
     end
   end
-  for donor in next, blamed do
-    os.remove(index_of(donor))
-  end
-  return next(blamed) ~= nil
+  return false
 end
 
 ---@param path string

@@ -118,7 +118,7 @@ local function write_reusing(path, planned, settings)
     local written, problem = failure.try(write_planned, path, substituted, settings)
     if written then
       return substituted
-    elseif not reuse.distrust(substituted, problem.message) then
+    elseif not reuse.distrust(substituted, problem) then
       error(problem, 0)
     end
   end
