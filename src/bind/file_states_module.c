@@ -4,13 +4,15 @@
 
 static const char CACHE[] = "pkgrun.DigestCache";
 
-// open(path, writable) -> cache
+// open(path, writable, sliced_suffix) -> cache
 static int open_cache(lua_State *L) {
     const char *path = bind_check_text(L, 1);
     bool writable = lua_toboolean(L, 2);
-    DigestCache *cache = lua_newuserdatauv(L, sizeof *cache, 0);
+    DigestCache *cache = lua_newuserdatauv(L, sizeof *cache, 1);
     *cache = (DigestCache){0};
     luaL_setmetatable(L, CACHE);
+    lua_pushstring(L, bind_check_text(L, 3));
+    lua_setiuservalue(L, -2, 1);
     digest_cache_open(cache, path, writable);
     return 1;
 }
@@ -29,12 +31,14 @@ static void push_state(lua_State *L, const FileState *state) {
 static int states(lua_State *L) {
     DigestCache *cache = luaL_checkudata(L, 1, CACHE);
     lua_settop(L, 3);
+    lua_getiuservalue(L, 1, 1);
+    const char *sliced_suffix = lua_tostring(L, -1);
     size_t count;
     const char **paths = bind_text_list(L, 2, &count);
     Progress progress = bind_progress(L, 3);
     FileState *found = bind_array(L, count, sizeof *found);
     Error error;
-    if (!file_states_read(cache, paths, count, found, progress, &error))
+    if (!file_states_read(cache, sliced_suffix, paths, count, found, progress, &error))
         bind_raise(L, &error);
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {

@@ -127,21 +127,19 @@ static void store_results(lua_State *L, int entries, const Unpacked *items, size
     }
 }
 
-// unpack(archive, entries, keep, paths?, progress?) -> spool?, the spool as a Content?
+// unpack(archive, entries, magic?, paths?, progress?) -> spool?, the spool as a Content?
 // Sets `sha256` on every entry, and `spool_offset` on those that went into the spool.
 static int unpack(lua_State *L) {
-    static const char *const KEEP_NAMES[] = {"nothing", "elf", "all", "files", NULL};
     luaL_checktype(L, 2, LUA_TTABLE);
-    Keep keep = (Keep)luaL_checkoption(L, 3, NULL, KEEP_NAMES);
+    const char *magic = luaL_optstring(L, 3, NULL);
     lua_settop(L, 5);
     size_t count = lua_rawlen(L, 2), path_count = count;
-    const char **paths = keep == KEEP_AS_FILE ? bind_text_list(L, 4, &path_count) : NULL;
+    const char **paths = lua_isnil(L, 4) ? NULL : bind_text_list(L, 4, &path_count);
     luaL_argcheck(L, path_count == count, 4, "one path for each entry expected");
     Unpacked *items = bind_array(L, count, sizeof *items);
     for (size_t i = 0; i < count; i++) {
         lua_rawgeti(L, 2, (lua_Integer)i + 1);
-        items[i] =
-            (Unpacked){.entry = to_entry(L, lua_gettop(L)), .keep = keep, .path = paths ? paths[i] : NULL};
+        items[i] = (Unpacked){to_entry(L, lua_gettop(L)), .path = paths ? paths[i] : NULL, .magic = magic};
         lua_pop(L, 1);
     }
     Content *archive = bind_open_content(L, 1);

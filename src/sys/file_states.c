@@ -14,6 +14,7 @@ enum { STAT_BATCH = 512, READ_SIZE = 64 * 1024 };
 
 typedef struct {
     const DigestCache *cache;
+    const char *sliced_suffix;
     const char *const *paths;
     FileState *states;
     size_t count;
@@ -28,13 +29,12 @@ static bool is_file(const FileState *state) {
     return state->kind == FOUND_FILE || state->kind == FOUND_EXECUTABLE;
 }
 
-// A wheel is the one large file that most steps make, and nothing needs its plain SHA-256.
-static bool is_wheel(const char *path) {
-    const char *suffix = strrchr(path, '.');
-    return suffix && strcmp(suffix, ".whl") == 0;
+static bool ends_with(const char *text, const char *suffix) {
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
-static void look_at(const DigestCache *cache, const char *path, FileState *state) {
+static void look_at(const Scan *scan, const char *path, FileState *state) {
     struct stat status;
     if (lstat(path, &status) != 0) {
         state->kind = errno == ENOENT || errno == ENOTDIR ? FOUND_NOTHING : FOUND_OTHER;
@@ -47,15 +47,15 @@ static void look_at(const DigestCache *cache, const char *path, FileState *state
     }
     state->kind = status.st_mode & 0111 ? FOUND_EXECUTABLE : FOUND_FILE;
     state->stamp = file_stamp(&status);
-    state->is_sliced = state->stamp.size > DIGEST_SLICE && is_wheel(path);
-    state->is_cached = digest_cache_find(cache, path, &state->stamp, &state->digest);
+    state->is_sliced = state->stamp.size > DIGEST_SLICE && ends_with(path, scan->sliced_suffix);
+    state->is_cached = digest_cache_find(scan->cache, path, &state->stamp, &state->digest);
 }
 
 static bool look_at_batch(void *context, size_t batch, unsigned worker, Error *error) {
     Scan *scan = context;
     (void)worker, (void)error;
     for (size_t i = batch * STAT_BATCH; i < scan->count && i < (batch + 1) * STAT_BATCH; i++)
-        look_at(scan->cache, scan->paths[i], &scan->states[i]);
+        look_at(scan, scan->paths[i], &scan->states[i]);
     return true;
 }
 
@@ -141,12 +141,12 @@ static void add_link_text(const char *path, FileState *state) {
     state->digest = hasher_finish(&hasher);
 }
 
-bool file_states_read(DigestCache *cache, const char *const *paths, size_t count, FileState *states,
-                      Progress progress, Error *error) {
+bool file_states_read(DigestCache *cache, const char *sliced_suffix, const char *const *paths, size_t count,
+                      FileState *states, Progress progress, Error *error) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     int64_t now_ns = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-    Scan scan = {.cache = cache, .paths = paths, .states = states, .count = count, .progress = progress};
+    Scan scan = {cache, sliced_suffix, paths, states, count, .progress = progress};
     scan.unknown = calloc(count + 1, sizeof *scan.unknown);
     if (!scan.unknown)
         return fail_memory(error);

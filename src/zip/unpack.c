@@ -4,7 +4,6 @@
 #include "sys/atomic_file.h"
 #include "zip/inflate.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
@@ -63,13 +62,12 @@ static bool reserve_in_spool(Unpacking *unpacking, Unpacked *item, Error *error)
 }
 
 static bool wants_spool(const Unpacked *item, const void *start, size_t size) {
-    return item->keep == KEEP_IN_SPOOL ||
-           (item->keep == KEEP_IF_ELF && size >= SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0);
+    return item->magic && size >= strlen(item->magic) && memcmp(start, item->magic, strlen(item->magic)) == 0;
 }
 
 static bool keep_bytes(Destination *to, const void *bytes, size_t size, Error *error) {
     Unpacked *item = to->item;
-    if (item->keep == KEEP_AS_FILE)
+    if (item->path)
         return file_write_all(to->file.fd, item->path, bytes, size, error);
     if (to->written == 0 && wants_spool(item, bytes, size) && !reserve_in_spool(to->unpacking, item, error))
         return false;
@@ -100,8 +98,7 @@ static bool unpack_one(void *context, size_t index, unsigned worker, Error *erro
     Unpacking *unpacking = context;
     Unpacked *item = unpacking->order[index];
     Destination to = {.unpacking = unpacking, .item = item, .worker = worker};
-    bool to_file = item->keep == KEEP_AS_FILE;
-    if (to_file && !atomic_file_open(&to.file, item->path, item->entry.mode, error))
+    if (item->path && !atomic_file_open(&to.file, item->path, item->entry.mode, error))
         return false;
     hasher_start(&to.hasher);
     Receiver receiver = {take_bytes, count_bytes, &to};
@@ -110,7 +107,7 @@ static bool unpack_one(void *context, size_t index, unsigned worker, Error *erro
         return false;
     }
     item->digest = hasher_finish(&to.hasher);
-    return !to_file || atomic_file_commit(&to.file, error);
+    return !item->path || atomic_file_commit(&to.file, error);
 }
 
 // Inflating a member cannot be shared between cores, so the largest must not start last.

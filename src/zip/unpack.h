@@ -16,12 +16,10 @@ typedef struct {
 
 void spool_close(Spool *spool);
 
-typedef enum { KEEP_NOTHING, KEEP_IF_ELF, KEEP_IN_SPOOL, KEEP_AS_FILE } Keep;
-
 typedef struct {
     Entry entry;
-    Keep keep;
-    const char *path; // for KEEP_AS_FILE, written by rename with the entry's mode
+    const char *path;  // if set, it is written there by rename, with the entry's mode
+    const char *magic; // if set, it is spooled when it starts with these bytes, of which there are up to 4
     // Results:
     Digest digest;
     bool spooled;

@@ -69,6 +69,16 @@ releases.describe("the state that release %s wrote #slow", function(release)
     assert.equal("notes/mine.txt pkg/a.py pkg/old.py r.lua\n", project_files())
   end)
 
+  it("lets --clean remove a wheel that is hashed in slices, unless the user has changed it", function()
+    box:write(SOURCES)
+    box:ok "head -c 3000000 /dev/urandom >pkg/weights"
+    released()
+    released "-DVERSION=2"
+    box:ok { "sh", "-c", [[touch dist/* && echo >>"$0"]], CPU_WHEEL }
+    today "--clean"
+    assert.same({ CPU_WHEEL:match "[^/]+$" }, box:files "dist")
+  end)
+
   it("lets --clean remove the files of one step", function()
     build_variants()
     today("--clean", "wheel")

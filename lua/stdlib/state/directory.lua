@@ -13,6 +13,9 @@ local M = {}
 
 local FORMAT = 3
 local SUFFIX = ".v3" -- so that older records are known without being read
+-- A wheel is the one large file that most steps make, and nothing needs its plain SHA-256, so all cores hash it in
+-- slices. Stored records and digests depend on this choice.
+local SLICED = ".whl"
 local MOST_FILE_NAME = 100
 local SLASH = ("/"):byte()
 
@@ -191,7 +194,7 @@ end
 ---@param writable boolean
 function State:open(variant, writable)
   self.variant, self.variant_id, self.writable = variant, variant_id(variant), writable
-  self.cache = file_states.open(self.dir .. "/digests", writable)
+  self.cache = file_states.open(self.dir .. "/digests", writable, SLICED)
   self:list_records()
 end
 

@@ -83,14 +83,14 @@ end
 
 ---@param archive pkgrun.Archive
 ---@param entries pkgrun.Entry[]
----@param keep "nothing"|"elf"|"all"|"files"
----@param targets? string[] for "files"
-local function inflate(archive, entries, keep, targets)
+---@param magic? string those that start so go to temporary space
+---@param targets? string[] the files to write them to
+local function inflate(archive, entries, magic, targets)
   if #entries == 0 then
     return
   end
   local label = (targets and "unpacking " or "reading ") .. paths.basename(archive.path)
-  local handle, spool = native.unpack(archive.file, entries, keep, targets, progress.start(label))
+  local handle, spool = native.unpack(archive.file, entries, magic, targets, progress.start(label))
   if not handle then
     return
   end
@@ -104,8 +104,8 @@ end
 
 ---@param entries pkgrun.Entry[]
 ---@param missing "sha256"|"content"
----@param keep "nothing"|"all"
-local function inflate_lacking(entries, missing, keep)
+---@param magic? string
+local function inflate_lacking(entries, missing, magic)
   local archives, lacking = {}, {}
   for _, entry in ipairs(entries) do
     if not entry[missing] then
@@ -116,7 +116,7 @@ local function inflate_lacking(entries, missing, keep)
     end
   end
   for _, archive in ipairs(archives) do
-    inflate(archive, lacking[archive], keep)
+    inflate(archive, lacking[archive], magic)
   end
 end
 
@@ -124,7 +124,7 @@ end
 ---@param archive pkgrun.Archive
 function M.scan(archive)
   if not archive.scanned then
-    inflate(archive, tables.filter(archive.entries, function(entry) return not entry.content end), "elf")
+    inflate(archive, tables.filter(archive.entries, function(entry) return not entry.content end), "\127ELF")
     archive.scanned = true
   end
 end
@@ -132,13 +132,13 @@ end
 ---Verifies the entries, of any archives, that have not been verified yet, and sets their `sha256`.
 ---@param entries pkgrun.Entry[]
 function M.verify(entries)
-  inflate_lacking(entries, "sha256", "nothing")
+  inflate_lacking(entries, "sha256")
 end
 
 ---Sets `content` on all of these entries, in temporary space.
 ---@param entries pkgrun.Entry[]
 function M.spool(entries)
-  inflate_lacking(entries, "content", "all")
+  inflate_lacking(entries, "content", "")
 end
 
 ---@param entry pkgrun.Entry
@@ -206,7 +206,7 @@ function M.extract(archive, dir, entries)
   trace.will_write(targets)
   check_no_links(dir, entries)
   M.verify(entries)
-  inflate(archive, entries, "files", targets)
+  inflate(archive, entries, nil, targets)
   trace.wrote(targets)
   return targets
 end

@@ -132,7 +132,7 @@ static void a_journal_of_outdated_entries_shrinks(void **state) {
 static Digest digest_of_file(DigestCache *cache) {
     FileState found = {0};
     Error error;
-    assert_true(file_states_read(cache, (const char *[]){path}, 1, &found, (Progress){0}, &error));
+    assert_true(file_states_read(cache, ".sliced", (const char *[]){path}, 1, &found, (Progress){0}, &error));
     return found.digest;
 }
 
