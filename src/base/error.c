@@ -35,6 +35,10 @@ Error *error_format_errno(Error *error, const char *format, ...) {
     return error_set_path(error, NULL);
 }
 
+Error *error_cannot(Error *error, const char *action, const char *path) {
+    return error_set_path(error_format_errno(error, "cannot %s %s", action, path), path);
+}
+
 void error_prepend(Error *error, const char *format, ...) {
     const Error cause = *error;
     va_list arguments;

@@ -17,6 +17,8 @@ Error *error_format(Error *error, const char *format, ...) PRINTF_LIKE(2);
 Error *error_format_errno(Error *error, const char *format, ...) PRINTF_LIKE(2);
 void error_prepend(Error *error, const char *format, ...) PRINTF_LIKE(2);
 Error *error_set_path(Error *error, const char *path);
+// After a system call on a file: "cannot ACTION PATH: " and errno's text.
+Error *error_cannot(Error *error, const char *action, const char *path);
 
 // Each of these is false, for `return fail(error, ...)`. They are macros so that analysers see that too.
 #define fail(error, ...) (error_format(error, __VA_ARGS__), false)
@@ -24,9 +26,7 @@ Error *error_set_path(Error *error, const char *path);
 #define fail_errno(error, ...) (error_format_errno(error, __VA_ARGS__), false)
 // For a failure that one file is to blame for.
 #define fail_about(error, path, ...) (error_set_path(error_format(error, __VA_ARGS__), path), false)
-// The same after a system call: "cannot ACTION PATH: " and errno's text.
-#define fail_to(error, action, path)                                                                         \
-    (error_set_path(error_format_errno(error, "cannot %s %s", action, path), path), false)
+#define fail_to(error, action, path) (error_cannot(error, action, path), false)
 // Puts context and ": " before the message that a callee left.
 #define fail_within(error, ...) (error_prepend(error, __VA_ARGS__), false)
 #define fail_memory(error) fail(error, "out of memory")

@@ -35,10 +35,6 @@ _Noreturn void bind_raise(lua_State *L, const Error *error) {
     abort(); // lua_error does not return, but is not declared so
 }
 
-void bind_raise_memory(lua_State *L) {
-    bind_raise(L, &(Error){.message = "out of memory"});
-}
-
 typedef struct {
     void (*release)(void *block);
     double block[]; // as aligned as Lua keeps userdata
@@ -94,17 +90,19 @@ void bind_class(lua_State *L, const char *name, const luaL_Reg *methods) {
     lua_pop(L, 1);
 }
 
+void *bind_object(lua_State *L, const char *name, size_t size) {
+    void *object = memset(lua_newuserdatauv(L, size, 1), 0, size);
+    luaL_setmetatable(L, name);
+    return object;
+}
+
 const char *bind_check_text(lua_State *L, int index) {
-    size_t length;
-    const char *text = lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : NULL;
-    Error error;
-    if (!text)
-        error_format(&error, "expected a string, not %s", luaL_typename(L, index));
-    else if (strlen(text) != length)
-        error_format(&error, "a name or argument cannot hold a NUL byte, but one follows \"%.200s\"", text);
-    else
-        return text;
-    bind_raise(L, &error);
+    if (lua_type(L, index) != LUA_TSTRING)
+        bind_fail(L, "expected a string, not %s", luaL_typename(L, index));
+    const char *text = lua_tostring(L, index);
+    if (strlen(text) != lua_rawlen(L, index))
+        bind_fail(L, "a name or argument cannot hold a NUL byte, but one follows \"%.200s\"", text);
+    return text;
 }
 
 const char *bind_text_field(lua_State *L, int table, const char *key) {

@@ -29,6 +29,8 @@ Buffer *bind_buffer(lua_State *L);
 
 // Registers the metatable of a kind of userdata. `methods` may include metamethods.
 void bind_class(lua_State *L, const char *name, const luaL_Reg *methods);
+// Pushes a zeroed userdata of that kind, with room for one user value.
+void *bind_object(lua_State *L, const char *name, size_t size);
 
 // How the chunk name of every embedded module starts, which tells our frames from a recipe's.
 #define BIND_CHUNK_PREFIX "=pkgrun."
@@ -36,7 +38,10 @@ void bind_class(lua_State *L, const char *name, const luaL_Reg *methods);
 int bind_push_where(lua_State *L);
 // Raises the error as a failure (see failure.lua) at the recipe's current line.
 _Noreturn void bind_raise(lua_State *L, const Error *error);
-_Noreturn void bind_raise_memory(lua_State *L);
+// The same as fail() and fail_errno(), for a binding's own errors.
+#define bind_fail(L, ...) bind_raise(L, error_format(&(Error){0}, __VA_ARGS__))
+#define bind_fail_errno(L, ...) bind_raise(L, error_format_errno(&(Error){0}, __VA_ARGS__))
+#define bind_raise_memory(L) bind_fail(L, "out of memory")
 
 // A string without NUL bytes, which a system call would silently cut short.
 const char *bind_check_text(lua_State *L, int index);

@@ -29,11 +29,9 @@ static void push_info(lua_State *L, mode_t mode, const FileStamp *stamp) {
 }
 
 static int check_call(lua_State *L, int result, const char *action, const char *path) {
-    if (result == 0)
-        return 0;
-    Error error;
-    error_format_errno(&error, "cannot %s %s", action, path);
-    bind_raise(L, &error);
+    if (result != 0)
+        bind_raise(L, error_cannot(&(Error){0}, action, path));
+    return 0;
 }
 
 static int stat_with(lua_State *L, int (*ask)(const char *, struct stat *)) {
@@ -180,10 +178,9 @@ static int remove_empty(lua_State *L) {
 // rename(from, to) -> false if they are on different file systems
 static int rename_path(lua_State *L) {
     const char *from = bind_check_text(L, 1), *to = bind_check_text(L, 2);
-    const char *both = lua_pushfstring(L, "%s to %s", from, to);
     int result = rename(from, to);
     if (result != 0 && errno != EXDEV)
-        check_call(L, result, "move", both);
+        bind_fail_errno(L, "cannot move %s to %s", from, to);
     lua_pushboolean(L, result == 0);
     return 1;
 }
@@ -225,7 +222,8 @@ static int change_directory(lua_State *L) {
 
 static int current_directory(lua_State *L) {
     char path[PATH_MAX];
-    check_call(L, getcwd(path, sizeof path) ? 0 : -1, "find", "the current directory");
+    if (!getcwd(path, sizeof path))
+        bind_fail_errno(L, "cannot find the current directory");
     lua_pushstring(L, path);
     return 1;
 }

@@ -8,9 +8,7 @@ static const char CACHE[] = "pkgrun.DigestCache";
 static int open_cache(lua_State *L) {
     const char *path = bind_check_text(L, 1);
     bool writable = lua_toboolean(L, 2);
-    DigestCache *cache = lua_newuserdatauv(L, sizeof *cache, 1);
-    *cache = (DigestCache){0};
-    luaL_setmetatable(L, CACHE);
+    DigestCache *cache = bind_object(L, CACHE, sizeof *cache);
     lua_pushstring(L, bind_check_text(L, 3));
     lua_setiuservalue(L, -2, 1);
     digest_cache_open(cache, path, writable);

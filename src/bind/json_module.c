@@ -21,9 +21,7 @@ static void release_document(void *block) {
 }
 
 _Noreturn static void refuse(lua_State *L, const char *reason) {
-    Error error;
-    error_format(&error, "cannot write as JSON: %s", reason);
-    bind_raise(L, &error);
+    bind_fail(L, "cannot write as JSON: %s", reason);
 }
 
 static bool is_list(lua_State *L, int table) {
@@ -146,11 +144,8 @@ static int decode(lua_State *L) {
     Document *document = bind_guard(L, sizeof *document, release_document);
     json_error_t problem;
     document->root = json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &problem);
-    if (!document->root) {
-        Error error;
-        error_format(&error, "%s:%d: not valid JSON: %s", name, problem.line, problem.text);
-        bind_raise(L, &error);
-    }
+    if (!document->root)
+        bind_fail(L, "%s:%d: not valid JSON: %s", name, problem.line, problem.text);
     push_value(L, document->root);
     return 1;
 }

@@ -55,9 +55,7 @@ static int start(lua_State *L) {
                        .capture_errors = bind_boolean_field(L, 4, "capture_errors")};
     command.arguments = bind_text_list(L, 2, NULL);
     command.environment = lua_isnil(L, 3) ? (const char **)environ : bind_text_list(L, 3, NULL);
-    Process *process = lua_newuserdatauv(L, sizeof *process, 0);
-    *process = (Process){0};
-    luaL_setmetatable(L, "pkgrun.Process");
+    Process *process = bind_object(L, "pkgrun.Process", sizeof *process);
     Error error;
     if (!process_start(process, &command, &error)) {
         process_free(process);

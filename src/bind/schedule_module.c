@@ -72,9 +72,7 @@ static int open_schedule(lua_State *L) {
     lua_Integer limit = luaL_checkinteger(L, 3);
     luaL_argcheck(L, limit > 0, 3, "must be positive");
     bool keep_going = lua_toboolean(L, 4);
-    Schedule *schedule = lua_newuserdatauv(L, sizeof *schedule, 1);
-    *schedule = (Schedule){0};
-    luaL_setmetatable(L, SCHEDULE);
+    Schedule *schedule = bind_object(L, SCHEDULE, sizeof *schedule);
     Graph graph;
     Order steps;
     Error error;

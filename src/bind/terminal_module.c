@@ -31,9 +31,7 @@ static int close_stream(lua_State *L) {
 
 // reserve_output() -> file: the caller gets standard output to itself, and all others get standard error
 static int reserve_output(lua_State *L) {
-    luaL_Stream *stream = lua_newuserdatauv(L, sizeof *stream, 0);
-    *stream = (luaL_Stream){0};
-    luaL_setmetatable(L, LUA_FILEHANDLE);
+    luaL_Stream *stream = bind_object(L, LUA_FILEHANDLE, sizeof *stream);
     int fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (fd < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0 || !(stream->f = fdopen(fd, "w"))) {
         Error error;

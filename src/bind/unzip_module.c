@@ -98,20 +98,11 @@ static int close_spool(lua_State *L) {
     return 0;
 }
 
-static Spool *push_spool(lua_State *L) {
-    Spool *spool = memset(lua_newuserdatauv(L, sizeof *spool, 0), 0, sizeof *spool);
-    luaL_setmetatable(L, SPOOL);
-    return spool;
-}
-
 // The stamp keeps a Content that outlives its spool from reading whatever file gets the descriptor next.
 static void push_spool_content(lua_State *L, const Spool *spool) {
     struct stat status;
-    Error error;
-    if (fstat(spool->fd, &status) != 0) {
-        error_format_errno(&error, "cannot examine a temporary file");
-        bind_raise(L, &error);
-    }
+    if (fstat(spool->fd, &status) != 0)
+        bind_fail_errno(L, "cannot examine a temporary file");
     FileStamp stamp = file_stamp(&status);
     bind_push_file(L, spool->path, &stamp);
 }
@@ -144,7 +135,7 @@ static int unpack(lua_State *L) {
     }
     Content *archive = bind_open_content(L, 1);
     Progress progress = bind_progress(L, 5);
-    Spool *spool = push_spool(L);
+    Spool *spool = bind_object(L, SPOOL, sizeof *spool);
     Error error;
     if (!unpack_entries(archive, items, count, spool, progress, &error)) {
         spool_close(spool);

@@ -21,10 +21,8 @@ static size_t check_slot(lua_State *L, const Workers *workers) {
 // open(count) -> workers
 static int open_workers(lua_State *L) {
     size_t count = (size_t)luaL_checkinteger(L, 1);
-    Workers *workers = lua_newuserdatauv(L, sizeof *workers, 0);
+    Workers *workers = bind_object(L, WORKERS, sizeof *workers);
     Error error;
-    *workers = (Workers){0};
-    luaL_setmetatable(L, WORKERS);
     if (!workers_open(workers, count, &error))
         bind_raise(L, &error);
     return 1;

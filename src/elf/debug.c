@@ -3,7 +3,6 @@
 #include "elf/strip.h"
 
 #include <libdeflate.h>
-#include <stdlib.h>
 #include <string.h>
 
 // Debuggers match addresses by the segments, so these stay, with nothing in the file behind them.
@@ -31,25 +30,18 @@ static bool lay_out(ElfPlan *plan, Error *error) {
     return elf_plan_write_headers(plan, error);
 }
 
-static bool checksum(const Content *content, uint32_t *crc, Error *error) {
-    enum { CHUNK_SIZE = 1 << 18 };
-    char *chunk = malloc(CHUNK_SIZE);
-    bool ok = chunk || fail_memory(error);
-    for (uint64_t at = 0; ok && at < content->pieces.size; at += CHUNK_SIZE) {
-        size_t size = (size_t)elf_min(content->pieces.size - at, CHUNK_SIZE);
-        ok = content_read(content, at, chunk, size, error);
-        if (ok)
-            *crc = libdeflate_crc32(*crc, chunk, size);
-    }
-    free(chunk);
-    return ok;
+static bool add_to_crc(void *context, const void *bytes, size_t size, Error *error) {
+    (void)error;
+    uint32_t *crc = context;
+    *crc = libdeflate_crc32(*crc, bytes, size);
+    return true;
 }
 
 bool elf_split_debug(const ElfFile *file, const char *name, Pieces *debug, Buffer *link, Error *error) {
     ElfPlan plan;
     uint32_t crc = 0;
-    bool ok =
-        elf_plan_start(&plan, file, error) && lay_out(&plan, error) && checksum(&plan.content, &crc, error);
+    bool ok = elf_plan_start(&plan, file, error) && lay_out(&plan, error) &&
+              content_stream(&plan.content, 0, plan.content.pieces.size, add_to_crc, &crc, error);
     if (ok) {
         size_t length = strlen(name);
         buffer_append(link, name, length);

@@ -93,7 +93,7 @@ static bool name_temporary(AtomicFile *file, Error *error) {
             file->temporary = name;
             return true;
         }
-        (void)fail_to(error, "write", file->path);
+        error_cannot(error, "write", file->path);
         if (error->code == EEXIST && !remove_if_abandoned(name))
             attempt++;
         free(name);

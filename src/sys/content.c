@@ -5,13 +5,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
-
-enum { SAVE_BLOCK = 256 * 1024 };
-
-static uint64_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
 
 static void append(Pieces *pieces, PieceKind kind, uint64_t from, uint64_t length) {
     if (length == 0 || pieces->failed)
@@ -54,7 +49,7 @@ static Piece piece_at(const Pieces *pieces, uint64_t offset, uint64_t length) {
     }
     const Piece *piece = &pieces->items[low];
     uint64_t skipped = offset - piece->start;
-    return (Piece){piece->kind, offset, piece->from + skipped, smaller(piece->length - skipped, length)};
+    return (Piece){piece->kind, offset, piece->from + skipped, MIN(piece->length - skipped, length)};
 }
 
 static bool holds(const Pieces *pieces, uint64_t offset, uint64_t length) {
@@ -140,25 +135,28 @@ bool content_verify(const Content *content, Error *error) {
     return check_stamp(content, &status, error);
 }
 
-static bool write_blocks(const Content *content, const AtomicFile *file, char *block, Error *error) {
-    for (uint64_t offset = 0; offset < content->pieces.size; offset += SAVE_BLOCK) {
-        size_t size = (size_t)smaller(SAVE_BLOCK, content->pieces.size - offset);
-        if (!content_read(content, offset, block, size, error) ||
-            !file_write_all(file->fd, file->path, block, size, error))
+bool content_stream(const Content *content, uint64_t start, uint64_t end, Consumer consume, void *context,
+                    Error *error) {
+    char block[65536];
+    for (uint64_t offset = start; offset < end; offset += sizeof block) {
+        size_t size = (size_t)MIN(end - offset, sizeof block);
+        if (!content_read(content, offset, block, size, error) || !consume(context, block, size, error))
             return false;
     }
-    return true;
+    return content_verify(content, error);
+}
+
+static bool write_block(void *context, const void *bytes, size_t size, Error *error) {
+    const AtomicFile *file = context;
+    return file_write_all(file->fd, file->path, bytes, size, error);
 }
 
 bool content_save(const Content *content, const char *path, mode_t mode, Error *error) {
-    char *block = malloc(SAVE_BLOCK);
-    if (!block)
-        return fail_memory(error);
     AtomicFile file = {0};
-    bool ok = atomic_file_open(&file, path, mode, error) && write_blocks(content, &file, block, error) &&
-              content_verify(content, error) && atomic_file_commit(&file, error);
+    bool ok = atomic_file_open(&file, path, mode, error) &&
+              content_stream(content, 0, content->pieces.size, write_block, &file, error) &&
+              atomic_file_commit(&file, error);
     atomic_file_discard(&file);
-    free(block);
     return ok;
 }
 

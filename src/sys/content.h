@@ -50,6 +50,10 @@ bool content_open(Content *content, Error *error);
 bool content_read(const Content *content, uint64_t offset, void *bytes, size_t size, Error *error);
 // Fails if the source changed since it was stamped. Call it after the last read.
 bool content_verify(const Content *content, Error *error);
+// Gives a range of an open content to `consume`, block by block, and then verifies the source.
+typedef bool (*Consumer)(void *context, const void *bytes, size_t size, Error *error);
+bool content_stream(const Content *content, uint64_t start, uint64_t end, Consumer consume, void *context,
+                    Error *error);
 // Writes an open content to `path` by rename.
 bool content_save(const Content *content, const char *path, mode_t mode, Error *error);
 // Closes the source. It can be opened again.

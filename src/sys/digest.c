@@ -5,7 +5,6 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/evp.h>
 #include <openssl/sha.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,34 +54,20 @@ Digest digest_bytes(const void *bytes, size_t size) {
     return hasher_finish(&hasher);
 }
 
-typedef bool (*Consumer)(void *context, const void *bytes, size_t size, Error *error);
-
 typedef struct {
     const Content *content;
     uint64_t start, end;
 } Range;
 
-static bool for_each_block(Range range, Consumer consume, void *context, Error *error) {
-    char block[65536];
-    for (uint64_t offset = range.start; offset < range.end; offset += sizeof block) {
-        size_t size = range.end - offset < sizeof block ? (size_t)(range.end - offset) : sizeof block;
-        if (!content_read(range.content, offset, block, size, error) || !consume(context, block, size, error))
-            return false;
-    }
-    return content_verify(range.content, error);
-}
-
 typedef struct {
     Range *ranges;
     size_t count;
     Digest *digests; // one for each range
-    Progress progress;
-    uint64_t total;
-    _Atomic uint64_t done;
+    Meter meter;
 } Hashing;
 
 typedef struct {
-    Hashing *hashing;
+    Meter *meter;
     unsigned worker;
     Hasher hasher;
 } HashingOne;
@@ -90,11 +75,8 @@ typedef struct {
 static bool hash_block(void *context, const void *bytes, size_t size, Error *error) {
     (void)error;
     HashingOne *one = context;
-    Hashing *hashing = one->hashing;
     hasher_add(&one->hasher, bytes, size);
-    uint64_t done = atomic_fetch_add(&hashing->done, size) + size;
-    if (one->worker == 0 && hashing->progress.report)
-        hashing->progress.report(hashing->progress.context, done, hashing->total);
+    meter_add(one->meter, size, one->worker);
     return true;
 }
 
@@ -103,10 +85,10 @@ static bool hash_range(void *context, size_t index, unsigned worker, Error *erro
     Hashing *hashing = context;
     const Range *range = &hashing->ranges[index];
     Content own = *range->content;
-    HashingOne one = {.hashing = hashing, .worker = worker};
+    HashingOne one = {.meter = &hashing->meter, .worker = worker};
     hasher_start(&one.hasher);
-    bool ok = content_open(&own, error) &&
-              for_each_block((Range){&own, range->start, range->end}, hash_block, &one, error);
+    bool ok =
+        content_open(&own, error) && content_stream(&own, range->start, range->end, hash_block, &one, error);
     hashing->digests[index] = hasher_finish(&one.hasher);
     if (!range->content->is_open)
         content_close(&own);
@@ -115,17 +97,15 @@ static bool hash_range(void *context, size_t index, unsigned worker, Error *erro
 
 static bool hash_ranges(Hashing *hashing, Error *error) {
     for (size_t i = 0; i < hashing->count; i++)
-        hashing->total += hashing->ranges[i].end - hashing->ranges[i].start;
-    if (!threads_for_each(hashing->count, hash_range, hashing, error))
-        return false;
-    if (hashing->progress.report)
-        hashing->progress.report(hashing->progress.context, hashing->total, hashing->total);
-    return true;
+        hashing->meter.total += hashing->ranges[i].end - hashing->ranges[i].start;
+    bool ok = threads_for_each(hashing->count, hash_range, hashing, error);
+    meter_finish(&hashing->meter);
+    return ok;
 }
 
 bool digest_contents(const Content *contents, size_t count, Digest *digests, Progress progress,
                      Error *error) {
-    Hashing hashing = {calloc(count + 1, sizeof(Range)), count, digests, progress, 0, 0};
+    Hashing hashing = {calloc(count + 1, sizeof(Range)), count, digests, {.progress = progress}};
     if (!hashing.ranges)
         return fail_memory(error);
     for (size_t i = 0; i < count; i++)
@@ -156,8 +136,10 @@ bool digest_sliced(const Content *contents, size_t count, Digest *digests, Progr
     size_t slices = 0;
     for (size_t i = 0; i < count; i++)
         slices += count_slices(&contents[i]);
-    Hashing hashing = {
-        calloc(slices + 1, sizeof(Range)), slices, calloc(slices + 1, sizeof(Digest)), progress, 0, 0};
+    Hashing hashing = {calloc(slices + 1, sizeof(Range)),
+                       slices,
+                       calloc(slices + 1, sizeof(Digest)),
+                       {.progress = progress}};
     bool ok = hashing.ranges && hashing.digests ? hash_slices(&hashing, contents, count, digests, error)
                                                 : fail_memory(error);
     free(hashing.ranges);
@@ -174,7 +156,7 @@ bool digest_named(const char *algorithm, const Content *content, unsigned char d
     const EVP_MD *kind = EVP_get_digestbyname(algorithm);
     EVP_MD_CTX *context = EVP_MD_CTX_new();
     bool ok = kind && context && EVP_DigestInit_ex(context, kind, NULL)
-                  ? for_each_block((Range){content, 0, content->pieces.size}, update_named, context, error)
+                  ? content_stream(content, 0, content->pieces.size, update_named, context, error)
                   : fail(error, "this libcrypto cannot compute %s", algorithm);
     ok = ok && (EVP_DigestFinal_ex(context, digest, size) || fail(error, "libcrypto failed while hashing"));
     EVP_MD_CTX_free(context);

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -20,18 +19,11 @@ typedef struct {
     size_t count;
     size_t *unknown; // the positions of the files to hash
     size_t unknown_count;
-    Progress progress;
-    uint64_t total;
-    _Atomic uint64_t done;
+    Meter meter;
 } Scan;
 
 static bool is_file(const FileState *state) {
     return state->kind == FOUND_FILE || state->kind == FOUND_EXECUTABLE;
-}
-
-static bool ends_with(const char *text, const char *suffix) {
-    size_t length = strlen(text), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
 static void look_at(const Scan *scan, const char *path, FileState *state) {
@@ -47,7 +39,8 @@ static void look_at(const Scan *scan, const char *path, FileState *state) {
     }
     state->kind = status.st_mode & 0111 ? FOUND_EXECUTABLE : FOUND_FILE;
     state->stamp = file_stamp(&status);
-    state->is_sliced = state->stamp.size > DIGEST_SLICE && ends_with(path, scan->sliced_suffix);
+    const char *suffix = strrchr(path, '.');
+    state->is_sliced = state->stamp.size > DIGEST_SLICE && suffix && strcmp(suffix, scan->sliced_suffix) == 0;
     state->is_cached = digest_cache_find(scan->cache, path, &state->stamp, &state->digest);
 }
 
@@ -68,9 +61,7 @@ static bool hash_open_file(Scan *scan, int fd, FileState *state, unsigned worker
     while ((size = read(fd, block, sizeof block)) > 0) {
         length += (uint64_t)size;
         hasher_add(&hasher, block, (size_t)size);
-        uint64_t done = atomic_fetch_add(&scan->done, (uint64_t)size) + (uint64_t)size;
-        if (worker == 0 && scan->progress.report && done < scan->total)
-            scan->progress.report(scan->progress.context, done, scan->total);
+        meter_add(&scan->meter, (uint64_t)size, worker);
     }
     struct stat status;
     if (size < 0 || fstat(fd, &status) != 0)
@@ -85,8 +76,9 @@ static bool hash_open_file(Scan *scan, int fd, FileState *state, unsigned worker
 static bool hash_in_slices(const Scan *scan, const char *path, int fd, FileState *state, Error *error) {
     Content content = {.path = path, .stamp = state->stamp, .stamped = true, .is_open = true, .fd = fd};
     pieces_copy(&content.pieces, 0, state->stamp.size);
-    bool hashed = content.pieces.failed ? fail_memory(error)
-                                        : digest_sliced(&content, 1, &state->digest, scan->progress, error);
+    bool hashed = content.pieces.failed
+                      ? fail_memory(error)
+                      : digest_sliced(&content, 1, &state->digest, scan->meter.progress, error);
     pieces_free(&content.pieces);
     state->is_steady = hashed;
     return hashed || !content_verify(&content, error); // that it has changed meanwhile is no error
@@ -118,7 +110,7 @@ static bool hash_all_unknown(Scan *scan, Error *error) {
             continue;
         if (!state->is_sliced) {
             scan->unknown[scan->unknown_count++] = i;
-            scan->total += state->stamp.size;
+            scan->meter.total += state->stamp.size;
         } else if (!hash_path(scan, i, 0, error)) {
             return false;
         }
@@ -126,8 +118,7 @@ static bool hash_all_unknown(Scan *scan, Error *error) {
     if (scan->unknown_count == 0)
         return true;
     bool hashed = threads_for_each(scan->unknown_count, hash_unknown, scan, error);
-    if (scan->progress.report)
-        scan->progress.report(scan->progress.context, scan->total, scan->total);
+    meter_finish(&scan->meter);
     return hashed;
 }
 
@@ -146,7 +137,7 @@ bool file_states_read(DigestCache *cache, const char *sliced_suffix, const char 
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     int64_t now_ns = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-    Scan scan = {cache, sliced_suffix, paths, states, count, .progress = progress};
+    Scan scan = {cache, sliced_suffix, paths, states, count, .meter = {.progress = progress}};
     scan.unknown = calloc(count + 1, sizeof *scan.unknown);
     if (!scan.unknown)
         return fail_memory(error);

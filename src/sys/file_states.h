@@ -23,8 +23,8 @@ typedef struct {
 } FileState;
 
 // Fills a zeroed state for each path, on all cores, reading only the files that the cache does not know.
-// A file gets a sliced digest if it is over one slice long and its name ends with `sliced_suffix`. A cache
-// does not record which digests are sliced, so it must always be used with the same suffix.
+// A file gets a sliced digest if it is over one slice long and `sliced_suffix` starts at its last dot. A
+// cache does not record which digests are sliced, so it must always be used with the same suffix.
 bool file_states_read(DigestCache *cache, const char *sliced_suffix, const char *const *paths, size_t count,
                       FileState *states, Progress progress, Error *error);
 

@@ -101,3 +101,14 @@ bool threads_for_each(size_t count, Task task, void *context, Error *error) {
         pthread_join(threads[--started], NULL);
     return batch.failed_index == count;
 }
+
+void meter_add(Meter *meter, uint64_t size, unsigned worker) {
+    uint64_t done = atomic_fetch_add(&meter->done, size) + size;
+    if (worker == 0 && meter->progress.report && done < meter->total)
+        meter->progress.report(meter->progress.context, done, meter->total);
+}
+
+void meter_finish(const Meter *meter) {
+    if (meter->progress.report)
+        meter->progress.report(meter->progress.context, meter->total, meter->total);
+}

@@ -25,4 +25,15 @@ typedef struct {
     void *context;
 } Progress;
 
+// The progress of tasks that run side by side.
+typedef struct {
+    Progress progress;
+    uint64_t total;
+    _Atomic uint64_t done;
+} Meter;
+
+void meter_add(Meter *meter, uint64_t size, unsigned worker);
+// Reports that all is done, which the task that ends last may not have been able to.
+void meter_finish(const Meter *meter);
+
 #endif

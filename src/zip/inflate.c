@@ -40,8 +40,8 @@ static bool account(Reading *reading, const void *bytes, size_t size, Error *err
         return damaged(reading, TOO_LONG, error);
     reading->produced += size;
     reading->crc = libdeflate_crc32(reading->crc, bytes, size);
-    if (reading->receiver.count)
-        reading->receiver.count(reading->receiver.context, size);
+    if (reading->receiver.meter)
+        meter_add(reading->receiver.meter, size, reading->receiver.worker);
     return true;
 }
 

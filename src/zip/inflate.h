@@ -3,6 +3,7 @@
 #define PKGRUN_ZIP_INFLATE_H
 
 #include "sys/content.h"
+#include "sys/threads.h"
 #include "zip/directory.h"
 
 // Scratch space for one thread. All zeros is ready for use.
@@ -15,9 +16,10 @@ typedef struct {
 // Gets a member's bytes in order, in pieces that are never empty. The first has the first four bytes, if
 // there are that many. It never gets more than the entry's size, but the CRC is known only at the end.
 typedef struct {
-    bool (*take)(void *context, const void *bytes, size_t size, Error *error); // maybe on another thread
-    void (*count)(void *context, size_t size); // of each piece, on the caller's thread; may be NULL
+    Consumer take; // maybe on another thread
     void *context;
+    Meter *meter; // may be NULL
+    unsigned worker;
 } Receiver;
 
 // `archive` is the whole file, open.

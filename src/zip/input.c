@@ -4,10 +4,7 @@
 #include "zip/source.h"
 
 #include <string.h>
-
-static size_t smaller(uint64_t a, size_t b) {
-    return a < b ? (size_t)a : b;
-}
+#include <sys/param.h>
 
 static bool get(Input *input, void *bytes, size_t size) {
     uint64_t at = input->position;
@@ -15,7 +12,7 @@ static bool get(Input *input, void *bytes, size_t size) {
         return file_read_at(input->fd, input->path, at, bytes, size, input->error);
     if (at < input->window_start || at + size > input->window_start + input->window_size) {
         input->window_start = at;
-        input->window_size = smaller(input->size - at, sizeof input->window);
+        input->window_size = (size_t)MIN(input->size - at, sizeof input->window);
         if (!file_read_at(input->fd, input->path, at, input->window, input->window_size, input->error))
             return false;
     }
@@ -24,7 +21,7 @@ static bool get(Input *input, void *bytes, size_t size) {
 }
 
 static zip_int64_t read_bytes(Input *input, void *bytes, zip_uint64_t length) {
-    size_t size = smaller(input->size - input->position, (size_t)length);
+    size_t size = (size_t)MIN(input->size - input->position, length);
     input->failed = input->failed || !get(input, bytes, size);
     input->position += size;
     return input->failed ? -1 : (zip_int64_t)size;

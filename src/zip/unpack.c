@@ -4,10 +4,7 @@
 #include "sys/atomic_file.h"
 #include "zip/inflate.h"
 
-#include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,15 +20,12 @@ typedef struct {
     Spool *spool;
     pthread_mutex_t spool_lock;
     const char *spool_directory;
-    Progress progress;
-    uint64_t total;
-    atomic_uint_fast64_t done;
+    Meter meter;
 } Unpacking;
 
 typedef struct {
     Unpacking *unpacking;
     Unpacked *item;
-    unsigned worker;
     uint64_t written;
     Hasher hasher;
     AtomicFile file;
@@ -86,22 +80,14 @@ static bool take_bytes(void *context, const void *bytes, size_t size, Error *err
     return true;
 }
 
-static void count_bytes(void *context, size_t size) {
-    const Destination *to = context;
-    Unpacking *unpacking = to->unpacking;
-    uint64_t done = atomic_fetch_add(&unpacking->done, size) + size;
-    if (to->worker == 0 && unpacking->progress.report)
-        unpacking->progress.report(unpacking->progress.context, done, unpacking->total);
-}
-
 static bool unpack_one(void *context, size_t index, unsigned worker, Error *error) {
     Unpacking *unpacking = context;
     Unpacked *item = unpacking->order[index];
-    Destination to = {.unpacking = unpacking, .item = item, .worker = worker};
+    Destination to = {.unpacking = unpacking, .item = item};
     if (item->path && !atomic_file_open(&to.file, item->path, item->entry.mode, error))
         return false;
     hasher_start(&to.hasher);
-    Receiver receiver = {take_bytes, count_bytes, &to};
+    Receiver receiver = {take_bytes, &to, &unpacking->meter, worker};
     if (!inflate_entry(&unpacking->inflaters[worker], unpacking->archive, &item->entry, receiver, error)) {
         atomic_file_discard(&to.file);
         return false;
@@ -122,10 +108,11 @@ static int largest_first(const void *left, const void *right) {
 static bool unpack_in_order(Unpacking *unpacking, Unpacked *items, size_t count, Error *error) {
     for (size_t i = 0; i < count; i++) {
         unpacking->order[i] = &items[i];
-        unpacking->total += items[i].entry.size;
+        unpacking->meter.total += items[i].entry.size;
     }
     qsort((void *)unpacking->order, count, sizeof(Unpacked *), largest_first);
     bool ok = threads_for_each(count, unpack_one, unpacking, error);
+    meter_finish(&unpacking->meter);
     // An archive that changed meanwhile explains any damage, so that message wins.
     return content_verify(unpacking->archive, error) && ok;
 }
@@ -140,7 +127,7 @@ bool unpack_entries(const Content *archive, Unpacked *items, size_t count, Spool
         .spool = spool,
         .spool_lock = PTHREAD_MUTEX_INITIALIZER,
         .spool_directory = atomic_file_scratch_directory(),
-        .progress = progress,
+        .meter = {.progress = progress},
     };
     bool ok = unpacking.order && unpacking.inflaters ? unpack_in_order(&unpacking, items, count, error)
                                                      : fail_memory(error);
