@@ -7,7 +7,6 @@ find src lua/stdlib -name '*.[ch]' -o -name '*.lua' | sort | xargs awk '
     function refuse(why) { print FILENAME ":" FNR ": " why "; see spec/architecture.md"; failed = 1 }
     function check(imported) {
         checked[tree]++
-        if (index(" platform/>loader/ check/>wheel/ repair/>wheel/ ", " " part ">" unit(imported) " ")) return
         if (unit(imported) != part && row[tree, unit(imported)] <= row[tree, part]) {
             refuse(part " must not import " imported)
         }

@@ -105,7 +105,8 @@ end
 ---@param options? pkgrun.SearchOptions
 ---@return pkgrun.Dependency[]
 function M.deps(name, options)
-  return require("pkgrun.loader.lddtree").deps(name, options)
+  options = schema.check("elf.deps", options, require("pkgrun.loader.finder").FIELDS)
+  return (select(2, require("pkgrun.loader.lddtree").load(name, options)))
 end
 
 return failure.public(M)

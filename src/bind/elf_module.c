@@ -105,6 +105,12 @@ static int problems(lua_State *L) {
     return 1;
 }
 
+// is_loader(name) -> whether that is the name of a dynamic loader
+static int is_loader(lua_State *L) {
+    lua_pushboolean(L, elf_is_loader_name(luaL_checkstring(L, 1)));
+    return 1;
+}
+
 static ElfNames names_field(lua_State *L, int table, const char *key) {
     ElfNames names = {0};
     if (lua_getfield(L, table, key) == LUA_TTABLE)
@@ -162,7 +168,8 @@ static int strip(lua_State *L) {
 
 BIND_MODULE(elf) {
     static const luaL_Reg functions[] = {{"detect", detect}, {"read", read_facts}, {"problems", problems},
-                                         {"patch", patch},   {"strip", strip},     {NULL, NULL}};
+                                         {"patch", patch},   {"strip", strip},     {"is_loader", is_loader},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

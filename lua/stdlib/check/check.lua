@@ -1,8 +1,9 @@
 -- Judges a wheel by its final contents alone: nothing on this machine can make it pass.
-local compliance = require "pkgrun.platform.compliance"
+local compliance = require "pkgrun.loader.compliance"
 local failure = require "pkgrun.base.failure"
 local files = require "pkgrun.check.files"
 local inventory = require "pkgrun.loader.inventory"
+local load_graph = require "pkgrun.loader.graph"
 local loading = require "pkgrun.check.loading"
 local platforms = require "pkgrun.check.platforms"
 local problems = require "pkgrun.loader.problems"
@@ -10,6 +11,7 @@ local pypi = require "pkgrun.check.pypi"
 local pythons = require "pkgrun.check.pythons"
 local rules = require "pkgrun.loader.library_rules"
 local schema = require "pkgrun.base.schema"
+local sites = require "pkgrun.loader.site"
 local tables = require "pkgrun.base.tables"
 
 local M = {}
@@ -56,19 +58,26 @@ local function without_repeats(found)
 end
 
 ---@param w pkgrun.Wheel
----@param binaries pkgrun.Bundled[]
----@param library_rules pkgrun.LibraryRules
+---@param options pkgrun.CheckOptions
 ---@return pkgrun.Problem[]
-local function inspect_binaries(w, binaries, library_rules)
-  local found = {}
-  for _, claim in ipairs(platforms.claims(w:tags().platform)) do
-    local native = inventory.split(binaries, claim.arch, claim.libc)
-    tables.append(found, platforms.contradictions(claim, binaries, claim.libc))
-    tables.append(found, loading.inspect(w, native, claim.policy, library_rules))
-    tables.append(found, claim.policy and compliance.obstacles(native, claim.policy, library_rules) or {})
+local function inspect_binaries(w, options)
+  local binaries, unreadable = inventory.read(w)
+  local found, claims = {}, platforms.claims(w:tags().platform)
+  if options.needs == false then
+    for _, claim in ipairs(claims) do
+      tables.append(found, platforms.contradictions(claim, binaries, nil))
+    end
+    return found
   end
-  tables.append(found, pythons.inspect(w:tags(), binaries))
-  return tables.append(found, files.inspect(w, binaries))
+  local impostors, links = tables.without(w:files "**/*.so*", w:elves()), {}
+  for _, claim in ipairs(claims) do
+    local site = sites.new(inventory.split(binaries, claim.arch, claim.libc), impostors)
+    local graph = load_graph.build(site, claim.policy, rules.combine(w.policies, options))
+    tables.append(found, platforms.contradictions(claim, binaries, claim.libc), loading.inspect(graph),
+      claim.policy and compliance.obstacles(graph, claim.policy))
+    links = tables.merge(links, graph.links)
+  end
+  return tables.append(unreadable, found, pythons.inspect(w:tags(), binaries), files.inspect(w, binaries, links))
 end
 
 ---Every problem of a wheel, as errors and warnings.
@@ -76,18 +85,14 @@ end
 ---@param options pkgrun.CheckOptions already checked
 ---@return pkgrun.Problem[]
 function M.inspect(w, options)
-  local binaries, found = inventory.read(w)
-  if options.needs == false then
-    found = {}
-    for _, claim in ipairs(platforms.claims(w:tags().platform)) do
-      tables.append(found, platforms.contradictions(claim, binaries, nil))
-    end
-  else
-    tables.append(found, inspect_binaries(w, binaries, rules.combine(w.policies, options)))
+  local found = inspect_binaries(w, options)
+  if options.pypi then
+    tables.append(found, pypi.inspect(w))
   end
-  tables.append(found, options.pypi and pypi.inspect(w) or {})
-  for _, problem in ipairs(options.strict and found or {}) do
-    problem.warning = nil
+  if options.strict then
+    for _, problem in ipairs(found) do
+      problem.warning = nil
+    end
   end
   return without_repeats(found)
 end

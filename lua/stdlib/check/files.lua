@@ -9,24 +9,24 @@ local text = require "pkgrun.base.text"
 
 local M = {}
 
----@param binary pkgrun.Bundled
+---@param link pkgrun.Link
 ---@param kind string
 ---@param message string
 ---@param advice string
 ---@return pkgrun.Problem
-local function warning(binary, kind, message, advice)
-  return problems.of(binary, { kind = kind, warning = true, message = message, advice = advice })
+local function warning(link, kind, message, advice)
+  return problems.at(link, { kind = kind, warning = true, message = message, advice = advice })
 end
 
----@param binary pkgrun.Bundled
+---@param link pkgrun.Link
 ---@return pkgrun.Problem[]
-local function warnings_of(binary)
-  local found = {}
+local function warnings_of(link)
+  local binary, found = link.binary, {}
   if binary.facts.execstack and binary.role ~= "executable" then
     local advice = "link with -Wl,-z,noexecstack, or patch with execstack = false (pkgrun elf --clear-execstack)"
-    found[#found + 1] = warning(binary, "execstack", "has an executable stack, which glibc 2.41 will not load", advice)
+    found[#found + 1] = warning(link, "execstack", "has an executable stack, which glibc 2.41 will not load", advice)
   elseif binary.facts.execstack then
-    found[#found + 1] = warning(binary, "execstack", "has an executable stack", "link with -Wl,-z,noexecstack")
+    found[#found + 1] = warning(link, "execstack", "has an executable stack", "link with -Wl,-z,noexecstack")
   end
   local outside = tables.filter(process.entries(binary.facts), function(entry)
     return not entry:find "^%${?ORIGIN"
@@ -34,21 +34,12 @@ local function warnings_of(binary)
   if #outside > 0 then
     local message = ('has the rpath "%s", which is not relative to $ORIGIN'):format(table.concat(outside, ":"))
     local advice = binary.frozen and "link it without that rpath" or "a repair removes such entries"
-    found[#found + 1] = warning(binary, "rpath", message, advice)
+    found[#found + 1] = warning(link, "rpath", message, advice)
   end
   if layout.data_key(binary.label) == "purelib" then
-    found[#found + 1] = warning(binary, "purelib", "is a binary among the pure Python files", "move it to platlib")
+    found[#found + 1] = warning(link, "purelib", "is a binary among the pure Python files", "move it to platlib")
   end
   return found
-end
-
----@param group pkgrun.Bundled[]
----@return pkgrun.Problem
-local function duplicate(group)
-  local others = tables.pluck(table.move(group, 2, #group, 1, {}), "label")
-  local wasted = text.size(group[1].size * #others)
-  local message = ("is also there as %s, which wastes %s"):format(problems.some(others), wasted)
-  return warning(group[1], "duplicate", message, "repair with dedupe (--dedupe), to ship and load one copy")
 end
 
 ---The top of the wheel, .data/platlib and .data/purelib are all installed in site-packages.
@@ -69,9 +60,10 @@ local function collisions(w)
 end
 
 ---@param w pkgrun.Wheel
----@param binaries pkgrun.Bundled[]
+---@param binaries pkgrun.Binary[]
+---@param links table<pkgrun.Binary, pkgrun.Link> of those that the wheel's platforms can load
 ---@return pkgrun.Problem[]
-function M.inspect(w, binaries)
+function M.inspect(w, binaries, links)
   local found = collisions(w)
   for _, binary in ipairs(binaries) do
     for _, fault in ipairs(image.problems(w:content(binary.member))) do
@@ -82,9 +74,16 @@ function M.inspect(w, binaries)
         advice = "start again from the file as the linker wrote it",
       }
     end
-    tables.append(found, warnings_of(binary))
+    tables.append(found, warnings_of(links[binary] or process.first_link(binary)))
   end
-  return tables.append(found, tables.map(dedupe.find(w, binaries), duplicate))
+  for _, copies in ipairs(dedupe.find(w, binaries)) do
+    local first = table.remove(copies, 1)
+    local message = ("is also there as %s, which wastes %s"):format(problems.some(tables.pluck(copies, "label")),
+      text.size(first.size * #copies))
+    found[#found + 1] = warning(links[first] or process.first_link(first), "duplicate", message,
+      "repair with dedupe (--dedupe), to ship and load one copy")
+  end
+  return found
 end
 
 return M

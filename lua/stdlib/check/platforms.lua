@@ -34,7 +34,7 @@ end
 ---A program or library for another platform may be cargo, such as a helper for 32-bit processes. So it is only
 ---a warning, as long as something in the wheel fits the tag. An extension module is never cargo.
 ---@param claim pkgrun.Claim
----@param binaries pkgrun.Bundled[]
+---@param binaries pkgrun.Binary[]
 ---@param libc? pkgrun.LibcName nil compares only architectures
 ---@return pkgrun.Problem[]
 function M.contradictions(claim, binaries, libc)

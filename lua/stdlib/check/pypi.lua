@@ -1,6 +1,6 @@
 -- The rules by which PyPI refuses a wheel's name or metadata.
+local entry_points = require "pkgrun.metadata.entry_points"
 local headers = require "pkgrun.metadata.headers"
-local members = require "pkgrun.wheel.members"
 local metadata = require "pkgrun.metadata.core"
 local name = require "pkgrun.metadata.name"
 local policy = require "pkgrun.platform.policy"
@@ -99,18 +99,16 @@ end
 
 ---@param w pkgrun.Wheel
 ---@param refuse pkgrun.Refuse
-local function entry_points(w, refuse)
-  local file, section, seen = ".dist-info/entry_points.txt", "", {}
-  for _, line in ipairs(w:stat(file) and text.lines(members.text(members.get(w, file), file)) or {}) do
-    local key = line:match "^([^%s#;%[][^=]*)="
-    key, section = key and text.trim(key), line:match "^%[(.*)%]" or section
-    seen[section] = seen[section] or {}
-    if key and seen[section][key] then
-      refuse("two entry points named %s in %s", key, section)
-    elseif key and (section == "console_scripts" or section == "gui_scripts") and key:find "[^%w_.\128-\255-]" then
-      refuse('the script name "%s"', key)
+local function entry_point_names(w, refuse)
+  local file = ".dist-info/entry_points.txt"
+  local groups, repeated = entry_points.parse(w:stat(file) and text.decode(w:read(file), file) or "")
+  for _, entry in ipairs(repeated) do
+    refuse("two entry points named %s in %s", entry.name, entry.group)
+  end
+  for script in tables.sorted(tables.merge(groups.console_scripts, groups.gui_scripts)) do
+    if script:find "[^%w_.\128-\255-]" then
+      refuse('the script name "%s"', script)
     end
-    seen[section][key or ""] = true
   end
 end
 
@@ -131,7 +129,7 @@ function M.inspect(w)
   file_name(w, refuse)
   fields(core, refuse)
   license_files(w, core, refuse)
-  entry_points(w, refuse)
+  entry_point_names(w, refuse)
   return found
 end
 

@@ -1,18 +1,11 @@
 -- Whether the Pythons that a wheel's tags admit can import its extension modules.
+local extension = require "pkgrun.loader.extension"
 local inventory = require "pkgrun.loader.inventory"
 local problems = require "pkgrun.loader.problems"
 local process = require "pkgrun.loader.process"
 local tables = require "pkgrun.base.tables"
-local wheel_tags = require "pkgrun.wheel.tags"
 
 local M = {}
-
----A module that was added under a shorter name is still built for the Python that its source names.
----@param binary pkgrun.Bundled
----@return string?
-local function abi_of(binary)
-  return wheel_tags.abi_of_suffix(binary.label) or binary.source and wheel_tags.abi_of_suffix(binary.source)
-end
 
 ---@param built string? the ABI of one build of a module; nil if its name does not say
 ---@param python string
@@ -29,13 +22,13 @@ local function serves(built, python, abi)
   return abi == "none" and built:match "^cp%d+" == python
 end
 
----@param builds pkgrun.Bundled[] of one module
+---@param builds pkgrun.Binary[] of one module
 ---@param python string
 ---@param abi string
 ---@return boolean
 local function importable(builds, python, abi)
   for _, build in ipairs(builds) do
-    if serves(abi_of(build), python, abi) then
+    if serves(extension.abi(build.label, build.source), python, abi) then
       return true
     end
   end
@@ -44,7 +37,7 @@ local function importable(builds, python, abi)
 end
 
 ---@param tags { python: string[], abi: string[] }
----@param builds pkgrun.Bundled[]
+---@param builds pkgrun.Binary[]
 ---@return string? tag the first that cannot import the module
 local function excluded_tag(tags, builds)
   for _, python in ipairs(tags.python) do
@@ -58,7 +51,7 @@ local function excluded_tag(tags, builds)
 end
 
 ---A cross build often gets the suffix of the Python that ran it, which the target's Python never looks for.
----@param builds pkgrun.Bundled[]
+---@param builds pkgrun.Binary[]
 ---@return pkgrun.Problem?
 local function misnamed(builds)
   local named, expected
@@ -77,7 +70,7 @@ local function misnamed(builds)
 end
 
 ---@param tags { python: string[], abi: string[] }
----@param binaries pkgrun.Bundled[]
+---@param binaries pkgrun.Binary[]
 ---@return pkgrun.Problem[]
 function M.inspect(tags, binaries)
   local found, extensions = {}, tables.filter(binaries, function(binary)
@@ -85,11 +78,14 @@ function M.inspect(tags, binaries)
   end)
   for _, builds in ipairs(tables.group(extensions, inventory.module_of)) do
     local tag = excluded_tag(tags, builds)
-    found[#found + 1] = tag and problems.of(builds[1], {
-      kind = "python",
-      message = ("is built for %s, but the wheel is tagged %s"):format(abi_of(builds[1]), tag),
-      advice = "build the module for the wheel's Python, or tag the wheel for the module's",
-    }, { binary = builds[1], depth = 1 })
+    if tag then
+      local built = extension.abi(builds[1].label, builds[1].source)
+      found[#found + 1] = problems.of(builds[1], {
+        kind = "python",
+        message = ("is built for %s, but the wheel is tagged %s"):format(built, tag),
+        advice = "build the module for the wheel's Python, or tag the wheel for the module's",
+      })
+    end
     found[#found + 1] = misnamed(builds)
   end
   return found

@@ -33,7 +33,7 @@ local function inspect(file, how, limit)
       advice = "strip it, exclude large libraries (pkgrun show gives their sizes), or raise --max-size",
     }
   end
-  tables.append(found, check.inspect(w, how), how.pypi and container.inspect(file) or {})
+  tables.append(found, check.inspect(w, how), how.pypi and container.inspect(file))
   archive.close(w.archive)
   return found
 end
@@ -41,9 +41,9 @@ end
 ---@param result { wheel: string, errors: pkgrun.Problem[], warnings: pkgrun.Problem[] }
 ---@return string
 local function as_text(result)
-  local verdict = #result.errors > 0 and text.count(#result.errors, "error") or "ok"
+  local outcome = #result.errors > 0 and text.count(#result.errors, "error") or "ok"
   local warnings = #result.warnings > 0 and ", " .. text.count(#result.warnings, "warning") or ""
-  local lines = { ("%s: %s%s"):format(text.printable(result.wheel), verdict, warnings) }
+  local lines = { ("%s: %s%s"):format(text.printable(result.wheel), outcome, warnings) }
   tables.append(lines, problems.lines(result.errors, "  error: "), problems.lines(result.warnings, "  warning: "))
   return table.concat(lines, "\n")
 end

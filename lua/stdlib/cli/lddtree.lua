@@ -3,7 +3,6 @@ local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.json"
 local library_flags = require "pkgrun.cli.library_flags"
 local loader = require "pkgrun.loader.lddtree"
-local process = require "pkgrun.loader.process"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 local tree = require "pkgrun.cli.tree"
@@ -22,7 +21,7 @@ local function children(needed, by_name)
 end
 
 ---The fields of `auditwheel lddtree`.
----@param root pkgrun.LibraryFile
+---@param root pkgrun.Binary
 ---@param by_name table<string, pkgrun.Dependency>
 ---@return table
 local function as_json(root, by_name)
@@ -35,7 +34,7 @@ local function as_json(root, by_name)
     path = root.path,
     realpath = root.realpath,
     interpreter = facts.interpreter or json.null,
-    libc = process.libc_of(facts) or json.null,
+    libc = root.libc or json.null,
     needed = facts.needed,
     rpath = facts.rpath and text.split(facts.rpath, ":") or {},
     runpath = facts.runpath and text.split(facts.runpath, ":") or {},
@@ -50,11 +49,7 @@ local function run(options, operands)
   if #operands ~= 1 then
     failure.usage "give one ELF file"
   end
-  local root, dependencies = loader.load(operands[1], library_flags.search(options))
-  local by_name = {}
-  for _, dependency in ipairs(dependencies) do
-    by_name[dependency.name] = dependency
-  end
+  local root, _, by_name = loader.load(operands[1], library_flags.search(options))
   if options.json then
     print(json.encode(as_json(root, by_name), { indent = 2 }))
   else

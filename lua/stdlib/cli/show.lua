@@ -1,7 +1,7 @@
 -- pkgrun show: a wheel's audit, for people or as the JSON of `auditwheel show`.
 local analyse = require "pkgrun.repair.analyse"
 local audit = require "pkgrun.repair.audit"
-local compliance = require "pkgrun.platform.compliance"
+local compliance = require "pkgrun.loader.compliance"
 local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.json"
 local library_flags = require "pkgrun.cli.library_flags"
@@ -77,7 +77,9 @@ local function as_text(name, report)
     return node(report, file, ("%s (%s, %s)"):format(file, binary.role, text.size(binary.size)))
   end)))
   local function section(title, found)
-    tables.append(lines, #found > 0 and tables.append({ "", title }, found) or {})
+    if #found > 0 then
+      tables.append(lines, { "", title }, found)
+    end
   end
   section("For another platform, and left alone:", tables.map(report.foreign, function(member)
     return "  " .. text.printable(member)
@@ -87,60 +89,60 @@ local function as_text(name, report)
   return table.concat(lines, "\n")
 end
 
----For each older policy, the libraries and the banned symbols that the wheel would have to do without.
----@param found pkgrun.Survey
----@param report pkgrun.Audit
+---The libraries and the banned symbols that the wheel would have to do without, or nil if there are none.
+---@param obstacles pkgrun.Problem[] to one policy
 ---@param external table<string, any>
----@return table
-local function policy_upgrades(found, report, external)
-  local upgrades, graph = json.object(), found.graph
-  for _, candidate in ipairs(found.candidates) do
-    if candidate.name == report.tag then
-      break
+---@return table?
+local function policy_upgrade(obstacles, external)
+  local libraries, banned = tables.copy(external), {}
+  for _, obstacle in ipairs(obstacles) do
+    if obstacle.kind == "library" then
+      libraries[obstacle.library] = true
+    elseif obstacle.kind == "blacklist" then
+      banned[obstacle.library] = tables.keys(tables.set(tables.append({}, banned[obstacle.library], obstacle.symbols)))
     end
-    local libraries, banned = tables.keys(external), {}
-    for _, obstacle in ipairs(compliance.obstacles(graph.binaries, candidate, graph.rules)) do
-      if obstacle.kind == "library" then
-        libraries[#libraries + 1] = obstacle.library
-      end
-      if obstacle.kind == "blacklist" then
-        local symbols = tables.append({}, banned[obstacle.library], obstacle.symbols)
-        banned[obstacle.library] = tables.keys(tables.set(symbols))
-      end
-    end
-    local entry = { libs_to_eliminate = libraries[1] and tables.keys(tables.set(libraries)) }
-    entry.blacklisted_symbols = next(banned) and banned
-    upgrades[candidate.name] = next(entry) and entry
   end
-  return upgrades
+  local entry = { libs_to_eliminate = next(libraries) and tables.keys(libraries) }
+  entry.blacklisted_symbols = next(banned) and banned
+  return next(entry) and entry
 end
 
 ---@param name string
----@param found pkgrun.Survey
+---@param graph pkgrun.Analysis
 ---@param report pkgrun.Audit
 ---@return table
-local function as_json(name, found, report)
-  local external, graph = json.object(), found.graph
+local function as_json(name, graph, report)
+  local external, upgrades, is_older, sym_tag = json.object(), json.object(), true, nil
   for _, binary in pairs(report.binaries) do
     for _, need in ipairs(binary.needs) do
-      local is_external = need.kind == "graft" or need.kind == "missing" or need.kind == "python"
-      external[need.name] = external[need.name] or is_external and (need.file or json.null) or nil
+      if need.kind == "graft" or need.kind == "missing" or need.kind == "python" then
+        external[need.name] = external[need.name] or need.file or json.null
+      end
     end
   end
-  local kinds = tables.pluck(compliance.obstacles(graph.binaries, graph.policy, graph.rules), "kind")
-  local by_versions = compliance.oldest_by_versions(graph.binaries, found.candidates)
+  for _, candidate in ipairs(graph.candidates) do
+    local obstacles = compliance.obstacles(graph, candidate)
+    is_older = is_older and candidate.name ~= report.tag
+    if is_older then
+      upgrades[candidate.name] = policy_upgrade(obstacles, external)
+    end
+    if not sym_tag and not tables.contains(tables.pluck(obstacles, "kind"), "version") then
+      sym_tag = candidate.name
+    end
+  end
+  local kinds = tables.pluck(compliance.obstacles(graph, graph.policy), "kind")
   return {
     version = 1,
     wheel = name,
     pure = false,
     overall_tag = report.tag,
-    sym_tag = by_versions and by_versions.name or ("linux_" .. graph.policy.arch),
+    sym_tag = sym_tag or ("linux_" .. graph.policy.arch),
     pyfpe = tables.contains(kinds, "pyfpe"),
     ucs2 = tables.contains(kinds, "ucs2"),
     unsupported_isa = tables.contains(kinds, "isa"),
     versioned_symbols = json.object(report.versions),
     external_libs = external,
-    policy_upgrades = policy_upgrades(found, report, external),
+    policy_upgrades = upgrades,
     repaired_tag = report.repaired_tag or json.null,
     older_tag = report.older_tag or json.null,
     obstacles = report.obstacles,

@@ -17,7 +17,10 @@ local function draw(node, first, rest, state)
   local repeated = #children > 0 and state.opened[node.key]
   table.insert(state.lines, first .. text.printable(node.text) .. (repeated and " (see above)" or ""))
   state.opened[node.key or node] = true
-  for index, child in ipairs(repeated and {} or children) do
+  if repeated then
+    return
+  end
+  for index, child in ipairs(children) do
     local is_last = index == #children
     draw(child, rest .. (is_last and "└── " or "├── "), rest .. (is_last and "    " or "│   "), state)
   end

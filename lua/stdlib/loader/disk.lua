@@ -54,8 +54,11 @@ end
 ---@param names string a pattern
 ---@return string[]
 local function matching(directory, names)
+  if not file.can_list(directory) then
+    return {}
+  end
   local found = {}
-  for _, expanded in ipairs(file.can_list(directory) and pattern.expand(names) or {}) do
+  for _, expanded in ipairs(pattern.expand(names)) do
     tables.append(found, tables.pluck(file.find(directory, expanded, true), "name"))
   end
   return tables.keys(tables.set(found))
@@ -86,7 +89,9 @@ local function read_ld_so_conf(name, root, directories, seen)
         end
       end
     end
-    directories[#directories + 1] = line:find "^/" and root .. line or nil
+    if line:find "^/" then
+      directories[#directories + 1] = root .. line
+    end
   end
 end
 
@@ -161,11 +166,9 @@ M.musl_path = trace.probe("ld-musl.path", function(name, root)
   return root .. name
 end, function(name, root)
   local listed = real_file(root .. name, root) and read_or_nothing(root .. name, root) or "/lib:/usr/local/lib:/usr/lib"
-  local directories = {}
-  for directory in listed:gmatch "[^:\n]+" do
-    directories[#directories + 1] = root .. directory
-  end
-  return directories
+  return tables.map(text.matches(listed, "[^:\n]+"), function(directory)
+    return root .. directory
+  end)
 end)
 
 return M

@@ -22,16 +22,11 @@ local M = {}
 
 M.FIELDS = { search = "strings", ldpaths = "strings", sysroot = "string" }
 
----@class pkgrun.LibraryFile : pkgrun.Binary
----@field path string where it was found
----@field realpath string
----@field size integer
-
 ---@class pkgrun.Finder
 ---@field root string the sysroot's real path, or "" for this machine
 ---@field private variable string[] stands where LD_LIBRARY_PATH does
 ---@field private ldpaths? string[]
----@field private files table<string, pkgrun.LibraryFile|false> by real path
+---@field private files table<string, pkgrun.Binary|false> by real path
 ---@field private real table<string, string|false>
 ---@field private system table<string, string[]>
 local Finder = {}
@@ -65,7 +60,7 @@ end
 
 ---The ELF file at a path, or nil. A file is one value, however many names lead to it.
 ---@param name string
----@return pkgrun.LibraryFile?
+---@return pkgrun.Binary?
 function Finder:open(name)
   if self.real[name] == nil then
     self.real[name] = disk.real_file(name, self.root)
@@ -77,10 +72,12 @@ function Finder:open(name)
     local facts = image.read(bytes, { symbols = { imports = true } })
     self.files[real] = facts ~= nil and {
       label = path.basename(name),
+      role = "library",
       path = name,
       realpath = real,
       size = bytes.size,
       facts = facts,
+      libc = process.libc_of(facts),
       -- Not normalised, because ".." after a symlink leads elsewhere than it seems to.
       origin = path.dirname(path.join(file.cwd(), name)),
       other_origin = path.dirname(real),
@@ -94,27 +91,17 @@ end
 ---@param name string
 ---@param requester pkgrun.ElfFacts
 ---@param libc pkgrun.LibcName
----@return pkgrun.LibraryFile?
+---@return pkgrun.Binary?
 function Finder:open_for(name, requester, libc)
   local found = self:open(name)
-  local facts = found and found.facts
+  local facts = found and (found.libc or libc) == libc and found.facts
   local fits = facts
     and facts.machine == requester.machine
     and facts.class == requester.class
     and facts.endian == requester.endian
     and facts.arch == requester.arch
     and facts.type == "shared"
-    and (process.libc_of(facts) or libc) == libc
   return fits and found or nil
-end
-
----@private
----@param directories string[]
----@return string[]
-function Finder:rooted(directories)
-  return tables.map(directories, function(directory)
-    return self.root .. directory
-  end)
 end
 
 ---The directories that the loader tries last, then those that only ldconfig or a cross compiler knows.
@@ -129,10 +116,12 @@ function Finder:system_directories(arch, libc)
   elseif not self.system[key] and libc == "musl" then
     self.system[key] = disk.musl_path(("/etc/ld-musl-%s.path"):format(MUSL_NAMES[arch] or arch), self.root)
   elseif not self.system[key] then
-    local multiarch = self:rooted { "/lib/" .. triplet, "/usr/lib/" .. triplet }
-    local defaults = self:rooted { "/lib64", "/usr/lib64", "/lib", "/usr/lib" }
-    local cross = self:rooted { "/usr/" .. triplet:gsub("^i386", "i686") .. "/lib" }
-    self.system[key] = tables.unique(tables.append(multiarch, defaults, disk.configured(self.root), cross))
+    local function rooted(directory)
+      return self.root .. directory
+    end
+    local defaults = { "/lib/" .. triplet, "/usr/lib/" .. triplet, "/lib64", "/usr/lib64", "/lib", "/usr/lib" }
+    local cross = rooted("/usr/" .. triplet:gsub("^i386", "i686") .. "/lib")
+    self.system[key] = tables.unique(tables.append(tables.map(defaults, rooted), disk.configured(self.root), { cross }))
   end
   return self.system[key]
 end
@@ -144,9 +133,10 @@ end
 function Finder:on_disk(directories)
   local found = {}
   for _, directory in ipairs(directories) do
-    if not process.is_imaginary(directory) then
-      local may_be_rooted = self.root ~= "" and directory:find "^/" and not text.starts(directory, self.root .. "/")
-      found[#found + 1] = may_be_rooted and self.root .. directory or nil
+    if not text.starts(directory, "/<") then -- such a place is in an installed wheel, and on no disk
+      if self.root ~= "" and directory:find "^/" and not text.starts(directory, self.root .. "/") then
+        found[#found + 1] = self.root .. directory
+      end
       found[#found + 1] = directory
     end
   end
@@ -202,7 +192,7 @@ end
 ---@param name string from DT_NEEDED
 ---@param link pkgrun.Link the requester
 ---@param libc pkgrun.LibcName
----@return pkgrun.LibraryFile?
+---@return pkgrun.Binary?
 function Finder:find(name, link, libc)
   for _, stage in ipairs(self:stages(name, link, libc)) do
     for _, candidate in ipairs(stage()) do
@@ -250,13 +240,13 @@ end
 ---@param wanted string
 ---@param users pkgrun.Binary[] at least one; their rpaths are searched too
 ---@param libc pkgrun.LibcName
----@return pkgrun.LibraryFile[]
+---@return pkgrun.Binary[]
 function Finder:match(wanted, users, libc)
   local facts, directories = users[1].facts, { path.dirname(wanted) }
   if not wanted:find("/", 1, true) then
     directories = tables.copy(self.variable)
     for _, user in ipairs(users) do
-      tables.append(directories, self:guesses { binary = user, depth = 1 })
+      tables.append(directories, self:guesses(process.first_link(user)))
     end
     tables.append(directories, self:system_directories(facts.arch or "", libc))
   end

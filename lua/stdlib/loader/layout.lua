@@ -33,19 +33,6 @@ function M.is_installed(place)
   return text.starts(place .. "/", PREFIX .. "/")
 end
 
----Whether any of these members is installed below a directory.
----@param names string[]
----@param directory string
----@return boolean
-function M.holds(names, directory)
-  for _, name in ipairs(names) do
-    if text.starts(M.place(name), directory .. "/") then
-      return true
-    end
-  end
-  return false
-end
-
 ---The path of a place below site-packages, if it is there.
 ---@param place string
 ---@return string?
@@ -80,15 +67,17 @@ function M.route(from, to)
   return from == to and "$ORIGIN" or "$ORIGIN/" .. path.relative(to, from)
 end
 
+---@param directories string[]
+---@return string[] places those that are in the environment
+local function installed(directories)
+  return tables.map(tables.filter(directories, M.is_installed), path.normalize)
+end
+
 ---The installed directories on a binary's own rpath.
 ---@param binary pkgrun.Binary
 ---@return string[]
 function M.own_directories(binary)
-  local places = {}
-  for _, directory in ipairs(process.own_directories(binary)) do
-    places[#places + 1] = M.is_installed(directory) and path.normalize(directory) or nil
-  end
-  return places
+  return installed(process.own_directories(binary))
 end
 
 ---Whether a binary's rpath reaches a directory by way of lib/python3.N/site-packages, as it does in some installations.
@@ -113,27 +102,9 @@ function M.candidates(name, link, libc)
   if name:find("/", 1, true) then
     return { path.normalize(process.expand(name, link.binary.origin)[1]) }
   end
-  local places = {}
-  for _, directory in ipairs(tables.append(process.rpath_directories(link, libc))) do
-    places[#places + 1] = M.is_installed(directory) and path.normalize(directory .. "/" .. name) or nil
-  end
-  return places
-end
-
----What lies at the first of those places that is taken.
----@generic T
----@param by_place table<string, T>
----@param name string
----@param link pkgrun.Link
----@param libc pkgrun.LibcName
----@return T?
-function M.find(by_place, name, link, libc)
-  for _, place in ipairs(M.candidates(name, link, libc)) do
-    if by_place[place] then
-      return by_place[place]
-    end
-  end
-  return nil
+  return tables.map(installed(tables.append(process.rpath_directories(link, libc))), function(directory)
+    return directory .. "/" .. name
+  end)
 end
 
 return M

@@ -5,7 +5,6 @@ local host = require "pkgrun.host"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local process = require "pkgrun.loader.process"
-local schema = require "pkgrun.base.schema"
 
 local M = {}
 
@@ -19,18 +18,19 @@ local M = {}
 ---The file itself, and its libraries in load order.
 ---@param name string
 ---@param options pkgrun.SearchOptions
----@return pkgrun.LibraryFile root
+---@return pkgrun.Binary root
 ---@return pkgrun.Dependency[]
+---@return table<string, pkgrun.Dependency> by_name
 function M.load(name, options)
   local libraries = finder.new(options)
   local root = libraries:open(name) or failure.raise("%s is missing or is not an ELF file", name)
   if root.facts.type ~= "shared" then
     root.origin = path.dirname(root.realpath) -- the kernel has followed the links to a program
   end
-  local libc = process.libc_of(root.facts) or host.libc.name
+  local libc = root.libc or host.libc.name
   local dependencies, by_name = {}, {}
   process.load(root, function(needed, link, loaded)
-    local found = loaded --[[@as pkgrun.LibraryFile?]] or libraries:find(needed, link, libc)
+    local found = loaded or libraries:find(needed, link, libc)
     if not by_name[needed] then
       local advice = not found and libraries:colon_advice(needed, link)
       if advice then
@@ -45,15 +45,7 @@ function M.load(name, options)
     end
     return found
   end)
-  return root, dependencies
-end
-
----Every library that a file loads, directly or not, in load order.
----@param name string
----@param options? pkgrun.SearchOptions
----@return pkgrun.Dependency[]
-function M.deps(name, options)
-  return (select(2, M.load(name, schema.check("elf.deps", options or {}, finder.FIELDS))))
+  return root, dependencies, by_name
 end
 
 return M

@@ -1,4 +1,4 @@
--- What the user said about each library: exclude, provided_by, keep_name and forbid.
+-- What the user said about each library: exclude, provided_by and forbid.
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
 local tables = require "pkgrun.base.tables"
@@ -9,7 +9,6 @@ local M = {}
 ---@field exclude? string[] left to the user's system
 ---@field forbid? string[] an error if anything needs them
 ---@field provided_by? table<string, string> in another wheel, in this directory of site-packages
----@field keep_name? string[] grafted under their own names
 ---@field isa_check? boolean false lets binaries need x86-64-v2 or later
 
 -- The fields that a repair and a check have in common.
@@ -40,9 +39,11 @@ end
 function M.excludes_file(rules, file)
   local patterns = {}
   for _, exclude in ipairs(rules.exclude or {}) do
-    patterns[#patterns + 1] = exclude:find("/", 1, true) and exclude:gsub("^%*/", "/**/") or nil
+    if exclude:find("/", 1, true) then
+      patterns[#patterns + 1] = exclude:gsub("^%*/", "/**/")
+    end
   end
-  return M.matches(patterns, file)
+  return pattern.matches(patterns, file)
 end
 
 local HASH = "%-%x%x%x%x%x%x%x%x%."
@@ -63,17 +64,22 @@ function M.forbids(rules, name)
   return M.matches(rules.forbid, name) or M.matches(rules.forbid, unhashed)
 end
 
----The directory of site-packages in which another wheel has the library.
+---What the user or the platform has to say about a library that the wheel does not bring.
 ---@param rules pkgrun.LibraryRules
+---@param target pkgrun.Policy?
 ---@param name string
----@return string?
-function M.provider(rules, name)
+---@return pkgrun.Answer?
+function M.declared(rules, target, name)
   for names, directory in tables.sorted(rules.provided_by or {}) do
     if pattern.matches({ names }, name) then
-      return directory
+      return { kind = "provided", directory = directory }
     end
   end
-  return nil
+  if M.matches(rules.exclude, name) then
+    return { kind = "excluded" }
+  elseif target and target:provides(name) then
+    return { kind = "platform" }
+  end
 end
 
 ---An exclude that seems meant for this library and does not match it, such as "libblas.so" for libblas.so.5.
@@ -96,18 +102,13 @@ end
 ---@param later pkgrun.LibraryRules
 ---@return pkgrun.LibraryRules
 function M.combine(earlier, later)
-  local combined = { exclude = {}, forbid = {}, provided_by = {} }
-  for _, rules in ipairs { earlier or {}, later } do
-    tables.append(combined.exclude, rules.exclude)
-    tables.append(combined.forbid, rules.forbid)
-    for names, directory in pairs(rules.provided_by or {}) do
-      combined.provided_by[names] = directory
-    end
-    if rules.isa_check ~= nil then
-      combined.isa_check = rules.isa_check
-    end
-  end
-  return combined
+  earlier = earlier or {}
+  return {
+    exclude = tables.append({}, earlier.exclude, later.exclude),
+    forbid = tables.append({}, earlier.forbid, later.forbid),
+    provided_by = tables.merge(earlier.provided_by, later.provided_by),
+    isa_check = tables.merge(earlier, later).isa_check,
+  }
 end
 
 return M

@@ -21,17 +21,38 @@ local M = {}
 -- A wheel that fails in every member should still give a report that can be read.
 local MOST_OF_A_KIND = 40
 
----A problem with a binary. The message goes on from the binary's name.
----@param binary pkgrun.Bundled
+---What is said of a binary, without its name, so that a report can say it once for several.
+---@type table<pkgrun.Problem, string>
+local complaints = setmetatable({}, { __mode = "k" })
+
+---A problem with a binary in a process. The message goes on from the binary's name.
+---@param link pkgrun.Link
 ---@param problem pkgrun.Problem
----@param link? pkgrun.Link how it was loaded, if not in the first way that was seen
 ---@return pkgrun.Problem
-function M.of(binary, problem, link)
-  link = link or binary.link
-  problem.chain = link and process.chain(link) or { binary.label }
-  problem.member = binary.member or problem.chain[1]
-  problem.message = binary.label .. " " .. problem.message
+function M.at(link, problem)
+  complaints[problem], problem.message = problem.message, link.binary.label .. " " .. problem.message
+  problem.chain = process.chain(link)
+  problem.member = link.binary.member or link.root.label
   return problem
+end
+
+---The same for a problem that does not depend on how the binary is loaded.
+---@param binary pkgrun.Binary
+---@param problem pkgrun.Problem
+---@return pkgrun.Problem
+function M.of(binary, problem)
+  return M.at(process.first_link(binary), problem)
+end
+
+---A problem with a need. The message goes on from "BINARY needs LIBRARY, ".
+---@param need pkgrun.Need
+---@param kind string
+---@param message string
+---@param advice string
+---@return pkgrun.Problem
+function M.of_need(need, kind, message, advice)
+  message = ("needs %s, %s"):format(need.name, message)
+  return M.at(need.link, { kind = kind, library = need.name, message = message, advice = advice })
 end
 
 ---The first few names of a list, and how many more there are.
@@ -61,36 +82,27 @@ local function kind_and_advice(problem)
   return problem.kind .. (problem.advice or "")
 end
 
----@param problem pkgrun.Problem
----@return string
-local function complaint(problem)
-  return problem.chain and problem.message:sub(#problem.chain[#problem.chain] + 1) or problem.message
-end
-
----@param same pkgrun.Problem[] one complaint about several binaries
----@param prefix string
----@return string[]
-local function complaint_lines(same, prefix)
-  local chain, others = same[1].chain or {}, {}
-  for index = 2, #same do
-    others[index - 1] = same[index].chain and same[index].chain[#same[index].chain]
-  end
-  local lines = { prefix .. same[1].message }
-  lines[#lines + 1] = #chain > 1 and "    loaded by " .. table.concat(chain, " -> ") or nil
-  lines[#lines + 1] = #others > 0 and "    the same for " .. M.some(others) or nil
-  return lines
-end
-
 ---@param group pkgrun.Problem[] of one kind, with the same advice
 ---@param prefix string
 ---@return string[]
 local function group_lines(group, prefix)
-  local lines, complaints = {}, tables.group(group, complaint)
-  for index = 1, math.min(#complaints, MOST_OF_A_KIND) do
-    tables.append(lines, complaint_lines(complaints[index], prefix))
+  local lines, alike = {}, tables.group(group, function(problem)
+    return complaints[problem] or problem.message
+  end)
+  for index = 1, math.min(#alike, MOST_OF_A_KIND) do
+    local first, others = table.remove(alike[index], 1), alike[index]
+    lines[#lines + 1] = prefix .. first.message
+    if first.chain and first.chain[2] then
+      lines[#lines + 1] = "    loaded by " .. table.concat(first.chain, " -> ")
+    end
+    if first.chain and others[1] then
+      lines[#lines + 1] = "    the same for " .. M.some(tables.map(others, function(other)
+        return other.chain[#other.chain]
+      end))
+    end
   end
-  if #complaints > MOST_OF_A_KIND then
-    lines[#lines + 1] = ("%sand %d more like these"):format(prefix, #complaints - MOST_OF_A_KIND)
+  if #alike > MOST_OF_A_KIND then
+    lines[#lines + 1] = ("%sand %d more like these"):format(prefix, #alike - MOST_OF_A_KIND)
   end
   lines[#lines + 1] = group[1].advice and "    fix: " .. group[1].advice
   return tables.map(lines, text.printable)

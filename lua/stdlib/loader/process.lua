@@ -3,6 +3,7 @@
 -- Nothing here touches the disk, so the same rules serve files on this machine and members of a wheel.
 local failure = require "pkgrun.base.failure"
 local path = require "pkgrun.path"
+local policy = require "pkgrun.platform.policy"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 
@@ -10,9 +11,19 @@ local M = {}
 
 local MAX_DEPTH = 200
 
+---A member of a wheel, or a file on this machine.
 ---@class pkgrun.Binary
 ---@field label string how messages name it
 ---@field facts pkgrun.ElfFacts
+---@field role "extension"|"executable"|"library"
+---@field size integer
+---@field libc? pkgrun.LibcName
+---@field member? string its name in the wheel
+---@field place? string where a member is installed
+---@field source? string the file that a member was added from
+---@field frozen? boolean
+---@field path? string where a file on this machine was found
+---@field realpath? string
 ---@field origin string the directory that $ORIGIN stands for
 ---@field other_origin? string a second guess at that directory, for when the loader's own search fails
 ---@field dead_ends? table<string, boolean> rpath entries that lead nowhere from `origin`, whatever they seem to say
@@ -20,6 +31,7 @@ local MAX_DEPTH = 200
 ---A binary in a process, and what caused it to be loaded.
 ---@class pkgrun.Link
 ---@field binary pkgrun.Binary
+---@field root pkgrun.Binary the first binary of the process
 ---@field parent? pkgrun.Link
 ---@field depth integer
 
@@ -36,13 +48,6 @@ M.TRIPLETS = {
   loongarch64 = "loongarch64-linux-gnu",
 }
 
----Paths that start with "/<" stand for places in an installed wheel, and are on no disk.
----@param directory string
----@return boolean
-function M.is_imaginary(directory)
-  return text.starts(directory, "/<")
-end
-
 ---Which C library a file was linked against, if it shows.
 ---@param facts pkgrun.ElfFacts
 ---@return pkgrun.LibcName?
@@ -50,7 +55,7 @@ function M.libc_of(facts)
   for _, name in ipairs(tables.append({ facts.interpreter and path.basename(facts.interpreter) }, facts.needed)) do
     if name == "libc.so" or name:find "^libc%.musl%-" or name:find "^ld%-musl%-" then
       return "musl"
-    elseif name == "libc.so.6" or name == "libm.so.6" or name:find "^ld%-linux" or name:find "^ld64%.so" then
+    elseif name == "libc.so.6" or name == "libm.so.6" or policy.is_loader(name) then
       return "glibc"
     end
   end
@@ -119,29 +124,33 @@ function M.rpath_directories(link, libc)
   return inherited, {}
 end
 
+---The link of a binary that starts a process.
+---@param binary pkgrun.Binary
+---@return pkgrun.Link
+function M.first_link(binary)
+  return { binary = binary, root = binary, depth = 1 }
+end
+
 ---The labels from the first binary of the process down to this one.
 ---@param link pkgrun.Link
 ---@return string[]
 function M.chain(link)
-  local labels = {}
-  local ancestor = link ---@type pkgrun.Link?
-  while ancestor do
-    labels[ancestor.depth] = ancestor.binary.label
-    ancestor = ancestor.parent
-  end
-  return labels
+  return tables.append(link.parent and M.chain(link.parent) or {}, { link.binary.label })
 end
 
 ---Loads `root` breadth first. `resolve` is asked about every need of every binary, and told what the process
 ---already has under that name. It returns the binary to load, or nil to look no further down that branch.
 ---@param root pkgrun.Binary
 ---@param resolve fun(name: string, requester: pkgrun.Link, loaded?: pkgrun.Binary): pkgrun.Binary?
+---@param settled? table<pkgrun.Binary, boolean> the walk ends when only these are left to visit
 ---@return pkgrun.Link[] links in load order, the root first
-function M.load(root, resolve)
-  local links, seen = { { binary = root, depth = 1 } }, { [root] = true }
+function M.load(root, resolve, settled)
+  local links, seen, last_unsettled = { M.first_link(root) }, { [root] = true }, 1
   local loaded = { [root.facts.soname or ""] = root }
-  for _, link in ipairs(links) do
-    if link.depth > MAX_DEPTH then
+  for position, link in ipairs(links) do
+    if position > last_unsettled then
+      break
+    elseif link.depth > MAX_DEPTH then
       failure.raise("%s: its libraries need each other more than %d levels deep", root.label, MAX_DEPTH)
     end
     for _, name in ipairs(link.binary.facts.needed) do
@@ -150,7 +159,8 @@ function M.load(root, resolve)
       if binary and not seen[binary] then
         seen[binary] = true
         loaded[binary.facts.soname or name] = loaded[binary.facts.soname or name] or binary
-        links[#links + 1] = { binary = binary, parent = link, depth = link.depth + 1 }
+        links[#links + 1] = { binary = binary, root = root, parent = link, depth = link.depth + 1 }
+        last_unsettled = settled and settled[binary] and last_unsettled or #links
       end
     end
   end

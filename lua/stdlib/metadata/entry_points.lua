@@ -40,20 +40,23 @@ end
 
 ---@param source string
 ---@return pkgrun.EntryPoints
+---@return { group: string, name: string }[] repeated The names that a group has more than once.
 function M.parse(source)
-  local groups, current = {}, nil
-  for raw in source:gmatch "[^\n]+" do
+  local groups, repeated, group = {}, {}, nil
+  for raw in source:gmatch "[^\r\n]+" do
     local line = text.trim(raw)
-    local group = line:match "^%[(.*)%]$"
-    local name, reference = line:match "^([^#;=][^=]*)=(.*)"
-    if group then
-      current = groups[group] or {}
-      groups[group] = current
-    elseif name and current then
-      current[text.trim(name)] = text.trim(reference)
+    local heading, name, reference = line:match "^%[(.*)%]$", line:match "^([^#;=][^=]*)=(.*)"
+    if heading then
+      group, groups[heading] = heading, groups[heading] or {}
+    elseif name and group then
+      name = text.trim(name)
+      if groups[group][name] then
+        repeated[#repeated + 1] = { group = group, name = name }
+      end
+      groups[group][name] = text.trim(reference)
     end
   end
-  return groups
+  return groups, repeated
 end
 
 ---@param groups pkgrun.EntryPoints

@@ -1,5 +1,6 @@
 -- Platform tags, and what each manylinux or musllinux policy lets a binary count on.
 local data = require "pkgrun.platform.policy_data"
+local native = require "pkgrun.native.elf"
 local tables = require "pkgrun.base.tables"
 
 local M = {}
@@ -13,7 +14,6 @@ local M = {}
 ---@field arch string
 ---@field minor integer of glibc 2 or musl 1
 ---@field private ceilings table<string, string|false>
----@field private verdicts table<string, boolean>
 local Policy = {}
 Policy.__index = Policy
 
@@ -77,11 +77,8 @@ local function ceilings_of(minor, arch)
 end
 
 ---Whether `name` is a dynamic loader, which every system has.
----@param name string
----@return boolean
-function M.is_loader(name)
-  return (name:find "^ld%-linux" or name:find "^ld%-musl%-" or name:find "^ld64%.so%.[12]$") ~= nil
-end
+---@type fun(name: string): boolean
+M.is_loader = native.is_loader
 
 ---Whether some policy bans the symbol, so that a caller can pass over all others.
 ---@param symbol string
@@ -102,10 +99,10 @@ function Policy:provides(library)
   return (FIRST_WITH_LIBRARY[library] or math.huge) <= self.minor
 end
 
----@private
+---Whether a binary may need this symbol version, such as "GLIBC_2.28".
 ---@param version string
 ---@return boolean
-function Policy:judge(version)
+function Policy:allows(version)
   local family, number = version:match "^([^_]*)_(.*)$"
   if self.libc == "musl" or not FAMILIES[family] then
     return true
@@ -115,16 +112,6 @@ function Policy:judge(version)
   end
   local first = data.NAMED_VERSIONS[version] or {}
   return (first[self.arch] or first.all or math.huge) <= self.minor
-end
-
----Whether a binary may need this symbol version, such as "GLIBC_2.28".
----@param version string
----@return boolean
-function Policy:allows(version)
-  if self.verdicts[version] == nil then
-    self.verdicts[version] = self:judge(version)
-  end
-  return self.verdicts[version]
 end
 
 ---Whether the tag promises no version at all of this one's family, as manylinux2014 for LIBATOMIC on x86_64.
@@ -174,7 +161,6 @@ function M.get(libc, minor, arch)
     arch = arch,
     minor = minor,
     ceilings = ceilings_of(minor, arch),
-    verdicts = {},
   }, Policy)
 end
 
@@ -186,7 +172,9 @@ function M.all(libc, arch)
   local last = (data.ARCHITECTURES[arch] or {}).last or math.huge
   local policies = {}
   for _, minor in ipairs(libc == "glibc" and data.MANYLINUX or data.MUSLLINUX) do
-    policies[#policies + 1] = minor <= last and M.get(libc, minor, arch) or nil
+    if minor <= last then
+      policies[#policies + 1] = M.get(libc, minor, arch)
+    end
   end
   return policies
 end

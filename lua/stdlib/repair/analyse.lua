@@ -8,6 +8,7 @@ local policy = require "pkgrun.platform.policy"
 local problems = require "pkgrun.loader.problems"
 local resolve = require "pkgrun.repair.resolve"
 local rules = require "pkgrun.loader.library_rules"
+local sites = require "pkgrun.loader.site"
 local tables = require "pkgrun.base.tables"
 
 local M = {}
@@ -23,12 +24,11 @@ M.FIELDS = tables.merge(rules.FIELDS, finder.FIELDS, {
   dedupe = "boolean|strings",
 })
 
----@class pkgrun.Survey
----@field graph pkgrun.LibraryGraph
+---@class pkgrun.Analysis : pkgrun.Resolution
 ---@field asked? pkgrun.Policy
 ---@field candidates pkgrun.Policy[] the tags to choose among, oldest first
----@field foreign pkgrun.Bundled[] members for another platform, which are left alone
----@field stand_ins table<string, pkgrun.Bundled>
+---@field foreign pkgrun.Binary[] members for another platform, which are left alone
+---@field stand_ins table<string, pkgrun.Binary>
 
 ---@param platform? string
 ---@return pkgrun.PlatformTag
@@ -53,7 +53,7 @@ local function candidates_for(libc, arch)
   return { minor and policy.get(libc, minor --[[@as integer]], arch) or all[#all] }
 end
 
----@param binaries pkgrun.Bundled[]
+---@param binaries pkgrun.Binary[]
 ---@param arch string
 ---@param libc pkgrun.LibcName
 local function refuse_other_platform(binaries, arch, libc)
@@ -65,7 +65,7 @@ end
 
 ---@param w pkgrun.Wheel
 ---@param options pkgrun.AuditOptions already checked
----@return pkgrun.Survey? survey nil if the wheel has no binaries
+---@return pkgrun.Analysis? analysis nil if the wheel has no binaries
 function M.run(w, options)
   local wanted = M.parse_platform(options.platform)
   local binaries, unreadable = inventory.read(w)
@@ -89,16 +89,16 @@ function M.run(w, options)
   local staying = tables.filter(native, function(binary)
     return not stand_ins[binary.member]
   end)
-  local graph = resolve.run(staying, {
+  local resolution = resolve.run {
+    site = sites.new(staying, nil, stand_ins),
     -- The newest policy has the most libraries, and a newer tag is better than one more graft.
     policy = asked or candidates[#candidates],
-    rules = tables.merge(rules.combine(w.policies, options), { keep_name = options.keep_name }),
+    rules = rules.combine(w.policies, options),
     finder = finder.new(options),
-    include = options.include,
-    stand_ins = stand_ins,
-  })
-  tables.append(graph.problems, unreadable)
-  return { graph = graph, asked = asked, candidates = candidates, foreign = foreign, stand_ins = stand_ins }
+    include = options.include or {},
+  }
+  tables.append(resolution.problems, unreadable)
+  return tables.merge(resolution, { asked = asked, candidates = candidates, foreign = foreign, stand_ins = stand_ins })
 end
 
 return M

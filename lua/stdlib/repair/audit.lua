@@ -1,9 +1,8 @@
 -- w:audit: what a wheel needs, where that would come from and which tag it deserves, as plain data.
 local analyse = require "pkgrun.repair.analyse"
-local compliance = require "pkgrun.platform.compliance"
+local compliance = require "pkgrun.loader.compliance"
 local policy = require "pkgrun.platform.policy"
 local problems = require "pkgrun.loader.problems"
-local resolve = require "pkgrun.repair.resolve"
 local schema = require "pkgrun.base.schema"
 local tables = require "pkgrun.base.tables"
 
@@ -11,7 +10,7 @@ local M = {}
 
 ---@class pkgrun.AuditedNeed
 ---@field name string
----@field kind "member"|"graft"|"platform"|"excluded"|"provided"|"python"|"missing"
+---@field kind pkgrun.NeedKind
 ---@field file? string the member or the file on disk; a key of the report's `binaries`
 ---@field reachable? boolean for a member: whether the loader finds it before a repair
 ---@field directory? string for a provided library
@@ -34,18 +33,19 @@ local M = {}
 ---@field versions table<string, string[]> for each library, the symbol versions that are needed from it
 ---@field foreign string[] members for another platform
 
----@param binary pkgrun.Bundled
+---@param binary pkgrun.Binary
 ---@return string
 local function key_of(binary)
   return binary.member or binary.realpath --[[@as string]]
 end
 
 ---@param report pkgrun.Audit
----@param binary pkgrun.Bundled
+---@param graph pkgrun.LoadGraph
+---@param binary pkgrun.Binary
 ---@return boolean complete whether the binary loads without a repair
-local function describe(report, binary)
+local function describe(report, graph, binary)
   local needs, complete = {}, true
-  for index, need in ipairs(resolve.needs(binary)) do
+  for index, need in ipairs(graph.needs[binary]) do
     local file = need.target and key_of(need.target)
     needs[index] = { name = need.name, kind = need.kind, file = file, directory = need.directory }
     if need.kind == "member" then
@@ -61,38 +61,34 @@ local function describe(report, binary)
     end
   end
   report.binaries[key_of(binary)] = { role = binary.role, size = binary.size, needs = needs }
-  if binary.role ~= "library" or not binary.link.parent then
+  if binary.role ~= "library" or not graph.links[binary].parent then
     table.insert(report.roots, key_of(binary))
   end
   return complete
 end
 
----The report for a survey that is already made.
----@param found pkgrun.Survey?
+---@param graph pkgrun.Analysis?
 ---@return pkgrun.Audit
-function M.report(found)
-  local report = { pure = not found, obstacles = {}, problems = {}, roots = {}, foreign = {} }
+function M.report(graph)
+  local report = { pure = not graph, obstacles = {}, problems = {}, roots = {}, foreign = {} }
   report.binaries, report.grafts, report.versions = {}, {}, {}
-  if not found then
+  if not graph then
     return report
   end
-  local graph, complete = found.graph, true
+  local complete = true
   for _, binary in ipairs(graph.binaries) do
-    complete = describe(report, binary) and complete
+    complete = describe(report, graph, binary) and complete
   end
-  for index, binary in ipairs(found.foreign) do
-    report.foreign[index] = binary.member
-  end
-  local oldest, position = compliance.oldest(graph.binaries, found.candidates, graph.rules)
-  local older = found.candidates[position - 1]
+  local oldest, position = compliance.oldest(graph, graph.candidates)
+  local older = graph.candidates[position - 1]
+  report.foreign = tables.pluck(graph.foreign, "member")
   report.repaired_tag = oldest and oldest.name
   report.tag = complete and report.repaired_tag or "linux_" .. graph.policy.arch
-  report.older_tag = older and older.name
-  report.obstacles = older and compliance.obstacles(graph.binaries, older, graph.rules) or {}
-  report.problems = problems.by_severity(graph.problems)
-  if found.asked then
-    tables.append(report.problems, compliance.obstacles(graph.binaries, found.asked, graph.rules))
+  if older then
+    report.older_tag, report.obstacles = older.name, compliance.obstacles(graph, older)
   end
+  report.problems = tables.append(problems.by_severity(graph.problems),
+    graph.asked and compliance.obstacles(graph, graph.asked))
   return report
 end
 

@@ -1,15 +1,15 @@
 -- Libraries that a wheel holds more than once, as it does when a file and its symlinks were all added.
 local inventory = require "pkgrun.loader.inventory"
-local layout = require "pkgrun.loader.layout"
 local path = require "pkgrun.path"
 local rules = require "pkgrun.loader.library_rules"
+local sites = require "pkgrun.loader.site"
 local tables = require "pkgrun.base.tables"
 
 local M = {}
 
----@param binaries pkgrun.Bundled[]
----@param key_of fun(binary: pkgrun.Bundled): any
----@return pkgrun.Bundled[][] groups of two or more with the same key
+---@param binaries pkgrun.Binary[]
+---@param key_of fun(binary: pkgrun.Binary): any
+---@return pkgrun.Binary[][] groups of two or more with the same key
 local function sharing(binaries, key_of)
   return tables.filter(tables.group(binaries, key_of), function(group)
     return #group > 1
@@ -18,8 +18,8 @@ end
 
 ---The groups of libraries with the same bytes. Only files of equal size are hashed.
 ---@param w pkgrun.Wheel
----@param binaries pkgrun.Bundled[]
----@return pkgrun.Bundled[][]
+---@param binaries pkgrun.Binary[]
+---@return pkgrun.Binary[][]
 function M.find(w, binaries)
   local libraries = tables.filter(binaries, function(binary)
     return binary.role == "library"
@@ -28,7 +28,7 @@ function M.find(w, binaries)
   for _, group in ipairs(sharing(libraries, function(binary) return binary.size end)) do
     tables.append(suspects, group)
   end
-  for index, digest in ipairs(#suspects > 0 and w:sha256(tables.pluck(suspects, "member")) or {}) do
+  for index, digest in ipairs(w:sha256(tables.pluck(suspects, "member"))) do
     digests[suspects[index]] = digest
   end
   return sharing(suspects, function(binary)
@@ -36,25 +36,14 @@ function M.find(w, binaries)
   end)
 end
 
----@param group pkgrun.Bundled[]
----@param must_stay fun(binary: pkgrun.Bundled): boolean
----@return pkgrun.Bundled
-local function best_copy(group, must_stay)
-  local named_as_needed = tables.filter(group, function(binary)
-    return path.basename(binary.label) == binary.facts.soname
-  end)
-  return tables.filter(group, must_stay)[1] or named_as_needed[1] or group[1]
-end
-
 ---Copies in two directories are not the same library if $ORIGIN leads them to different ones.
----@param by_place table<string, pkgrun.Bundled>
----@param a pkgrun.Bundled
----@param b pkgrun.Bundled
+---@param site pkgrun.Site
+---@param a pkgrun.Binary
+---@param b pkgrun.Binary
 ---@return boolean
-local function load_alike(by_place, a, b)
+local function load_alike(site, a, b)
   for _, name in ipairs(a.facts.needed) do
-    local first = layout.find(by_place, name, { binary = a, depth = 1 }, "glibc")
-    local second = layout.find(by_place, name, { binary = b, depth = 1 }, "glibc")
+    local first, second = site:find_alone(name, a), site:find_alone(name, b)
     if first and second and inventory.differ(first, second) then
       return false
     end
@@ -64,25 +53,28 @@ end
 
 ---Chooses one copy of each library. A copy also stays if it is frozen or a frozen member asks for its name.
 ---@param w pkgrun.Wheel
----@param binaries pkgrun.Bundled[]
+---@param binaries pkgrun.Binary[]
 ---@param which true|string[] all libraries, or patterns for their file names
----@return table<string, pkgrun.Bundled> stand_ins for each member to remove, the copy that stays
+---@return table<string, pkgrun.Binary> stand_ins for each member to remove, the copy that stays
 function M.choose(w, binaries, which)
   local fixed_names = {}
   for _, binary in ipairs(binaries) do
-    for _, name in ipairs(binary.frozen and binary.facts.needed or {}) do
-      fixed_names[name] = true
+    for _, name in ipairs(binary.facts.needed) do
+      fixed_names[name] = fixed_names[name] or binary.frozen
     end
   end
   local function must_stay(binary)
-    return binary.frozen or fixed_names[path.basename(binary.label)] or false
+    return binary.frozen or fixed_names[path.basename(binary.label)]
   end
-  local stand_ins, by_place = {}, inventory.by_place(binaries)
+  local function has_its_soname(binary)
+    return path.basename(binary.label) == binary.facts.soname
+  end
+  local stand_ins, site = {}, sites.new(binaries)
   for _, group in ipairs(M.find(w, binaries)) do
-    local kept = best_copy(group, must_stay)
+    local kept = tables.filter(group, must_stay)[1] or tables.filter(group, has_its_soname)[1] or group[1]
     for _, binary in ipairs(group) do
       local wanted = which == true or rules.matches(which --[=[@as string[]]=], path.basename(binary.label))
-      if wanted and binary ~= kept and not must_stay(binary) and load_alike(by_place, binary, kept) then
+      if wanted and binary ~= kept and not must_stay(binary) and load_alike(site, binary, kept) then
         stand_ins[binary.member] = kept
       end
     end

@@ -82,8 +82,10 @@ local function dpkg(wanted, root, found)
       return
     end
     local listed = read(info .. "/" .. list)
-    for _, spelling in ipairs(listed:find(".so", 1, true) and tables.keys(wanted) or {}) do
-      if listed:find(spelling .. "\n", 1, true) and ("\n" .. listed):find("\n" .. spelling .. "\n", 1, true) then
+    local has_libraries = listed:find(".so", 1, true)
+    for spelling in tables.sorted(wanted) do
+      if has_libraries and listed:find(spelling .. "\n", 1, true)
+        and ("\n" .. listed):find("\n" .. spelling .. "\n", 1, true) then
         status = status or read(root .. "/var/lib/dpkg/status")
         local name = list:match "^[^:]+":gsub("%.list$", "")
         local first_line = "Package: " .. name .. "\n"
@@ -146,7 +148,9 @@ local function find(files, root)
       local name = wanted[spelling]
       owners[name or ""], owner.namespace = owner, distribution
       for other, same in pairs(wanted) do
-        wanted[other] = same ~= name and same or nil
+        if same == name then
+          wanted[other] = nil
+        end
       end
     end)
   end

@@ -2,19 +2,16 @@
 --
 -- Everything is decided before the wheel is touched, so a repair that fails has changed nothing.
 local analyse = require "pkgrun.repair.analyse"
-local compliance = require "pkgrun.platform.compliance"
+local compliance = require "pkgrun.loader.compliance"
 local content = require "pkgrun.sys.content"
 local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.json"
 local layout = require "pkgrun.loader.layout"
 local log = require "pkgrun.log"
-local members = require "pkgrun.wheel.members"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
 local policy = require "pkgrun.platform.policy"
 local problems = require "pkgrun.loader.problems"
-local process = require "pkgrun.loader.process"
-local resolve = require "pkgrun.repair.resolve"
 local rpaths = require "pkgrun.repair.rpaths"
 local rules = require "pkgrun.loader.library_rules"
 local sbom = require "pkgrun.repair.sbom"
@@ -26,6 +23,7 @@ local trace = require "pkgrun.base.trace"
 local M = {}
 
 ---@class pkgrun.RepairOptions : pkgrun.AuditOptions
+---@field keep_name? string[] libraries that are grafted under their own names
 ---@field into? string the directory in the wheel for grafts; NAME.libs by default
 ---@field older_tags? boolean besides `platform`, also give the oldest tag that fits
 ---@field update_tags? boolean false leaves the tags as they are
@@ -61,7 +59,7 @@ local function checked_directory(field, given)
 end
 
 ---Static programs, and libraries that call no C library, can have both a manylinux and a musllinux tag.
----@param graph pkgrun.LibraryGraph
+---@param graph pkgrun.Analysis
 ---@param tag string
 ---@return boolean
 local function is_true(graph, tag)
@@ -70,34 +68,35 @@ local function is_true(graph, tag)
     return false
   end
   local other_libc = tables.filter(graph.binaries, function(binary)
-    return (binary.libc or process.libc_of(binary.facts) or target.libc) ~= target.libc
+    return (binary.libc or target.libc) ~= target.libc
   end)
-  return #other_libc == 0 and compliance.fits(graph.binaries, target, graph.rules)
+  return #other_libc == 0 and compliance.oldest(graph, { target }) ~= nil
 end
 
 ---The tags that the wheel will have, or else the reasons why it can have none.
 ---@param w pkgrun.Wheel
----@param found pkgrun.Survey
+---@param graph pkgrun.Analysis
 ---@param options pkgrun.RepairOptions
 ---@return string[] tags
 ---@return pkgrun.Problem[] obstacles
-local function choose_tags(w, found, options)
-  local graph = found.graph
+local function choose_tags(w, graph, options)
   if text.starts(options.platform or "", "linux") then
     return { "linux_" .. graph.policy.arch }, {}
   end
-  local obstacles = compliance.obstacles(graph.binaries, graph.policy, graph.rules)
-  local oldest = compliance.oldest(graph.binaries, found.candidates, graph.rules) or graph.policy
-  local tags = (found.asked or oldest):tags()
-  if found.asked and options.older_tags and oldest.minor < found.asked.minor then
+  local obstacles = compliance.obstacles(graph, graph.policy)
+  local oldest = compliance.oldest(graph, graph.candidates) or graph.policy
+  local tags = (graph.asked or oldest):tags()
+  if graph.asked and options.older_tags and oldest.minor < graph.asked.minor then
     tables.append(tags, oldest:tags())
   end
   for _, tag in ipairs(w:tags().platform) do
-    tags[#tags + 1] = is_true(graph, tag) and tag or nil
+    if is_true(graph, tag) then
+      tags[#tags + 1] = tag
+    end
   end
-  if found.asked and oldest.minor > found.asked.minor then
-    for _, obstacle in ipairs(obstacles) do
-      obstacle.advice = obstacle.kind == "version" and obstacle.advice .. "; it fits " .. oldest.name or obstacle.advice
+  for _, obstacle in ipairs(obstacles) do
+    if obstacle.kind == "version" and graph.asked and oldest.minor > graph.asked.minor then
+      obstacle.advice = obstacle.advice .. "; it fits " .. oldest.name
     end
   end
   return tables.unique(tags), obstacles
@@ -112,42 +111,31 @@ local function hashed_name(file, sha256)
   return text.ends(stem, mark) and file or stem .. mark .. rest
 end
 
----@class pkgrun.Copy
----@field graft pkgrun.Graft
----@field member string
----@field sha256 string of the file as it was found
-
 ---Names the grafts. Two files that want one name must be the same, and a hashed name that an earlier repair
 ---left in the wheel is that file already.
 ---@param w pkgrun.Wheel
----@param plan pkgrun.Relinking
----@param leaving table<string, any> the members that the repair removes
----@return table<pkgrun.Bundled, string> file_names
----@return table<pkgrun.Placement, pkgrun.Copy> copies
-local function name_grafts(w, plan, leaving)
-  local grafts, file_names, digests = plan.graph.grafts, {}, {}
-  local files = tables.pluck(grafts, "realpath")
+---@param plan pkgrun.RepairPlan
+local function name_grafts(w, plan)
+  local files, digests, by_member = tables.pluck(plan.graph.grafts, "realpath"), {}, {}
   for index, known in ipairs(trace.sha256(files) or content.sha256(tables.map(files, content.of_file))) do
-    local graft, sha256 = grafts[index], known or failure.raise("repair: %s has vanished", files[index])
-    digests[graft], file_names[graft] = sha256, graft.own_name or hashed_name(path.basename(graft.realpath), sha256)
+    local graft = plan.graph.grafts[index]
+    digests[graft] = known or failure.raise("repair: %s has vanished", graft.realpath)
+    plan.file_names[graft] = plan.own_names[graft] or hashed_name(path.basename(graft.realpath), digests[graft])
   end
-  local copies, by_member = {}, {}
   for _, placement in ipairs(plan.placements) do
-    local graft = placement.binary --[[@as pkgrun.Graft]]
-    local member = file_names[graft] and layout.name_at(placement.directory .. "/" .. file_names[graft], w:data_dir())
-    local twin, held = by_member[member], member and not leaving[member] and w:stat(member)
+    local graft, file_name = placement.binary, plan.file_names[placement.binary]
+    local member = file_name and layout.name_at(placement.directory .. "/" .. file_name, w:data_dir())
+    local twin, held = by_member[member], member and not plan.graph.stand_ins[member] and w:stat(member)
     if twin and twin.sha256 ~= digests[graft] then
-      local first, second = twin.graft.realpath, graft.realpath
+      local first, second = twin.binary.realpath, graft.realpath
       failure.raise("repair: %s and %s differ, and cannot both keep the name %s", first, second, member)
-    elseif held and graft.own_name and held.source ~= graft.realpath then
+    elseif held and plan.own_names[graft] and held.source ~= graft.realpath then
       failure.raise("repair: %s cannot keep the name %s, which a member has: remove that one, or graft into another "
         .. "directory", graft.realpath, member)
-    elseif member and not twin and (graft.own_name or not w:stat(member)) then
-      by_member[member] = { graft = graft, member = member, sha256 = digests[graft] }
-      copies[placement] = by_member[member]
+    elseif member and not twin and (plan.own_names[graft] or not w:stat(member)) then
+      by_member[member], placement.copy_as, placement.sha256 = placement, member, digests[graft]
     end
   end
-  return file_names, copies
 end
 
 ---@param w pkgrun.Wheel
@@ -163,33 +151,27 @@ local function move_script(w, placement)
 end
 
 ---@param w pkgrun.Wheel
----@param plan pkgrun.Relinking
----@param file_names table<pkgrun.Bundled, string>
----@param copies table<pkgrun.Placement, pkgrun.Copy>
----@return pkgrun.Copy[] added
-local function apply(w, plan, file_names, copies)
-  local added = {}
+---@param plan pkgrun.RepairPlan
+local function apply(w, plan)
   for _, placement in ipairs(plan.placements) do
-    local copy, edits = copies[placement], rpaths.edits(placement, file_names)
-    if copy then
-      w:add { pattern.escape(copy.graft.realpath), as = copy.member }
-      added[#added + 1] = copy
+    if placement.copy_as then
+      w:add { pattern.escape(placement.binary.realpath), as = placement.copy_as }
     elseif placement.moved_to then
       move_script(w, placement)
     end
-    local name = copy and copy.member or placement.moved_to or placement.binary.member
+    local name = placement.copy_as or placement.moved_to or placement.binary.member
+    local edits = rpaths.edits(plan, placement)
     if name and edits then
       w:patch(pattern.escape(name), edits)
-    end
-    if name and edits and edits.remove_needed then
-      log.info("%s no longer needs %s: the interpreter has its symbols", name, edits.remove_needed[1])
+      if edits.remove_needed then
+        log.info("%s no longer needs %s: the interpreter has its symbols", name, edits.remove_needed[1])
+      end
     end
   end
-  return added
 end
 
----@param plan pkgrun.Relinking
----@param added pkgrun.Copy[]
+---@param plan pkgrun.RepairPlan
+---@param added pkgrun.Placement[]
 local function announce(plan, added)
   local dropped = {}
   for _, placement in ipairs(plan.placements) do
@@ -199,27 +181,27 @@ local function announce(plan, added)
     log.info("removed from rpaths: %s", text.printable(problems.some(tables.unique(dropped))))
   end
   for _, copy in ipairs(added) do
-    local graft = copy.graft
-    log.info("grafted %s (%s) as %s", graft.realpath, text.size(graft.size), copy.member)
-    local near_miss = not graft.included and rules.near_miss(plan.graph.rules, graft.label)
+    local graft = copy.binary
+    log.info("grafted %s (%s) as %s", graft.realpath, text.size(graft.size), copy.copy_as)
+    local near_miss = not plan.graph.included[graft] and rules.near_miss(plan.graph.rules, graft.label)
     if near_miss then
       log.warn(near_miss)
     end
-    local earlier = graft.own_name and plan.graph.by_name[hashed_name(path.basename(graft.realpath), copy.sha256)]
-    if earlier then
+    local earlier = plan.graph.site.by_name[hashed_name(path.basename(graft.realpath), copy.sha256)]
+    if earlier and plan.own_names[graft] then
       log.warn("%s is also there as %s, and a process may load both: repair once, when all members are added",
-        copy.member, earlier[1].label)
+        copy.copy_as, earlier[1].label)
     end
   end
 end
 
 ---The platform's library comes first, since a wheel may hold a whole C library as a compiler's cargo.
----@param graph pkgrun.LibraryGraph
+---@param graph pkgrun.Analysis
 local function warn_of_unused_copies(graph)
   local warned = {}
   for _, binary in ipairs(graph.binaries) do
-    for _, need in ipairs(resolve.needs(binary)) do
-      local copy = need.kind == "platform" and not warned[need.name] and (graph.by_name[need.name] or {})[1]
+    for _, need in ipairs(graph.needs[binary]) do
+      local copy = need.kind == "platform" and not warned[need.name] and (graph.site.by_name[need.name] or {})[1]
       if copy then
         warned[need.name] = true
         log.warn("%s gets the system's %s; if it should get %s, patch in an rpath to that before the repair",
@@ -231,20 +213,19 @@ end
 
 ---Leaves the rules for the check in `write`, which sees no files and so needs a name for those excluded by path.
 ---@param w pkgrun.Wheel
----@param graph pkgrun.LibraryGraph
----@param file_names table<pkgrun.Bundled, string>
+---@param plan pkgrun.RepairPlan
 ---@return table<string, string> renamed
-local function conclude(w, graph, file_names)
-  local renamed, excluded = {}, {}
+local function conclude(w, plan)
+  local graph, renamed, excluded = plan.graph, {}, {}
   for _, graft in ipairs(graph.grafts) do
-    renamed[graft.own_name or graft.label] = file_names[graft]
+    renamed[plan.own_names[graft] or graft.label] = plan.file_names[graft]
   end
   for _, binary in ipairs(graph.binaries) do
-    for _, need in ipairs(resolve.needs(binary)) do
-      renamed[need.name] = renamed[need.name] or file_names[need.target]
-      local by_path = need.kind == "excluded" and not need.by_base_name
-        and not rules.matches(graph.rules.exclude, need.name)
-      excluded[#excluded + 1] = by_path and pattern.escape(need.name) or nil
+    for _, need in ipairs(graph.needs[binary]) do
+      renamed[need.name] = renamed[need.name] or plan.file_names[need.target]
+      if need.kind == "excluded" and not need.by_base_name and not rules.matches(graph.rules.exclude, need.name) then
+        excluded[#excluded + 1] = pattern.escape(need.name)
+      end
     end
   end
   w.policies = rules.combine(graph.rules, { exclude = tables.unique(excluded) })
@@ -257,26 +238,27 @@ end
 function M.run(w, options)
   options = schema.check("repair", options or {}, M.FIELDS) --[[@as pkgrun.RepairOptions]]
   local project = w:file_name():match "^[^-]+"
-  local into = members.expand(w, checked_directory("into", options.into or (project .. ".libs")))
+  local into = checked_directory("into", options.into or (project .. ".libs"))
+    :gsub("^[^/]*", { [".data"] = w:data_dir(), [".dist-info"] = w:dist_info() })
   for _, directory in tables.sorted(options.provided_by or {}) do
     checked_directory("provided_by", directory)
   end
-  local found = analyse.run(w, options)
-  if not found then
+  local graph = analyse.run(w, options)
+  if not graph then
     w.policies = rules.combine(w.policies, options)
     return {}
   end
-  local graph = found.graph
-  local plan = rpaths.plan(w, graph, { grafts = into, scripts = project .. ".scripts" })
-  local tags, obstacles = choose_tags(w, found, options)
+  local plan = rpaths.plan(w, graph, { grafts = into, scripts = project .. ".scripts", keep_name = options.keep_name })
+  local tags, obstacles = choose_tags(w, graph, options)
   local all = tables.append({}, graph.problems, plan.problems, obstacles)
   problems.enforce((problems.by_severity(all)), "cannot repair " .. w:file_name())
-  local file_names, copies = name_grafts(w, plan, found.stand_ins)
-  for name, kept in tables.sorted(found.stand_ins) do
+  name_grafts(w, plan)
+  for name, kept in tables.sorted(graph.stand_ins) do
     w:remove(pattern.escape(name))
     log.info("removed %s, a copy of %s", name, kept.label)
   end
-  local added = apply(w, plan, file_names, copies)
+  apply(w, plan)
+  local added = tables.filter(plan.placements, function(placement) return placement.copy_as end)
   announce(plan, added)
   warn_of_unused_copies(graph)
   if #added > 0 and options.sbom ~= false then
@@ -285,7 +267,7 @@ function M.run(w, options)
   if options.update_tags ~= false then
     w:set { platform = tags }
   end
-  return conclude(w, graph, file_names)
+  return conclude(w, plan)
 end
 
 return M

@@ -26,13 +26,13 @@ local function purl(owner)
   return ("pkg:%s/%s%s@%s"):format(owner.type, namespace, percent_encoded(owner.name), percent_encoded(owner.version))
 end
 
----@param copy pkgrun.Copy
+---@param copy pkgrun.Placement
 ---@param owner pkgrun.Owner|false
 ---@return table
 local function component(copy, owner)
   return {
     type = "library",
-    name = owner and owner.name or copy.graft.facts.soname or path.basename(copy.graft.realpath),
+    name = owner and owner.name or copy.binary.facts.soname or path.basename(copy.binary.realpath),
     version = owner and owner.version or nil,
     purl = owner and purl(owner) or nil,
     licenses = owner and owner.license and { { license = { name = owner.license } } } or nil,
@@ -76,7 +76,10 @@ local function recorded(w)
   end
   local document = w:stat(MEMBER) and json.decode(w:read(MEMBER), MEMBER)
   local components = type(document) == "table" and document.components
-  for _, earlier in ipairs(type(components) == "table" and components or {}) do
+  if type(components) ~= "table" then
+    return by_member
+  end
+  for _, earlier in ipairs(components) do
     local name = type(earlier) == "table" and tostring(earlier["bom-ref"]) or ""
     name = w:stat(name) and name or by_file[path.basename(name)]
     if name then
@@ -88,12 +91,12 @@ end
 
 ---Writes the document, keeping the entries of an earlier repair whose grafts are still there.
 ---@param w pkgrun.Wheel
----@param added pkgrun.Copy[]
+---@param added pkgrun.Placement[]
 ---@param root string the sysroot, or ""
 function M.add(w, added, root)
   local by_member = recorded(w)
-  for index, owner in ipairs(owners.find(tables.pluck(tables.pluck(added, "graft"), "realpath"), root)) do
-    by_member[added[index].member] = component(added[index], owner)
+  for index, owner in ipairs(owners.find(tables.pluck(tables.pluck(added, "binary"), "realpath"), root)) do
+    by_member[added[index].copy_as] = component(added[index], owner)
   end
   put(w, by_member)
 end

@@ -2,6 +2,7 @@
 
 local binaries = require "pkgrun.wheel.binaries"
 local env = require "pkgrun.env"
+local extension = require "pkgrun.loader.extension"
 local failure = require "pkgrun.base.failure"
 local name = require "pkgrun.metadata.name"
 local tables = require "pkgrun.base.tables"
@@ -11,15 +12,6 @@ local M = {}
 
 local ENTRY_SYMBOLS = { symbols = { export_prefixes = { "PyInit_", "PyModExport_" } } }
 local STABLE_ABIS = { abi3 = { "abi3" }, abi3t = { "abi3", "abi3t" } }
-
----The ABI that the suffix of an extension module's file name states.
----@param file string
----@return string?
-function M.abi_of_suffix(file)
-  local cpython = file:match "%.cpython%-(%d+%l*)%-[%w_-]+%.so$" or file:match "%.cpython%-(%d+%l*)%.so$"
-  local pypy, revision = file:match "%.pypy(%d+)%-(pp%d+)%-[%w_-]+%.so$"
-  return cpython and "cp" .. cpython or pypy and ("pypy%s_%s"):format(pypy, revision) or file:match "%.(abi3t?)%.so$"
-end
 
 ---@param abi string
 ---@return string? python The only Python that has this ABI.
@@ -36,13 +28,13 @@ local function examples(by_tag)
   end), " and ")
 end
 
----The narrowest ABI that the extension modules' names state. `as` may drop a suffix, so sources count too.
+---The narrowest ABI that the extension modules' names state.
 ---@param linked pkgrun.Member[]
 ---@return string[]? abis
 local function abi_of_names(linked)
   local exact, stable = {}, {}
   for _, member in ipairs(linked) do
-    local abi = M.abi_of_suffix(member.name) or M.abi_of_suffix(member.source or "")
+    local abi = extension.abi(member.name, member.source)
     if abi then
       local found = STABLE_ABIS[abi] and stable or exact
       found[abi] = found[abi] or member.name
@@ -56,7 +48,7 @@ local function abi_of_names(linked)
 end
 
 ---@param linked pkgrun.Member[]
----@return string? name A member that is an extension module, whatever it is called.
+---@return string? name A member that is an extension module, whatever its suffix.
 local function find_extension(linked)
   for _, member in ipairs(linked) do
     if binaries.facts(member).type == "shared" and binaries.facts(member, ENTRY_SYMBOLS).exports[1] then
@@ -76,15 +68,15 @@ end
 ---@return string[] abis
 local function infer_abi(linked, python)
   local abis = abi_of_names(linked)
-  local extension = not abis and find_extension(linked)
-  if not extension then
+  local module = not abis and find_extension(linked)
+  if not module then
     return abis or { "none" }
   elseif python and not python[2] and python[1]:find "^cp3%d+$" then
     return python
   end
   local caller = calling_python()
     or failure.raise("%s is an extension module, but its name does not say for which Python: give the wheel "
-      .. 'python = "3.12" (or the path of the interpreter), or python_tag and abi_tag', extension)
+      .. 'python = "3.12" (or the path of the interpreter), or python_tag and abi_tag', module)
   return { caller.abi_tag }
 end
 

@@ -1,0 +1,180 @@
+-- Whether the binaries of a load graph keep the promise of a platform tag, and what stands in the way if not.
+local policy = require "pkgrun.platform.policy"
+local problems = require "pkgrun.loader.problems"
+local tables = require "pkgrun.base.tables"
+
+local M = {}
+
+local REBUILD = "build on an older system, such as a manylinux image, or choose a newer platform"
+
+-- Imports that only Pythons configured in an unusual way can satisfy.
+local PYTHON_BUILDS = {
+  { kind = "pyfpe", prefix = "^PyFPE_", what = "a Python configured --with-fpectl" },
+  { kind = "ucs2", prefix = "^PyUnicodeUCS2_", what = "a Python with narrow Unicode" },
+}
+
+---@param facts pkgrun.ElfFacts
+---@param is_wanted fun(symbol: pkgrun.ElfSymbol): any
+---@return string[] names sorted
+local function imports(facts, is_wanted)
+  local names = tables.pluck(tables.filter(facts.imports, is_wanted), "name")
+  table.sort(names)
+  return names
+end
+
+---The few imports that a policy may object to by name. Each policy asks, and a binary may have thousands.
+---@type table<pkgrun.ElfFacts, string[]>
+local suspects = setmetatable({}, { __mode = "k" })
+
+---@param facts pkgrun.ElfFacts
+---@param is_wanted fun(name: string): any
+---@return string[]
+local function suspects_of(facts, is_wanted)
+  suspects[facts] = suspects[facts] or imports(facts, function(symbol)
+    local name = symbol.name
+    return not symbol.weak and (policy.is_blacklisted(name) or name:find "^PyFPE_" or name:find "^PyUnicodeUCS2_")
+  end)
+  return tables.filter(suspects[facts], is_wanted)
+end
+
+---A problem with a symbol version, whose message goes on from "needs VERSION (SYMBOLS)".
+---@param link pkgrun.Link
+---@param problem pkgrun.Problem
+---@return pkgrun.Problem
+local function version_problem(link, problem)
+  problem.symbols = imports(link.binary.facts, function(symbol)
+    return symbol.version == problem.version and symbol.library == problem.library
+  end)
+  local named = problem.symbols[1] and (" (%s)"):format(problems.some(problem.symbols)) or ""
+  problem.message = "needs " .. problem.version .. named .. problem.message
+  return problems.at(link, problem)
+end
+
+---@alias pkgrun.Objection fun(link: pkgrun.Link, needs: pkgrun.Need[], target: pkgrun.Policy, found: pkgrun.Problem[])
+
+---@type pkgrun.Objection
+local function versions(link, needs, target, found)
+  local bundled = {}
+  for _, need in ipairs(needs) do
+    bundled[need.name] = need.target
+  end
+  for library, needed in tables.sorted(link.binary.facts.version_needs) do
+    for _, version in ipairs(needed) do
+      -- The wheel's own copy counts only where the system has none, which a process might have loaded first.
+      if not (target:allows(version) or bundled[library] and target:lacks_family(version) or policy.is_loader(library))
+      then
+        found[#found + 1] = version_problem(link, {
+          kind = "version",
+          library = library,
+          version = version,
+          message = (" from %s, which %s does not have"):format(library, target.name),
+          advice = version:find "_PRIVATE$" and "exclude it: it is a part of one build of the C library" or REBUILD,
+        })
+      end
+    end
+  end
+end
+
+---@type pkgrun.Objection
+local function platform_libraries(link, needs, target, found)
+  for _, need in ipairs(needs) do
+    local banned = suspects_of(link.binary.facts, function(symbol)
+      return need.kind == "platform" and target:bans(need.name, symbol)
+    end)
+    if need.kind == "platform" and not target:provides(need.name) then
+      local message = ("needs %s, which %s does not have"):format(need.name, target.name)
+      found[#found + 1] = problems.at(link, { kind = "library", library = need.name, message = message })
+    elseif #banned > 0 then
+      found[#found + 1] = problems.at(link, {
+        kind = "blacklist",
+        library = need.name,
+        symbols = banned,
+        message = ("uses %s from %s, which %s does not promise"):format(problems.some(banned), need.name, target.name),
+        advice = "do without these symbols, or link the library statically",
+      })
+    end
+  end
+end
+
+---@type pkgrun.Objection
+local function python_build(link, _, _, found)
+  for _, build in ipairs(PYTHON_BUILDS) do
+    local symbols = suspects_of(link.binary.facts, function(symbol)
+      return symbol:find(build.prefix)
+    end)
+    if #symbols > 0 then
+      found[#found + 1] = problems.at(link, {
+        kind = build.kind,
+        symbols = symbols,
+        message = ("uses %s, which only %s has"):format(problems.some(symbols), build.what),
+        advice = "build with a standard Python",
+      })
+    end
+  end
+end
+
+---Everything that keeps the binaries from a policy.
+---@param graph pkgrun.LoadGraph
+---@param target pkgrun.Policy
+---@param first_only? boolean stop at the first binary that has any
+---@return pkgrun.Problem[]
+function M.obstacles(graph, target, first_only)
+  local found = {}
+  for _, binary in ipairs(graph.binaries) do
+    for _, objection in ipairs { versions, platform_libraries, python_build } do
+      objection(graph.links[binary], graph.needs[binary], target, found)
+    end
+    if binary.facts.isa_level > 1 and graph.rules.isa_check ~= false then
+      found[#found + 1] = problems.at(graph.links[binary], {
+        kind = "isa",
+        message = ("needs an x86-64-v%d processor, which %s does not promise"):format(binary.facts.isa_level,
+          target.name),
+        advice = "build for the baseline, or accept it with isa_check = false (--disable-isa-ext-check)",
+      })
+    end
+    if first_only and #found > 0 then
+      break
+    end
+  end
+  return found
+end
+
+---The first of the candidates that fits, and its position.
+---@param graph pkgrun.LoadGraph
+---@param candidates pkgrun.Policy[] oldest first
+---@return pkgrun.Policy?
+---@return integer position one past the end if none fits
+function M.oldest(graph, candidates)
+  for position, candidate in ipairs(candidates) do
+    if #M.obstacles(graph, candidate, true) == 0 then
+      return candidate, position
+    end
+  end
+  return nil, #candidates + 1
+end
+
+---The symbol versions that are needed from a bundled library and that it does not define.
+---@param need pkgrun.Need
+---@return pkgrun.Problem[]
+function M.missing_versions(need)
+  local defined = need.target.facts.version_definitions
+  return tables.map(tables.without(need.link.binary.facts.version_needs[need.name] or {}, defined), function(version)
+    return version_problem(need.link, {
+      kind = "bundled-version",
+      library = need.name,
+      version = version,
+      warning = #defined == 0 or nil, -- glibc too only warns about a library that has no versions at all
+      message = (", which %s does not define"):format(need.target.member or need.target.realpath),
+      advice = "ship the build of the library that it was linked against",
+    })
+  end)
+end
+
+---@param need pkgrun.Need
+---@return pkgrun.Problem
+function M.forbidden(need)
+  return problems.of_need(need, "forbidden", "which is forbidden",
+    "build without that library, or take it out of forbid (--forbid)")
+end
+
+return M

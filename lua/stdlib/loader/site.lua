@@ -1,0 +1,85 @@
+-- Binaries as they would lie once installed, from any number of wheels, and which of them the loader's search finds.
+local layout = require "pkgrun.loader.layout"
+local path = require "pkgrun.path"
+local process = require "pkgrun.loader.process"
+local tables = require "pkgrun.base.tables"
+
+local M = {}
+
+---@class pkgrun.Site
+---@field binaries pkgrun.Binary[] all for one platform
+---@field by_name table<string, pkgrun.Binary[]> the libraries with a file name, soname or source of that name
+---@field private by_place table<string, pkgrun.Binary>
+---@field private impostors table<string, string>
+---@field private bearers table<string, integer> how many files have each name as their own or as their soname
+local Site = {}
+Site.__index = Site
+
+---@param binaries pkgrun.Binary[]
+---@param not_elf? string[] members that are named like libraries and are something else
+---@param stand_ins? table<string, pkgrun.Binary> for each member that is to be removed, the copy that stays
+---@return pkgrun.Site
+function M.new(binaries, not_elf, stand_ins)
+  local by_place, by_name, impostors, bearers = {}, {}, {}, {}
+  local function count(name)
+    bearers[path.basename(name)] = (bearers[path.basename(name)] or 0) + 1
+  end
+  for _, binary in ipairs(binaries) do
+    local file = path.basename(binary.label)
+    by_place[binary.place] = binary
+    for _, name in ipairs(tables.unique { file, binary.facts.soname or file, path.basename(binary.source or file) }) do
+      count(name)
+      if binary.role ~= "executable" then
+        by_name[name] = tables.append(by_name[name] or {}, { binary })
+      end
+    end
+  end
+  for name, kept in tables.sorted(stand_ins or {}) do
+    count(name)
+    by_place[layout.place(name)] = kept
+    by_name[path.basename(name)] = by_name[path.basename(name)] or { kept }
+  end
+  for _, name in ipairs(not_elf or {}) do
+    count(name)
+    impostors[layout.place(name)] = name
+  end
+  local site = { binaries = binaries, by_place = by_place, by_name = by_name, impostors = impostors, bearers = bearers }
+  return setmetatable(site, Site)
+end
+
+---How many files a need of this name could mean, wherever they lie.
+---@param name string
+---@return integer
+function Site:count(name)
+  return self.bearers[path.basename(name)] or 0
+end
+
+---The first binary at the places that the loader tries for a need.
+---@param name string
+---@param link pkgrun.Link the requester
+---@param libc pkgrun.LibcName
+---@return pkgrun.Binary?
+---@return string? impostor one that the loader meets before that, and gives up at
+function Site:find(name, link, libc)
+  local impostor
+  if self:count(name) == 0 then
+    return nil
+  end
+  for _, place in ipairs(layout.candidates(name, link, libc)) do
+    if self.by_place[place] then
+      return self.by_place[place], impostor
+    end
+    impostor = impostor or self.impostors[place]
+  end
+  return nil, impostor
+end
+
+---What a binary finds by its own rpath, whatever has loaded it.
+---@param name string
+---@param binary pkgrun.Binary
+---@return pkgrun.Binary?
+function Site:find_alone(name, binary)
+  return (self:find(name, process.first_link(binary), "glibc"))
+end
+
+return M
