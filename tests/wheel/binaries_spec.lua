@@ -46,6 +46,13 @@ describe("a wheel with binaries", function()
     assert.same({ python = { tag }, abi = { "none" }, platform = { "any" } }, w:tags())
   end)
 
+  it("takes a library with another module's init function for a library, in the tags as in the audit", function()
+    local w = new()
+    w:add(box:cc("libembedded.so", "void PyInit__abc(void) {}"))
+    assert.equal("library", w:audit().binaries["libembedded.so"].role)
+    assert.same({ python = { "py3" }, abi = { "none" }, platform = { linux } }, w:tags())
+  end)
+
   it("asks rather than guess a Python", function()
     box:cc("m.so", "void PyModExport_m(void) {}")
     sandbox.raises("m.so is an extension module, but its name does not say for which Python", tags_with, { "m.so" })

@@ -10,7 +10,7 @@ local text = require "pkgrun.base.text"
 
 local M = {}
 
-local ENTRY_SYMBOLS = { symbols = { export_prefixes = { "PyInit_", "PyModExport_" } } }
+local INIT_FUNCTIONS = { symbols = { export_prefixes = extension.INIT_PREFIXES } }
 local STABLE_ABIS = { abi3 = { "abi3" }, abi3t = { "abi3", "abi3t" } }
 
 ---@param abi string
@@ -51,7 +51,7 @@ end
 ---@return string? name A member that is an extension module, whatever its suffix.
 local function find_extension(linked)
   for _, member in ipairs(linked) do
-    if binaries.facts(member).type == "shared" and binaries.facts(member, ENTRY_SYMBOLS).exports[1] then
+    if extension.is_module(member.name, assert(binaries.facts(member, INIT_FUNCTIONS))) then
       return member.name
     end
   end
