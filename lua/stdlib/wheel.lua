@@ -48,6 +48,7 @@ function M.open(file, options)
   local checked = schema.check("wheel.open", options, { lenient = "boolean" })
   local w = value.empty()
   open.file(w, schema.value("wheel.open: the path", file, "string"))
+  w.origin = file
   if not checked.lenient then
     open.refuse(file, w:inconsistencies())
   end
@@ -58,7 +59,9 @@ end
 ---@param options pkgrun.WheelBuildOptions
 ---@return pkgrun.Wheel
 function M.build(options)
-  return M.open(require("pkgrun.wheel.build").run(options))
+  local w = M.open(require("pkgrun.wheel.build").run(options))
+  w.origin = "the build backend"
+  return w
 end
 
 return failure.public(M)

@@ -16,6 +16,7 @@ local FILES = {
   ["src/demo/__init__.py"] = "",
   ["python/engine/__init__.py"] = "",
   ["licenses/A"] = "",
+  ["src/hello.c"] = "#include <stdio.h>\n",
   ["build/include/demo.h"] = "",
   ["wheel.lua"] = [[
 option("PYTHON")

@@ -54,6 +54,41 @@ describe("rule.wheel", function()
     sandbox.contains(written, "demo/__init__.py")
   end)
 
+  it("calls edit before the repair and verify after it, and writes no wheel that verify refuses", function()
+    box:cc("vendor/libdep.so", "int dep(void) { return 7; }", "-Wl,-soname,libdep.so")
+    box:cc("libdemo.so", "int dep(void); int f(void) { return dep(); }", "-Lvendor", "-ldep")
+    local recipe = [[
+      return rule.wheel "wheel" { name = "demo", version = "1", repair = { search = "vendor" },
+        edit = function(w, ctx) w:add { "libdemo.so", into = ctx.name } end,
+        verify = function(w) %s end }
+    ]]
+    sandbox.contains(run(recipe:format 'return #w:elves() == 1, "a graft"').stderr, "refused the wheel: a graft")
+    sandbox.contains(run(recipe:format 'assert(w:stat "b.py", "no b")').stderr, ':3: step "wheel" failed: no b')
+    assert.is_false(box:exists "dist")
+    build(recipe:format "assert(#w:elves() == 2)")
+    sandbox.contains(box:ok "unzip -Z1 dist/*.whl", "wheel/libdemo.so")
+  end)
+
+  it("keeps the licence files of an opened wheel, and takes more from a step's directory", function()
+    box:write { ["theirs/LICENSE"] = "theirs", ["theirs/doc/NOTICE"] = "notice", LICENSE = "ours" }
+    box:write("theirs/pyproject.toml", '[project]\nname = "a"\nversion = "1"\nlicense-files = ["LICENSE", "doc/*"]')
+    local recipe = [[
+      local base = rule.wheel "base" { pyproject = "theirs/pyproject.toml", files = {}, into = "base" }
+      return rule.wheel "wheel" { open = base, edit = function(w, ctx)
+        fs.write(ctx.tmp .. "/third/zlib.txt", "zlib")
+        w:set { license_files = { %s, ctx.tmp .. "/third/*" } }
+      end }
+    ]]
+    local function licences()
+      return box:ok "unzip -p dist/*.whl '*/METADATA' | sed -n 's/^License-File: //p'"
+        .. box:ok "unzip -p dist/*.whl '*/licenses/*'"
+    end
+    build(recipe:format "w.metadata.license_files")
+    assert.equal("LICENSE\ndoc/NOTICE\nthird/zlib.txt\ntheirsnoticezlib", licences())
+    build(recipe:format '"doc/NOTICE", "LICENSE"')
+    assert.equal("doc/NOTICE\nLICENSE\nthird/zlib.txt\noursnoticezlib", licences())
+  end)
+
   it("takes the calling interpreter for an extension module that names none", function()
     box:cc("m.so", "void PyInit_m(void) {}")
     sandbox.contains(run('return rule.wheel "wheel" { name = "m", version = "1", files = "m.so" }').stderr, "python =")

@@ -19,6 +19,9 @@ local M = {}
 ---@field recorder? pkgrun.Recorder hears what is read and written
 ---@field state_dir? string in a step: the recipe's directory for caches
 ---@field tmp_dir? string the step's, which may not exist yet; nothing in it is recorded
+---@field builds_dir? string the step's, for what a build backend keeps between runs; it may not exist yet
+---@field is_forced? boolean by -B
+---@field lists_wheel? boolean by --contents: a wheel is listed, not written
 ---@field is_named? boolean whether the command line named the step
 
 local current = {} ---@type pkgrun.RunContext

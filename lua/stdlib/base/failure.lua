@@ -8,6 +8,7 @@ local M = {}
 ---@field where? string "FILE:LINE" in the recipe
 ---@field path? string the file that could not be read or written
 ---@field status integer the exit status that it asks for
+---@field contents? pkgrun.WheelContents if it is no error, but the end of a step under --contents
 local Failure = native.Failure
 
 ---A message may quote a name from any file, so control characters that a terminal would obey are escaped, and so is

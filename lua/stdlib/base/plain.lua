@@ -1,5 +1,6 @@
 -- Plain data (nil, booleans, numbers, strings and tables of them) as canonical text, and back.
 local failure = require "pkgrun.base.failure"
+local json = require "pkgrun.native.json"
 local native = require "pkgrun.native.content"
 
 local M = {}
@@ -15,6 +16,9 @@ local function check_table(value, label, depth)
   local metatable = getmetatable(value)
   if type(value) ~= "table" or (metatable and metatable.__index) then
     local what = type(value) == "table" and "an object with methods" or "a " .. type(value)
+    if value == json.null then
+      what = "null"
+    end
     failure.raise("%s must be plain data (strings, numbers, booleans and tables), but holds %s", label, what)
   elseif depth > MAX_DEPTH then
     failure.raise("%s contains itself, or is nested more than %d deep", label, MAX_DEPTH)

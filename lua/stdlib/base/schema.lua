@@ -5,6 +5,7 @@
 -- A type is a name from TYPES, several joined by "|", or a list of the allowed values. A final "!" makes a field
 -- required. The key "..." stands for the table's list part.
 local failure = require "pkgrun.base.failure"
+local json = require "pkgrun.native.json"
 local suggest = require "pkgrun.base.suggest"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
@@ -21,6 +22,8 @@ local MOST_NESTING = 32
 local function show(value)
   if type(value) == "string" then
     return ('"%s"'):format(text.printable(text.head(value, 60)))
+  elseif value == json.null then
+    return "null"
   elseif type(value) == "table" or type(value) == "function" or type(value) == "userdata" then
     return "a " .. type(value)
   end

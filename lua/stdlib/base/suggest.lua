@@ -27,7 +27,7 @@ end
 ---@param word string
 ---@param names string[]
 ---@return string? # the nearest name, if any is near
-local function closest(word, names)
+function M.closest(word, names)
   local best, best_distance = nil, math.min(3, (#word + 2) // 3) + 1
   for _, name in ipairs(names) do
     local apart = math.abs(#name - #word) < best_distance and distance(word:lower(), name:lower())
@@ -43,7 +43,7 @@ end
 ---@param advice? string for when no name is near
 ---@return string # the end of a message, or nothing
 function M.hint(word, names, advice)
-  local name = closest(word, names)
+  local name = M.closest(word, names)
   return name and ('; did you mean "%s"?'):format(name) or advice and "; " .. advice or ""
 end
 

@@ -19,6 +19,11 @@ local M = {}
 ---@field describe fun(...): string names what was asked, given the same arguments
 ---@field ask function
 ---@field module string the one that declares it, which a later run may not have loaded
+---@field shape? pkgrun.AnswerShape
+
+---Lets a reason name what differs. Of "sources", a list of files, those that pkgrun has made do not count, as in
+---`M.sources`. For "named", a table of digests, `describe` gets the key that differs.
+---@alias pkgrun.AnswerShape "sources"|"named"
 
 ---@type table<string, pkgrun.Probe>
 M.probes = {}
@@ -47,6 +52,10 @@ M.wrote = notifier "wrote"
 ---Raises as `will_write` does.
 M.will_remove = notifier "will_remove"
 M.removed = notifier "removed"
+---Call for files that were read, and that a command is known to have rewritten: they count as they are now.
+M.reread = notifier "reread"
+---Call for files that were read, and may have changed since a command saw them: the step will run again.
+M.distrust = notifier "distrust"
 
 ---@param old string[]
 ---@param new string[]
@@ -96,15 +105,28 @@ function M.command(executable, command)
   tell("command", executable, command or { executable })
 end
 
+---The same for a command whose caller traces what it reads, so that the step needs no `inputs`.
+---@param command pkgrun.Command
+function M.tracked_command(command)
+  tell("tracked_command", command)
+end
+
+---@param paths string[]
+---@return string[] # without the files that pkgrun has made, but for the outputs of the step's needs
+function M.sources(paths)
+  return tell("sources", paths) or paths
+end
+
 ---Declares a question whose answer a step may depend on. Arguments and answer are plain data.
 ---@generic F: function
 ---@param kind string
 ---@param describe fun(...): string
 ---@param ask F
+---@param shape? pkgrun.AnswerShape
 ---@return F traced asks, and records the answer
 ---@return fun(answer: any, ...) note records an answer that the caller has worked out
-function M.probe(kind, describe, ask)
-  M.probes[kind] = { describe = describe, ask = ask, module = debug.getinfo(2, "S").source:sub(2) }
+function M.probe(kind, describe, ask, shape)
+  M.probes[kind] = { describe = describe, ask = ask, shape = shape, module = debug.getinfo(2, "S").source:sub(2) }
   local function note(answer, ...)
     tell("asked", kind, table.pack(...), answer)
     return answer

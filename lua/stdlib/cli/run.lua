@@ -28,6 +28,7 @@ local M = {
     { "--list", help = "list the steps and options" },
     { "--json", help = "print the outcome, or the list, as JSON" },
     { "--graph", help = "print the steps as a Graphviz graph" },
+    { "--contents", help = "list what each wheel would hold, and from where, and do not write it" },
     { "--trace", value = "FILE", help = "write the steps' times, for Perfetto" },
     { "--clean", help = "remove what the steps made" },
     { "--state-dir", value = "DIR", help = "keep .pkgrun, with its records and logs, in DIR" },
@@ -52,11 +53,13 @@ local function check_flags(options)
   if not options.jobs or options.jobs < 1 then
     failure.usage('-j takes a number of steps, from 1 on, not "%s"', text.printable(jobs))
   end
-  local modes = tables.filter({ "list", "graph", "clean" }, function(mode)
+  local modes = tables.filter({ "list", "graph", "clean", "contents" }, function(mode)
     return options[mode]
   end)
   if #modes > 1 or options.json and (options.graph or options.clean) then
     failure.usage("--%s and --%s cannot be combined", modes[1], modes[2] or "json")
+  elseif options.contents and options.dry_run then
+    failure.usage "--contents and --dry-run cannot be combined: a wheel's members are known only once they are built"
   elseif options.state_dir == "" or options.directory == "" or options.trace == "" then
     failure.usage "a path after -C, --state-dir or --trace is empty; is a variable unset?"
   end
@@ -89,7 +92,7 @@ end
 local function describe(recipe, chosen, options)
   local listing = require "pkgrun.report.listing"
   if options.help then
-    return flags.help(M) .. "\n" .. listing.text(recipe)
+    return listing.text(recipe) .. "\n" .. flags.help(M)
   elseif options.list then
     return listing[options.json and "json" or "text"](recipe)
   end
@@ -115,9 +118,12 @@ end
 ---@return integer status
 ---@return pkgrun.Run
 local function run_steps(recipe, targets, options, results)
-  local display = require("pkgrun.report.display").new(recipe.state, options.jobs > 1)
-  local run = require("pkgrun.run.runner").run(recipe, targets, options, display)
-  local succeeded = require("pkgrun.report.summary").summary(run)
+  local display = require "pkgrun.report.display"
+  display.options(tables.map(recipe.options:changed(), function(option)
+    return require("pkgrun.report.listing").setting(option)
+  end))
+  local run = require("pkgrun.run.runner").run(recipe, targets, options, display.new(recipe.state, options.jobs > 1))
+  local succeeded = require("pkgrun.report.summary").summary(run, recipe.options)
   if options.json then
     print_results(results, require("pkgrun.report.export").json(run))
   end
@@ -159,7 +165,11 @@ function M.run(options, operands)
     require("pkgrun.run.clean").run(recipe.state, chosen)
     return 0
   end
-  options.named = chosen
+  if options.contents then
+    options.keep_going = true -- a step that lists its wheel holds back only those that need it
+  else
+    options.named = chosen -- which lets a step publish
+  end
   return run_steps(recipe, chosen or recipe.defaults, options, results)
 end
 

@@ -34,6 +34,7 @@ function M.forget(ledger, id)
   out_dir.empty(ledger, id, "out")
   out_dir.empty(ledger, id, "tmp")
   file.remove(state:directory("shelf", id))
+  file.remove(state:directory("builds", id))
   file.remove(state:log(id))
 end
 

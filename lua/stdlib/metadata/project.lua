@@ -204,14 +204,36 @@ function CHECKS.license(value, label, base)
   return expression or refuse(label, value, problem .. ' (free text goes in { text = "..." })')
 end
 
----Gives the selected files, each named by its whole path below `base`.
-function CHECKS.license_files(patterns, label, base)
-  for _, pattern in ipairs(patterns) do
-    if text.starts(pattern, "/") or ("/" .. pattern .. "/"):find "/%.%./" then
-      refuse(label, pattern, "a licence file must lie in the project's directory, or below it")
-    end
+---@param pattern string
+---@param base string
+---@return string directory `base`, or that of a step if the pattern leads there
+---@return string pattern from there on
+local function split_at_root(pattern, base)
+  local directory, rest = pattern:match "^(/.*/%.pkgrun/[^/]+/tmp/[^/]+)/(.+)"
+  if not directory then
+    directory, rest = pattern:match "^(/.*/%.pkgrun/[^/]+/out/[^/]+)/(.+)"
   end
-  return patterns[1] and selection.files(tables.merge(patterns, { from = base })) or {}
+  local project = path.absolute(base) .. "/"
+  if not directory and text.starts(pattern, project) then
+    return base, pattern:sub(#project + 1)
+  end
+  return directory or base, rest or pattern
+end
+
+---Gives the selected files, each named by its whole path below `base`, or below a step's directory.
+function CHECKS.license_files(patterns, label, base)
+  local by_root, files = {}, {}
+  for _, given in ipairs(patterns) do
+    local root, pattern = split_at_root(given, base)
+    if text.starts(pattern, "/") or ("/" .. pattern .. "/"):find "/%.%./" then
+      refuse(label, given, "a licence file must lie in the project's directory, or in one of a step's")
+    end
+    by_root[root] = tables.append(by_root[root] or { from = root }, { pattern })
+  end
+  for _, spec in tables.sorted(by_root) do
+    tables.append(files, selection.files(spec))
+  end
+  return files
 end
 
 function CHECKS.urls(urls, label)

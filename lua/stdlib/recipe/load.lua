@@ -58,7 +58,8 @@ end
 local function take_fingerprint(step, additions)
   local run = step.rule and step.rule.run or step.run
   if run then
-    local fields = tables.merge(step.rule and step.rule.fields, { inputs = step.inputs, outputs = step.outputs })
+    local files = { inputs = step.inputs, outputs = step.outputs, depfile = step.depfile }
+    local fields = tables.merge(step.rule and step.rule.fields, files)
     step.fingerprint = fingerprint.step(run, fields, additions)
   end
 end
@@ -80,7 +81,11 @@ function M.load(name, settings)
   recipe.state = state.new(real, state_parent)
   local declared, environment, find_additions = steps.begin(recipe.state), globals.new(recipe.options)
   modules.begin(real, name, environment)
-  local returned = run_top_level(modules.compile(real, name, environment), recipe.state)
+  local loaded, returned = failure.try(run_top_level, modules.compile(real, name, environment), recipe.state)
+  if not loaded then
+    returned.message = returned.message .. recipe.options:blame(returned.message)
+    error(returned)
+  end
   declared.closed = true
 
   recipe.options:close()

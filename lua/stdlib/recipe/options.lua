@@ -209,14 +209,42 @@ function Options:close()
   end
 end
 
+---@param option pkgrun.Option
+---@return boolean
+local function is_changed(option)
+  return plain.encode(option.value) ~= plain.encode(option.default)
+end
+
+---@return pkgrun.Option[] # those that are not at their defaults
+function Options:changed()
+  return tables.filter(self.list, is_changed)
+end
+
+---A variable such as VERSION may have been set for something else entirely.
+---@param message string of an error
+---@return string # a line to add for each value in it that an option took from the environment
+function Options:blame(message)
+  local lines = {}
+  for _, option in ipairs(self:changed()) do
+    local is_text = option.source == "environment" and (option.type == "string" or option.type == "list")
+    for _, value in ipairs(is_text and plain.strings(option.value) or {}) do
+      if (" " .. message .. " "):find("[^%w.]" .. value:gsub("%p", "%%%0") .. "%W") then
+        lines[#lines + 1] = ('\n  "%s" comes from %s; unset that, or give -D %s=VALUE'):format(text.printable(value),
+          origin(option), option.name)
+      end
+    end
+  end
+  return table.concat(lines)
+end
+
 ---Digests of the values that are not the defaults. They tell one variant of a build from another, so a new
 ---option or a new default does not start a new variant.
 ---@param source? string only those that come from there
 ---@return table<string, string>
 function Options:variant(source)
   local variant = {}
-  for _, option in ipairs(self.list) do
-    if plain.encode(option.value) ~= plain.encode(option.default) and option.source == (source or option.source) then
+  for _, option in ipairs(self:changed()) do
+    if option.source == (source or option.source) then
       variant[option.name] = plain.digest(option.value)
     end
   end

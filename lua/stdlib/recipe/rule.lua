@@ -10,8 +10,9 @@ local M = {}
 ---@field fields table<string, string|string[]> the type of each of the rule's own fields
 ---@field step? fun(fields: table): pkgrun.StepFields? step fields that follow from the rule's own
 ---@field run fun(fields: table, ctx: pkgrun.Context): any
+---@field makes_wheel? boolean tells `--contents` so before the step has ever run
 
-local DEFINITION = { fields = "table!", step = "function", run = "function!" }
+local DEFINITION = { fields = "table!", step = "function", run = "function!", makes_wheel = "boolean" }
 
 ---A copy of the value in which each handle, however deep, is replaced.
 ---@param value any
@@ -122,7 +123,7 @@ function M.define(definition)
       return definition.run(resolve(label, fields, definition.fields, ctx), ctx)
     end
     local step = steps.declare(name, step_spec, where)
-    step.rule = { run = definition.run, fields = fields }
+    step.rule = { run = definition.run, fields = fields, makes_wheel = definition.makes_wheel }
     return step
   end)
 end

@@ -20,6 +20,7 @@ local M = {}
 ---@field needs? (pkgrun.Handle|string|false)[] steps that finish first
 ---@field inputs? string|{ [integer]: string, optional?: boolean } patterns for the files that its commands read
 ---@field outputs? string|string[] patterns for the files that its commands write
+---@field depfile? string|string[] where a compiler lists the files that it read, as with `-MD -MF`
 ---@field always? boolean run every time
 ---@field lock? string steps with the same lock never overlap
 ---@field console? boolean runs alone, with the terminal
@@ -36,7 +37,7 @@ local M = {}
 ---@field index integer
 ---@field where? string
 ---@field handle pkgrun.Handle
----@field rule? { run: function, fields: table } what to fingerprint in place of `run`
+---@field rule? { run: function, fields: table, makes_wheel?: boolean } what to fingerprint in place of `run`
 ---@field prerequisites pkgrun.Step[] `needs`, resolved
 ---@field fingerprint pkgrun.Fingerprint
 
@@ -51,6 +52,7 @@ M.FIELDS = {
   needs = "table|string",
   inputs = "table|string",
   outputs = "strings",
+  depfile = "strings",
   always = "boolean",
   lock = "string",
   console = "boolean",
@@ -127,10 +129,13 @@ function M.declare(name, spec, where)
   local step = schema.check(label, spec, ALL_FIELDS)
   if step.run then
     check_run(label, step.run)
-  elseif step.inputs or step.outputs then
+  elseif step.inputs or step.outputs or step.depfile then
     failure.raise("%s has inputs or outputs, but nothing to `run`", label)
   end
   step.inputs = step.inputs and schema.check(label .. ": inputs", step.inputs, INPUT_FIELDS)
+  if step.outputs and step.depfile then
+    step.outputs = tables.unique(tables.append({}, step.outputs, step.depfile))
+  end
   local earlier = declared.by_name[name]
   if earlier then
     failure.raise("%s is declared twice; the first is at %s", label, earlier.where or "the top level")

@@ -57,6 +57,13 @@ local function announce(...)
   end
 end
 
+---@param settings string[] the options that are not at their defaults
+function M.options(settings)
+  for _, setting in ipairs(settings) do
+    announce("dim", "option", setting)
+  end
+end
+
 ---@param outcome pkgrun.StepOutcome
 ---@return string
 local function heading(outcome)

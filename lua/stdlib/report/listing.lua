@@ -7,6 +7,8 @@ local text = require "pkgrun.base.text"
 
 local M = {}
 
+local WIDEST_NAME = 60
+
 ---@param option pkgrun.Option
 ---@return string
 local function show_value(option)
@@ -15,6 +17,21 @@ local function show_value(option)
   end
   local value = option.type == "list" and table.concat(option.value, option.separator or ",") or tostring(option.value)
   return text.printable(text.quote(secrets.mask(value)))
+end
+
+---@param option pkgrun.Option
+---@return string
+local function show_source(option)
+  if option.source == "environment" then
+    return "from $" .. (type(option.env) == "string" and option.env or option.name)
+  end
+  return option.source == "command line" and "from -D" or "default"
+end
+
+---@param option pkgrun.Option
+---@return string # such as "VERSION=2.0 (from $VERSION)"
+function M.setting(option)
+  return ("%s=%s (%s)"):format(option.name, show_value(option), show_source(option))
 end
 
 ---@param rows string[][]
@@ -40,10 +57,9 @@ local function options_section(recipe)
   local rows = {}
   for _, option in ipairs(recipe.options.list) do
     local kind = option.choices and table.concat(option.choices, "|") or option.type
-    local source = option.source == "environment" and "from $" .. (option.env or option.name)
-      or option.source == "command line" and "from -D" or "default"
     local group = option.excludes and #option.excludes > 0 and ", one of a group" or ""
-    add_rows(rows, option.name, ("%s (%s%s, %s)"):format(show_value(option), kind, group, source), option.help)
+    local value = ("%s (%s%s, %s)"):format(show_value(option), kind, group, show_source(option))
+    add_rows(rows, option.name, value, option.help)
   end
   return section("Options", rows)
 end
@@ -90,6 +106,24 @@ function M.json(recipe)
       }
     end),
   }
+end
+
+---@param contents pkgrun.WheelContents
+---@param shown fun(name: string): string
+---@return string # a line for each member: its size, its name and where it comes from
+function M.contents(contents, shown)
+  local width, total, lines = 0, 0, {}
+  for _, member in ipairs(contents.members) do
+    width, total = math.min(math.max(width, #member.name), WIDEST_NAME), total + member.size
+  end
+  for i, member in ipairs(contents.members) do
+    local name = member.name .. (" "):rep(width - #member.name)
+    local from = member.from .. (member.edited and ", edited" or "")
+    lines[i] = text.printable(("%10s  %s  %s"):format(text.size(member.size), name, from)) .. "\n"
+  end
+  local heading = ("%s would hold %s, %s before compression:"):format(shown(contents.path),
+    text.count(#contents.members, "member"), text.size(total))
+  return secrets.mask(text.printable(heading) .. "\n" .. table.concat(lines))
 end
 
 ---Each arrow points from a step to one that needs it.

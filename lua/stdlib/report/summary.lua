@@ -113,11 +113,12 @@ end
 
 ---@param run pkgrun.Run
 ---@param outcome pkgrun.StepOutcome
-local function explain_failure(run, outcome)
+---@param options pkgrun.Options
+local function explain_failure(run, outcome, options)
   local problem, step = outcome.failure, outcome.step
   ---@cast problem -nil
   local where, title = problem.where or step.where, ('step "%s" failed'):format(step.name)
-  local lines = { failure.describe { message = problem.message } }
+  local lines = { failure.describe { message = problem.message .. options:blame(problem.message) } }
   local tail = (problem.from_command or terminal.verbosity == 0) and outcome.tail or {}
   if #tail > 0 then
     lines[#lines + 1] = "  its output ended with:"
@@ -141,7 +142,7 @@ local function tally(run)
     local word = outcome.interrupted and "stopped" or outcome.status == "stale" and "would run" or outcome.status
     counts[word] = outcome.step.run and (counts[word] or 0) + 1 or counts[word]
   end
-  for _, word in ipairs { "ran", "would run", "fresh", "failed", "stopped", "skipped" } do
+  for _, word in ipairs { "ran", "would run", "listed", "fresh", "failed", "stopped", "skipped" } do
     if counts[word] then
       parts[#parts + 1] = ("%s %s"):format(#parts == 0 and text.count(counts[word], "step") or counts[word], word)
     end
@@ -151,11 +152,12 @@ local function tally(run)
 end
 
 ---@param run pkgrun.Run
+---@param options pkgrun.Options
 ---@return boolean succeeded
-function M.summary(run)
+function M.summary(run, options)
   local succeeded = not run.interrupted
   terminal.show {}
-  if terminal.verbosity >= 1 and not run.settings.dry_run then
+  if terminal.verbosity >= 1 and not (run.settings.dry_run or run.settings.contents) then
     list_products(run)
   end
   for _, outcome in ipairs(run:results()) do
@@ -163,7 +165,9 @@ function M.summary(run)
       display.result("cyan", "stale", outcome.step.name .. ": " .. outcome.reason)
     elseif outcome.status == "failed" and not outcome.interrupted then
       succeeded = false
-      explain_failure(run, outcome)
+      explain_failure(run, outcome, options)
+    elseif outcome.contents then
+      terminal.write(require("pkgrun.report.listing").contents(outcome.contents, M.shown), "stdout")
     end
   end
   log.info(tally(run))

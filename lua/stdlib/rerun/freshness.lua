@@ -7,7 +7,7 @@ local out_dir = require "pkgrun.ledger.out_dir"
 local path = require "pkgrun.path"
 local plain = require "pkgrun.base.plain"
 local tables = require "pkgrun.base.tables"
-local toolchain = require "pkgrun.rerun.toolchain"
+local toolchain = require "pkgrun.sys.toolchain"
 local trace = require "pkgrun.base.trace"
 
 local M = {}
@@ -93,6 +93,21 @@ local function compare_files(view, files)
   return first_of(reasons)
 end
 
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@param paths string[]
+---@return string[] # without the files that pkgrun has made, but for the outputs of the step's needs
+function M.sources(run, step, paths)
+  local sources = {}
+  for i, key in ipairs(run.ledger:keys(paths)) do
+    local entry, maker = run.ledger.files[key], run.made_by[run.state:name(paths[i])]
+    if not (entry and entry.owned) or maker and run:is_needed(maker.name, step) then
+      sources[#sources + 1] = paths[i]
+    end
+  end
+  return sources
+end
+
 ---Asks a recorded question again.
 ---@param fact pkgrun.Fact
 ---@return boolean answered
@@ -118,14 +133,25 @@ function CHECKS.place(fact, trial)
   return moved_checkout.check(fact, trial.run.state, trial.record.outputs, trial.view)
 end
 
+---@param old table<string, string>
+---@param new table<string, string>
+---@return string? # one that is set now, rather than one that no longer is
+local function changed_option(old, new)
+  return changed_key(old, tables.merge(old, new)) or changed_key(old, new)
+end
+
 function CHECKS.recipe(fact, trial)
-  local parts = trial.step.fingerprint.parts
-  if fact.parts["its code"] ~= parts["its code"] then
+  local fingerprint, state = trial.step.fingerprint, trial.run.state
+  local part = changed_key(fact.parts, fingerprint.parts)
+  if not part then
+    return nil
+  elseif fact.parts["its code"] ~= fingerprint.parts["its code"] then
     return "its code changed"
+  elseif fingerprint.placed[part] and moved_checkout.has_moved(trial.record, state) then
+    return "it last ran in another directory"
   end
-  local part = changed_key(fact.parts, parts)
-  local option = part and changed_key(trial.record.variant, trial.run.state.variant)
-  return option and ("the option %s changed"):format(option) or part and part .. " changed"
+  local option = changed_option(trial.record.variant, state.variant)
+  return option and ("the option %s changed"):format(option) or part .. " changed"
 end
 
 function CHECKS.needs(fact, trial)
@@ -159,7 +185,14 @@ end
 function CHECKS.probe(fact, trial)
   local state, view, id, arguments = trial.run.state, trial.view, trial.step.id, fact.arguments
   local answered, answer = M.ask(fact)
-  if answered and fact.names then
+  if answered and fact.sources then
+    local sources = state:names_outside(id, M.sources(trial.run, trial.step, answer))
+    local made = trial.record.outputs.paths
+    return compare_names(tables.without(fact.sources, made), tables.without(sources, made))
+  elseif answered and fact.digests then
+    local key = changed_key(fact.digests, answer)
+    return key and trace.probes[fact.probe].describe(key) .. " changed"
+  elseif answered and fact.names then
     local names = view:matches(state:names_outside(id, answer), arguments[1], arguments[2])
     names = next(view.moves) and state:names_outside(id, names) or names
     if not compare_names(fact.names, names) then

@@ -115,6 +115,18 @@ function M.check(fact, state, outputs, view)
   end
 end
 
+---@param record pkgrun.Record
+---@param state pkgrun.State
+---@return boolean
+function M.has_moved(record, state)
+  for _, fact in ipairs(record.facts) do
+    if fact.kind == "place" and old_places(fact, state)[1] then
+      return true
+    end
+  end
+  return false
+end
+
 ---Notes the new place in a record that holds there, so that its outputs are searched only once.
 ---@param state pkgrun.State
 ---@param id string

@@ -2,6 +2,7 @@
 local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local file_states = require "pkgrun.native.file_states"
+local freshness = require "pkgrun.rerun.freshness"
 local leftovers = require "pkgrun.ledger.leftovers"
 local log = require "pkgrun.log"
 local mentions = require "pkgrun.rerun.mentions"
@@ -134,6 +135,30 @@ function Recorder:read(paths)
   local names = self:names(paths)
   self.outputs:consult(names)
   self:observe(names)
+end
+
+---@param paths string[]
+function Recorder:reread(paths)
+  local names = self:names(paths)
+  for _, name in ipairs(names) do
+    self.seen[name] = nil
+  end
+  self:observe(names)
+end
+
+---@param paths string[]
+function Recorder:distrust(paths)
+  for _, name in ipairs(self:names(paths)) do
+    if self.seen[name] then
+      self.seen[name].state = freshness.UNSTEADY
+    end
+  end
+end
+
+---@param paths string[]
+---@return string[]
+function Recorder:sources(paths)
+  return freshness.sources(self.run, self.step, paths)
 end
 
 ---@param spelling string
@@ -374,9 +399,8 @@ function Recorder:notice_look_up(executable, command)
   note_program(program.find(name, search_path, cwd), name, search_path, cwd)
 end
 
----@param executable string
 ---@param command pkgrun.Command
-function Recorder:command(executable, command)
+function Recorder:tracked_command(command)
   if not self.ran_command then
     self:notice_captured_uses()
   end
@@ -387,7 +411,13 @@ function Recorder:command(executable, command)
   end
   self:notice_uses(words, command.cwd)
   self:removed(self.outputs:before_command())
-  if not self.step.inputs then
+end
+
+---@param executable string
+---@param command pkgrun.Command
+function Recorder:command(executable, command)
+  self:tracked_command(command)
+  if not (self.step.inputs or self.step.depfile) then
     self.unskippable = self.unskippable or "it runs a command and has no inputs"
     return
   end
@@ -399,8 +429,13 @@ end
 ---@param fact pkgrun.Fact
 ---@param answer any
 function Recorder:set_answer(fact, answer)
+  local shape = trace.probes[fact.probe].shape
   if fact.probe == "glob" then
     fact.names = self.run.state:names_outside(self.step.id, answer)
+  elseif shape == "sources" then
+    fact.sources = self.run.state:names_outside(self.step.id, self:sources(answer))
+  elseif shape == "named" then
+    fact.digests = answer
   else
     fact.digest = plain.digest(answer)
   end

@@ -5,7 +5,7 @@ local freshness = require "pkgrun.rerun.freshness"
 local moved_checkout = require "pkgrun.rerun.moved_checkout"
 local stamp = require "pkgrun.sys.stamp"
 local tables = require "pkgrun.base.tables"
-local toolchain = require "pkgrun.rerun.toolchain"
+local toolchain = require "pkgrun.sys.toolchain"
 
 local M = {}
 
@@ -122,12 +122,13 @@ end
 ---@param result any
 ---@return pkgrun.Fact[]
 function M.facts(recorder, outputs, result)
+  local recipe = { kind = "recipe", parts = recorder.step.fingerprint.parts }
   if recorder.unskippable then
-    return { { kind = "never", reason = recorder.unskippable } }
+    return { recipe, { kind = "never", reason = recorder.unskippable } }
   end
   return tables.append({
     { kind = "pkgrun", id = build.id },
-    { kind = "recipe", parts = recorder.step.fingerprint.parts },
+    recipe,
     { kind = "needs", direct = freshness.direct_needs(recorder.step), digests = recorder.used },
     recorder.ran_command and { kind = "variables", digests = toolchain.digests } or nil,
   }, { moved_checkout.fact(recorder, outputs, result) }, question_facts(recorder, outputs),

@@ -12,7 +12,7 @@ local plain = require "pkgrun.base.plain"
 local progress = require "pkgrun.output.progress"
 local stamps = require "pkgrun.sys.stamp"
 local tables = require "pkgrun.base.tables"
-local toolchain = require "pkgrun.rerun.toolchain"
+local toolchain = require "pkgrun.sys.toolchain"
 
 local M = {}
 

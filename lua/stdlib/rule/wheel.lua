@@ -16,8 +16,10 @@ local wheel_fields = require "pkgrun.wheel.fields"
 ---@field files? (string|pkgrun.WheelAddOptions)[]
 ---@field set? pkgrun.WheelFields
 ---@field patch? table[] Each has patterns, and the edits for them.
+---@field edit? fun(w: pkgrun.Wheel, ctx: pkgrun.Context) Runs before the repair.
 ---@field repair? boolean|pkgrun.RepairOptions On unless false.
 ---@field strip? boolean|string|table The options of `w:strip`, after any patterns.
+---@field verify? fun(w: pkgrun.Wheel, ctx: pkgrun.Context): boolean?, string? Runs just before the write.
 ---@field check? pkgrun.CheckOptions
 ---@field level? integer The compression level.
 ---@field into? string By default "dist".
@@ -29,9 +31,11 @@ local FIELDS = tables.merge(wheel_fields.FIELDS, {
   files = "string|table",
   set = "table",
   patch = "table",
+  edit = "function",
   repair = "boolean|table",
   strip = "boolean|string|table",
-  check = "table",
+  verify = "function",
+  check = "boolean|table",
   level = "integer",
   into = "string",
 })
@@ -109,13 +113,14 @@ local function repair(w, fields)
 end
 
 ---@param fields pkgrun.WheelRule
+---@param ctx pkgrun.Context
 ---@return string path
-local function run(fields)
+local function run(fields, ctx)
   local w = start(fields)
   for _, files in ipairs(additions(fields.files)) do
     w:add(files)
   end
-  if not (fields.files or fields.open or fields.build) then
+  if not (fields.files or fields.open or fields.build or fields.edit) then
     log.warn "the wheel gets metadata only: say what goes in with `files`, or write files = {} if that is meant"
   end
   if fields.set then
@@ -123,6 +128,9 @@ local function run(fields)
   end
   for _, call in ipairs(schema.calls("rule.wheel: patch", fields.patch)) do
     w:patch(split(call, "rule.wheel: each item of patch"))
+  end
+  if fields.edit then
+    fields.edit(w, ctx)
   end
   if fields.repair ~= false then
     repair(w, fields)
@@ -132,7 +140,14 @@ local function run(fields)
     local patterns, options = split(strip, "rule.wheel: strip")
     w:strip(patterns[1] and patterns or nil, options)
   end
-  return w:write(fields.into or "dist", { level = fields.level, check = fields.check })
+  if fields.verify then
+    local verdict, why = fields.verify(w, ctx)
+    if verdict == false then
+      failure.raise("verify refused the wheel%s", why and ": " .. tostring(why) or "")
+    end
+  end
+  local check = fields.check == true and {} or fields.check
+  return w:write(fields.into or "dist", { level = fields.level, check = check })
 end
 
 ---A wheel is often the last step, so what options commonly set is checked before the hours of compiling.
@@ -151,4 +166,4 @@ local function check_early(fields)
   end
 end
 
-return rule.define { fields = FIELDS, step = check_early, run = run }
+return rule.define { fields = FIELDS, step = check_early, run = run, makes_wheel = true }

@@ -1,5 +1,6 @@
 -- Runs one step under a recorder, and saves its record. Only a worker does this.
 local context = require "pkgrun.base.context"
+local depfile = require "pkgrun.rerun.depfile"
 local exec = require "pkgrun.exec"
 local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
@@ -10,6 +11,7 @@ local plain = require "pkgrun.base.plain"
 local recorder = require "pkgrun.rerun.recorder"
 local recording = require "pkgrun.rerun.recording"
 local secrets = require "pkgrun.output.secrets"
+local stamps = require "pkgrun.sys.stamp"
 local states = require "pkgrun.state.directory"
 local step_outputs = require "pkgrun.rerun.step_outputs"
 local suggest = require "pkgrun.base.suggest"
@@ -22,6 +24,7 @@ local M = {}
 ---@field result? any
 ---@field digest? string of the result and the outputs
 ---@field outputs? pkgrun.Outputs
+---@field contents? pkgrun.WheelContents of the wheel that it was about to write
 ---@field failure? { message: string, where?: string, from_command?: boolean }
 
 ---@param run pkgrun.Run
@@ -48,11 +51,16 @@ end
 ---@return any result
 local function run_body(run, step, listener)
   listener:begin()
+  local started, result = step.depfile and stamps.now(run.state.dir), nil
   if type(step.run) == "table" then
     exec(step.run --[[@as pkgrun.Command]])
-    return nil
+  else
+    result = plain.decode(plain.encode((step.run(make_context(run, step))), "a step's result"))
   end
-  return plain.decode(plain.encode((step.run(make_context(run, step))), "a step's result"))
+  if started then
+    depfile.read(listener, started)
+  end
+  return result
 end
 
 ---@param record pkgrun.Record
@@ -60,7 +68,7 @@ end
 local function holds_secret(record)
   local texts = { result = record.result, record.outputs.paths } -- all else is a digest
   for _, fact in ipairs(record.facts) do
-    texts[#texts + 1] = { fact.arguments, fact.names, fact.paths, fact.offered }
+    texts[#texts + 1] = { fact.arguments, fact.names, fact.sources, fact.paths, fact.offered }
   end
   local lines = table.concat(plain.strings(texts), "\n")
   return secrets.mask(lines) ~= lines
@@ -87,7 +95,10 @@ local function run_traced(run, step, listener)
     recorder = listener,
     state_dir = run.state.dir,
     tmp_dir = run.state:directory("tmp", step.id),
+    builds_dir = run.state:directory("builds", step.id),
     is_named = run.named[step],
+    is_forced = run.settings.force,
+    lists_wheel = run.listing[step],
   }
   local ok, result = failure.try(run_body, run, step, listener)
   workers.flush()
@@ -98,10 +109,12 @@ end
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
 ---@param listener pkgrun.StepRecorder
+---@return pkgrun.Record? # the one for these options, as it was
 local function void_records(run, step, listener)
+  local own
   for record in run.state:records(step.id) do
     if record.is_own then
-      listener.unsteady = freshness.unsteady_files(record)
+      own, listener.unsteady = record, freshness.unsteady_files(record)
     end
     if record.is_own or record.is_blind then
       local reason = record.is_own and "its last run did not finish"
@@ -109,6 +122,7 @@ local function void_records(run, step, listener)
       save(run, step, states.void_record(reason, record.outputs, record.variant))
     end
   end
+  return own
 end
 
 ---Tells the parent what the step has written. After a success, the parent clears away what it no longer writes.
@@ -139,14 +153,19 @@ end
 ---@return pkgrun.Ending
 function M.step(run, step, ask)
   local listener = recorder.new(run, step, step_outputs.new(run, step, ask))
-  void_records(run, step, listener)
+  local earlier = void_records(run, step, listener)
   out_dir.put_away(run.ledger, step.id)
   out_dir.empty(run.ledger, step.id, "tmp")
   local ok, result = run_traced(run, step, listener)
   local in_out = type(step.run) == "function" and out_dir.list(run.state, step.id) or nil
   local made, declared, unmatched = listener.outputs:collect(in_out or {})
   commit(listener, made, declared, ok and #unmatched == 0)
-  if not ok or #unmatched > 0 then
+  if not ok and result.contents then
+    -- The wheel is as it was, so the earlier record may well hold again.
+    local void = states.void_record("its last run only listed its wheel", made, run.state.variant)
+    save(run, step, earlier and not earlier.is_blind and earlier or void)
+    return { contents = result.contents }
+  elseif not ok or #unmatched > 0 then
     save(run, step, states.void_record("its last run failed", made, run.state.variant))
     if ok then
       failure.raise("it did not make its output %s", table.concat(unmatched, ", "))

@@ -67,7 +67,7 @@ function Pool:bury(news)
   if run.ledger.running[slot.outcome.step.id] then
     failure.try(requests.recover, run.ledger, slot.outcome.step.id) -- or else the next run does
   end
-  run:finish(slot.outcome, ending.failure and "failed" or "ran", ending)
+  run:finish(slot.outcome, ending.failure and "failed" or ending.contents and "listed" or "ran", ending)
 end
 
 ---Waits a moment for news from the workers, and acts on it.

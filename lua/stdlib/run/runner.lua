@@ -1,5 +1,6 @@
 -- One run of a recipe: takes steps from the scheduler, skips the fresh ones and hands the rest to workers.
 local clock = require("pkgrun.native.host").clock
+local contents = require "pkgrun.run.contents"
 local context = require "pkgrun.base.context"
 local expiry = require "pkgrun.ledger.expiry"
 local failure = require "pkgrun.base.failure"
@@ -24,11 +25,12 @@ local M = {}
 ---@field force? boolean
 ---@field keep_going? boolean
 ---@field dry_run? boolean
+---@field contents? boolean
 ---@field named? pkgrun.Step[] the steps that the command line names
 
 ---@class pkgrun.StepOutcome: pkgrun.Ending
 ---@field step pkgrun.Step
----@field status "ran"|"fresh"|"failed"|"skipped"|"stale" the last only in a dry run
+---@field status "ran"|"fresh"|"failed"|"skipped"|"stale"|"listed" the last two under -n and --contents
 ---@field reason? string why it ran, would run or was skipped
 ---@field started? number
 ---@field seconds? number
@@ -43,6 +45,7 @@ local M = {}
 ---@field display pkgrun.Display
 ---@field targets pkgrun.Step[]
 ---@field named table<pkgrun.Step, true>
+---@field listing table<pkgrun.Step, true> the steps that list a wheel in place of writing it
 ---@field order pkgrun.Step[]
 ---@field outcomes table<string, pkgrun.StepOutcome>
 ---@field made_by table<string, pkgrun.Step> the outputs of the steps that have finished
@@ -119,18 +122,19 @@ function Run:carry_out(plan, id)
 end
 
 ---@param outcome pkgrun.StepOutcome
----@param status "ran"|"fresh"|"failed"|"stale"
+---@param status "ran"|"fresh"|"failed"|"stale"|"listed"
 ---@param ending? pkgrun.Ending|pkgrun.Record
 function Run:finish(outcome, status, ending)
   outcome.status = status
-  for _, key in ipairs { "result", "digest", "outputs", "failure" } do
+  for _, key in ipairs { "result", "digest", "outputs", "failure", "contents" } do
     outcome[key] = (ending or {})[key]
   end
   self:claim_outputs(outcome)
   if outcome.status == "ran" or outcome.status == "fresh" then
     self:settle(outcome)
   end
-  outcome.seconds = self.schedule:finish(outcome.step.index, outcome.status ~= "failed", clock())
+  local goes_on = outcome.status ~= "failed" and outcome.status ~= "listed"
+  outcome.seconds = self.schedule:finish(outcome.step.index, goes_on, clock())
   self.display:finished(outcome)
 end
 
@@ -166,6 +170,8 @@ function Run:judge(step)
     return { reason = ('it needs "%s", which may make something new'):format(stale.name) }
   elseif self.settings.force then
     return { reason = "-B was given" }
+  elseif self.listing[step] and contents.makes_wheel(self.state, step) then
+    return { reason = "--contents was given" }
   end
   return freshness.judge(self, step)
 end
@@ -214,6 +220,7 @@ function Run:explain_skipped()
       local cause = self:first_need(outcome.step, "failed") or self:first_need(outcome.step, "skipped")
       outcome.reason = self.interrupted and "the run was interrupted"
         or cause and ('it needs "%s", which did not succeed'):format(cause.name)
+        or self:first_need(outcome.step, "listed") and "it needs a wheel that was only listed"
         or "another step failed"
     end
   end
@@ -242,6 +249,7 @@ local function new(recipe, targets, settings, display)
   run.targets, run.order, run.started = targets, graph:order(targets), clock()
   run.named, run.visible_options = tables.set(settings.named or {}), recipe.options:variant "environment"
   run.included = tables.set(tables.pluck(run.order, "id"))
+  run.listing = settings.contents and contents.listing_steps(run) or {}
   run.ledger = requests.open(state)
   run.view = views.new(state, run.ledger.directories)
   run.outcomes, run.made_by, run.needed, run.lineage = {}, {}, {}, {}

@@ -118,7 +118,7 @@ function M.mentions(value, directory)
   return false
 end
 
----@param kind "out"|"tmp"|"shelf"
+---@param kind "out"|"tmp"|"shelf"|"builds"
 ---@param id string
 ---@return string
 function State:directory(kind, id)

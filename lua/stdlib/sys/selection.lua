@@ -5,6 +5,7 @@ local glob = require "pkgrun.sys.glob"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
+local suggest = require "pkgrun.base.suggest"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 local trace = require "pkgrun.base.trace"
@@ -46,6 +47,37 @@ local function named_outright(spec)
   end)
 end
 
+---A file that the pattern would match but for its numbers, as that of another Python, or but for a slip.
+---@param wanted string a pattern
+---@param from? string
+---@return string?
+local function near_miss(wanted, from)
+  local directory, last = wanted:match "^(.-)([^/]*)$"
+  local loose = not last:find "[][]" and last:find "%d" and directory .. last:gsub("%d+", "*"):gsub("%*+", "*")
+  local other_number = loose and glob.find({ loose }, { from = from, directories = true })[1]
+  if other_number then
+    return other_number.path
+  elseif pattern.is_literal(wanted) then
+    local place = path.join(from or "", pattern.unescape(directory))
+    local neighbour = suggest.closest(pattern.unescape(last), tables.pluck(file.find(place, "*", true), "name"))
+    return neighbour and path.join(place, neighbour)
+  end
+end
+
+---@param wanted string a pattern that matches nothing
+---@param from? string
+---@return string
+local function advice_for(wanted, from)
+  if not pattern.is_literal(wanted) and file.stat(path.join(from or "", wanted)) then
+    return "it is a path, but is read as a pattern: pass it through path.escape"
+  end
+  local near = near_miss(wanted, from)
+  if near and not pattern.filter(wanted, { path.relative(near, from) })[1] then
+    return ("there is %s: did you mean that, or is it from another build?"):format(text.printable(near))
+  end
+  return "correct it, or set optional = true"
+end
+
 ---The matches, traced. A pattern without any is an error unless the selection is optional.
 ---@param spec pkgrun.Selection
 ---@param purpose? pkgrun.Purpose
@@ -62,10 +94,8 @@ function M.matches(spec, purpose)
   end
   if not spec.optional and (#unmatched > 0 or #matches == 0) then
     local missing = #unmatched > 0 and unmatched or #patterns > 0 and patterns or { "an empty list of patterns" }
-    local is_path = not pattern.is_literal(missing[1]) and file.stat(path.join(spec.from or "", missing[1]))
     failure.raise("no file matches %s%s; %s", table.concat(missing, ", "), spec.from and " in " .. spec.from or "",
-      is_path and "it is a path, but is read as a pattern: pass it through path.escape"
-      or "correct it, or set optional = true")
+      advice_for(missing[1], spec.from))
   end
   return matches
 end

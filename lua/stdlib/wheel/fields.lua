@@ -2,6 +2,7 @@
 
 local entry_points = require "pkgrun.metadata.entry_points"
 local failure = require "pkgrun.base.failure"
+local fs = require "pkgrun.fs"
 local headers = require "pkgrun.metadata.headers"
 local log = require "pkgrun.log"
 local members = require "pkgrun.wheel.members"
@@ -75,15 +76,60 @@ local function set_entry_points(w, fields)
 end
 
 ---@param w pkgrun.Wheel
----@param files table[]
+---@param file string as a License-File header names it
+---@return pkgrun.Member?
+local function license_member(w, file)
+  return w.members[members.expand(w, ".dist-info/licenses/" .. file)]
+    or w.members[members.expand(w, ".dist-info/" .. file)]
+    or w.members[members.expand(w, ".dist-info/" .. file:match "[^/]*$")]
+end
+
+---@param w pkgrun.Wheel
+---@param files table[] One without a `path` is the wheel's own, and stays.
 local function set_license_files(w, files)
-  for _, old in ipairs(headers.all(w.core, "License-File")) do
-    members.remove(w, { members.expand(w, ".dist-info/licenses/" .. old), members.expand(w, ".dist-info/" .. old) })
+  local new_names, added, dropped = {}, {}, {}
+  for _, file in ipairs(files) do
+    local target = ".dist-info/licenses/" .. file.name
+    if file.path then
+      added[#added + 1] = tables.merge(file, { name = target })
+    else
+      new_names[assert(license_member(w, file.name)).name] = target
+    end
   end
-  local renamed = tables.map(files, function(file)
-    return tables.merge(file, { name = ".dist-info/licenses/" .. file.name })
+  for _, old in ipairs(headers.all(w.core, "License-File")) do
+    local member = license_member(w, old)
+    if member and not new_names[member.name] then
+      dropped[#dropped + 1] = member.name
+    end
+  end
+  members.remove(w, dropped)
+  members.rename(w, new_names)
+  members.add(w, added, { executable = false, replace = true })
+end
+
+---@param list any
+---@param wanted table
+---@return boolean
+local function holds_list(list, wanted)
+  if type(list) ~= "table" or list == wanted then
+    return list == wanted
+  end
+  return tables.filter(list, function(item)
+    return holds_list(item, wanted)
+  end)[1] ~= nil
+end
+
+---The wheel's own licence files among those that are being set: all of them if `w.metadata.license_files` was passed,
+---and otherwise those for which there is no file.
+---@param w pkgrun.Wheel
+---@param patterns string[]
+---@param written any The same, as the recipe wrote them.
+---@return string[]
+local function own_license_files(w, patterns, written)
+  local is_passed = holds_list(written, w.metadata.license_files or {})
+  return tables.filter(headers.all(w.core, "License-File"), function(file)
+    return tables.contains(patterns, file) and license_member(w, file) and (is_passed or not fs.exists(file))
   end)
-  members.add(w, renamed, { executable = false, replace = true })
 end
 
 ---From format 2.4 on, readers look for licence files under licenses/ only.
@@ -221,6 +267,24 @@ function M.apply(w, fields, given, label)
   end
   w.core = core
   M.show(w)
+end
+
+---@param w pkgrun.Wheel
+---@param given pkgrun.WheelFields Checked against FIELDS.
+---@param label fun(key: string): string
+---@param license_files any That field, as the recipe wrote it.
+function M.set(w, given, label, license_files)
+  if not given.license_files then
+    return M.apply(w, project.normalise(given, label, "."), given, label)
+  end
+  local own = own_license_files(w, given.license_files, license_files)
+  local fields = project.normalise(tables.merge(given, { license_files = tables.without(given.license_files, own) }),
+    label, ".")
+  local kept = tables.map(tables.without(own, tables.pluck(fields.license_files, "name")), function(file)
+    return { name = file }
+  end)
+  fields.license_files = tables.append(kept, fields.license_files)
+  M.apply(w, fields, given, label)
 end
 
 return M

@@ -6,11 +6,11 @@ local failure = require "pkgrun.base.failure"
 local fields = require "pkgrun.wheel.fields"
 local headers = require "pkgrun.metadata.headers"
 local image = require "pkgrun.elf.image"
+local log = require "pkgrun.log"
 local members = require "pkgrun.wheel.members"
 local metadata = require "pkgrun.metadata.core"
 local methods = require "pkgrun.wheel.method_guard"
 local pattern = require "pkgrun.sys.pattern"
-local project = require "pkgrun.metadata.project"
 local schema = require "pkgrun.base.schema"
 local selection = require "pkgrun.sys.selection"
 local tables = require "pkgrun.base.tables"
@@ -34,6 +34,7 @@ local M = {}
 ---@field interpreter? { python_tag: string, abi_tag: string }
 ---@field build_tag? string
 ---@field archive? table The file that it was opened from.
+---@field origin? string What to call that file.
 ---@field name_problems string[]
 ---@field record_problems string[]
 
@@ -213,7 +214,7 @@ function Wheel:set(changes)
   end
   local given = schema.check("w:set", changes, fields.FIELDS)
   fields.refuse_direct_changes(self, given)
-  fields.apply(self, project.normalise(given, label, "."), given, label)
+  fields.set(self, given, label, changes.license_files)
 end
 
 ---The tags as they would be written now.
@@ -301,6 +302,10 @@ end
 ---@return string path
 function Wheel:write(directory, options)
   schema.value("w:write: the directory", directory, "string")
+  if type(options) == "table" and options.check == false then
+    log.warn "check = false does nothing, since every wheel is checked; check = { needs = false } leaves out what \z
+      its binaries need"
+  end
   return write.run(self, directory, schema.check("w:write", options, { level = "integer", check = "table" }))
 end
 

@@ -2,6 +2,7 @@
 
 local binaries = require "pkgrun.wheel.binaries"
 local content = require "pkgrun.sys.content"
+local context = require "pkgrun.base.context"
 local failure = require "pkgrun.base.failure"
 local fields = require "pkgrun.wheel.fields"
 local headers = require "pkgrun.metadata.headers"
@@ -117,6 +118,10 @@ function M.run(w, directory, options)
   fields.refuse_direct_changes(w, {})
   local file_name = M.file_name(w)
   local file, debug_files = path.join(directory, file_name), binaries.debug_files(w, file_name:sub(1, -#".whl" - 1))
+  if context.get().lists_wheel then
+    sbom.refresh(w)
+    require("pkgrun.wheel.contents").give_instead(w, file, in_archive_order(w, native.stat(file)))
+  end
   trace.will_write(tables.append({ file }, tables.keys(debug_files)))
   M.check_layout(w)
   tags.check_installable(tags.resolve(w), name.parse_tags(headers.all(w.info, "Tag")))

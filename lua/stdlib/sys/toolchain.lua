@@ -1,4 +1,4 @@
--- The variables that count as inputs of a step that has `inputs` and runs a command.
+-- The variables that count as inputs of every command that is not run each time.
 local plain = require "pkgrun.base.plain"
 
 local M = {}
