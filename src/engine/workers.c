@@ -85,6 +85,14 @@ static void become_worker(Workers *workers, pid_t parent, Wiring wiring, int fds
     signals_enter_worker(parent);
 }
 
+// glibc puts off sorting freed blocks until it is asked for a large one. Were that left to the workers, each
+// would do it again, and a run would take time with the square of its steps.
+static void settle_heap(void) {
+    enum { LARGE_BLOCK = 32 * 1024 };
+    void *volatile large = malloc(LARGE_BLOCK);
+    free(large);
+}
+
 bool workers_fork(Workers *workers, size_t slot, Wiring wiring, bool *in_worker, Error *error) {
     Worker *worker = &workers->slots[slot];
     int theirs[STREAM_COUNT] = {-1, -1, -1};
@@ -93,6 +101,7 @@ bool workers_fork(Workers *workers, size_t slot, Wiring wiring, bool *in_worker,
         worker->fds[stream] = -1;
 
     (void)fflush(NULL); // or both processes would write what is buffered
+    settle_heap();
     sigset_t unused;
     signals_block(&unused);
     pid_t parent = getpid();

@@ -13,11 +13,13 @@ local transcript = require "pkgrun.report.transcript"
 local M = {}
 
 local WORD_WIDTH = 7
+local MOST_HELD_BYTES = 1 << 20 -- the rest waits in the log
 
 ---@class pkgrun.Pane
 ---@field outcome pkgrun.StepOutcome
 ---@field transcript pkgrun.Transcript
----@field held? { stream: string, text: string }[] output that waits for the step's end
+---@field held? { stream: string, text?: string, range?: pkgrun.LogRange }[] output that waits for the step's end
+---@field held_bytes integer
 ---@field meter? pkgrun.Meter
 
 ---@class pkgrun.Display
@@ -109,7 +111,7 @@ end
 
 ---@param outcome pkgrun.StepOutcome
 function Display:started(outcome)
-  local pane = { outcome = outcome, transcript = transcript.new(self.state:log(outcome.step.id)) }
+  local pane = { outcome = outcome, transcript = transcript.new(self.state:log(outcome.step.id)), held_bytes = 0 }
   pane.held = self.parallel and not outcome.step.console and {} or nil
   self.panes[#self.panes + 1], self.pane_of[outcome] = pane, pane
   terminal.show {}
@@ -124,10 +126,17 @@ end
 ---@param lines string
 ---@param stream "stdout"|"stderr"
 local function show(pane, lines, stream)
-  if pane.held then
+  if not pane.held then
+    return terminal.write(lines, stream)
+  end
+  local range, last = pane.transcript.last_kept, pane.held[#pane.held]
+  pane.held_bytes = pane.held_bytes + #lines
+  if not range or pane.held_bytes <= MOST_HELD_BYTES then
     pane.held[#pane.held + 1] = { stream = stream, text = lines }
+  elseif last and last.stream == stream and last.range and last.range.first + last.range.length == range.first then
+    last.range.length = last.range.length + range.length
   else
-    terminal.write(lines, stream)
+    pane.held[#pane.held + 1] = { stream = stream, range = range }
   end
 end
 
@@ -181,7 +190,13 @@ local function release_held(pane)
     announce("dim", "output", "of " .. pane.outcome.step.name)
   end
   for _, part in ipairs(pane.held) do
-    terminal.write(part.text, part.stream)
+    if part.range then
+      pane.transcript:replay(part.range, function(lines)
+        terminal.write(lines, part.stream)
+      end)
+    else
+      terminal.write(part.text, part.stream)
+    end
   end
   if github.enabled then
     github.end_group()

@@ -9,9 +9,15 @@ local M = {}
 local TAIL_LINES, TAIL_BYTES = 20, 8192
 local MOST_LINE = 1 << 20 -- a longer line is passed on in parts
 
+---@class pkgrun.LogRange
+---@field first integer
+---@field length integer
+
 ---@class pkgrun.Transcript
 ---@field path string the log's
 ---@field is_open table<string, boolean> whether what was shown of each stream ends within a line
+---@field last_kept? pkgrun.LogRange where the latest text is in the log, if it could be written
+---@field package size integer
 ---@field package file? file*|false
 ---@field package partial table<string, string> the unfinished line of each stream
 ---@field package recent string the end of what the last command printed
@@ -28,9 +34,23 @@ function Transcript:keep(lines)
       log.warn("cannot keep a log: %s", problem)
     end
   end
-  if self.file then
-    self.file:write(secrets.mask(lines))
-    self.file:flush()
+  local masked = secrets.mask(lines)
+  if self.file and self.file:write(masked) and self.file:flush() then
+    self.last_kept = { first = self.size, length = #masked }
+    self.size = self.size + #masked
+  else
+    self.last_kept, self.size = nil, self.file and self.file:seek "end" or 0
+  end
+end
+
+---@param range pkgrun.LogRange
+---@param receive fun(part: string)
+function Transcript:replay(range, receive)
+  local log_file <close> = io.open(self.path)
+  if log_file and log_file:seek("set", range.first) then
+    for offset = 0, range.length - 1, MOST_LINE do
+      receive(log_file:read(math.min(MOST_LINE, range.length - offset)) or "")
+    end
   end
 end
 
@@ -91,7 +111,7 @@ end
 ---@param path string
 ---@return pkgrun.Transcript
 function M.new(path)
-  return setmetatable({ path = path, partial = {}, is_open = {}, recent = "" }, Transcript)
+  return setmetatable({ path = path, partial = {}, is_open = {}, recent = "", size = 0 }, Transcript)
 end
 
 return M

@@ -63,21 +63,36 @@ local M = {}
 ---@field interrupted? boolean
 ---@field package schedule pkgrun.Schedule
 ---@field package pool pkgrun.Pool
----@field package needed table<pkgrun.Step, table<string, true>> at first only the direct needs, which are cheap to find
+---@field package direct table<pkgrun.Step, table<pkgrun.Step, true>> the needs of a step, as a set
+---@field package needers table<pkgrun.Step, table<pkgrun.Step, boolean>> as far as they have been looked for
 local Run = {}
 Run.__index = Run
+
+---@param step pkgrun.Step
+---@param known table<pkgrun.Step, boolean> which steps need, or are, the one in question
+---@return boolean
+local function leads_to(step, known)
+  if known[step] == nil then
+    known[step] = false
+    for _, need in ipairs(step.prerequisites) do
+      known[step] = known[step] or leads_to(need, known)
+    end
+  end
+  return known[step]
+end
 
 ---Whether a step needs the named one, directly or not.
 ---@param name string
 ---@param step pkgrun.Step
 ---@return boolean
 function Run:is_needed(name, step)
-  local needed = self.needed[step] or tables.set(tables.pluck(step.prerequisites, "name"))
-  if not needed[name] then
-    needed = tables.set(tables.pluck(self.graph:order(step.prerequisites), "name"))
+  local other = self.graph.by_name[name]
+  self.direct[step] = self.direct[step] or tables.set(step.prerequisites)
+  if not other or other == step or self.direct[step][other] then
+    return self.direct[step][other] == true
   end
-  self.needed[step] = needed
-  return needed[name] == true
+  self.needers[other] = self.needers[other] or { [other] = true }
+  return leads_to(step, self.needers[other])
 end
 
 ---@return pkgrun.StepOutcome[] # each after those of its needs
@@ -252,7 +267,7 @@ local function new(recipe, targets, settings, display)
   run.listing = settings.contents and contents.listing_steps(run) or {}
   run.ledger = requests.open(state)
   run.view = views.new(state, run.ledger.directories)
-  run.outcomes, run.made_by, run.needed, run.lineage = {}, {}, {}, {}
+  run.outcomes, run.made_by, run.direct, run.needers, run.lineage = {}, {}, {}, {}, {}
   run.consumed, run.settled, run.vacated, run.used_variants = {}, {}, {}, {}
   for step in pairs(graphs.consumed(run.order)) do
     run.consumed[step.id] = true
