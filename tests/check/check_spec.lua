@@ -155,6 +155,18 @@ projects.describe("pkgrun check", function(project, box)
     contains(check(1, wheel, "--strict"), "--clear-execstack")
   end)
 
+  it("waives a kind of finding, everywhere or in the members that match", function()
+    project:extension("tree/demo/ext.so", "", "0", "-Wl,-z,execstack")
+    project:extension("tree/demo/sub/more.so", "", "gettid()", "-Wl,-z,execstack")
+    local wheel = project:pack(MANYLINUX)
+    assert.equal(wheel .. ": ok\n", check(0, wheel, "--strict", "--allow", "execstack", "--allow=version:demo/sub/*"))
+    local report = check(1, wheel, "--json", "--allow", "execstack:demo/sub/*", "--allow", "version:demo/e*")
+    assert.equal("[['demo/sub/more.so'], ['demo/ext.so'], []]",
+      project:query(report, "[[p['member'] for p in j['wheels'][0][k]] for k in ('errors', 'warnings', 'notes')]"))
+    contains(box:pkgrun({ "check", wheel, "--allow", "execstak" }).stderr, 'did you mean "execstack"')
+    project:repair(wheel, { "--strict", "--plat", "manylinux_2_28", "--allow", "execstack", "--allow", "version" })
+  end)
+
   it("fails a truncated binary and a misaligned segment", function()
     local bytes = box:read(project:extension("tree/demo/ext.so", "", "0"))
     local offset_field = string.unpack("<I8", bytes, 33) + 56 + 8 -- of the second program header

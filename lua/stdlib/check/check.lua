@@ -1,20 +1,41 @@
 -- Judges a wheel by its final contents alone: nothing on this machine can make it pass.
-local compliance = require "pkgrun.loader.compliance"
 local failure = require "pkgrun.base.failure"
-local files = require "pkgrun.check.files"
 local inventory = require "pkgrun.loader.inventory"
+local kinds = require "pkgrun.loader.kinds"
 local load_graph = require "pkgrun.loader.graph"
-local loading = require "pkgrun.check.loading"
 local platforms = require "pkgrun.check.platforms"
 local problems = require "pkgrun.loader.problems"
+local process = require "pkgrun.loader.process"
 local pypi = require "pkgrun.check.pypi"
-local pythons = require "pkgrun.check.pythons"
 local rules = require "pkgrun.loader.library_rules"
 local schema = require "pkgrun.base.schema"
 local sites = require "pkgrun.loader.site"
 local tables = require "pkgrun.base.tables"
 
 local M = {}
+
+---What every family is given. None of it may be changed.
+---@class pkgrun.CheckSubject
+---@field wheel pkgrun.Wheel
+---@field options pkgrun.CheckOptions with the rules that a repair left
+---@field binaries pkgrun.Binary[] for whatever platform
+---@field claims pkgrun.Claim[] what the tags promise
+---@field graphs pkgrun.LoadGraph[] one for each claim, of the binaries that fit it
+---@field links table<pkgrun.Binary, pkgrun.Link> how each binary is loaded, for `problems.at`
+
+---A file of this folder. To add one, list it below, and list its kinds in `loader/kinds.lua`.
+---@class pkgrun.CheckFamily
+---@field inspect fun(subject: pkgrun.CheckSubject): pkgrun.Problem[]
+---@field FIELDS? pkgrun.Schema its options
+---@field FLAGS? pkgrun.Flag[] the flags of `pkgrun check` that set them, each with its field's name as the key
+
+---@type pkgrun.CheckFamily[]
+local FAMILIES = {
+  platforms,
+  (require "pkgrun.check.loading"),
+  (require "pkgrun.check.pythons"),
+  (require "pkgrun.check.files"),
+}
 
 ---@class pkgrun.CheckOptions : pkgrun.LibraryRules
 ---@field strict? boolean warnings are errors
@@ -29,13 +50,27 @@ M.FIELDS = tables.merge(rules.FIELDS, {
   needs = "boolean",
 })
 
+---@type pkgrun.Flag[]
+M.FLAGS = {
+  { "--strict", help = "make warnings errors" },
+  { "--pypi", help = "add the rules of PyPI" },
+  { "--max-size", value = "SIZE", help = "such as 90MB (100MiB with --pypi)" },
+}
+
+for _, family in ipairs(FAMILIES) do
+  M.FIELDS = tables.merge(M.FIELDS, family.FIELDS)
+  tables.append(M.FLAGS, family.FLAGS)
+end
+
 local UNITS = { [""] = 1, k = 1e3, m = 1e6, g = 1e9, ki = 1 << 10, mi = 1 << 20, gi = 1 << 30 }
 
 ---The most bytes that the file may have.
 ---@param options pkgrun.CheckOptions
 ---@return integer?
 function M.size_limit(options)
-  if not options.max_size then
+  if kinds.allowed(options.allow).size == true then
+    return nil
+  elseif not options.max_size then
     return options.pypi and pypi.MAX_SIZE or nil
   end
   local number, unit = tostring(options.max_size):lower():match "^%s*(%d+%.?%d*)%s*([kmg]?i?)b?%s*$"
@@ -45,7 +80,7 @@ function M.size_limit(options)
   return math.tointeger(math.min(tonumber(number) * UNITS[unit], 2 ^ 62) // 1)
 end
 
----Many processes may meet one problem. It is an error if it is one for any of them.
+---Many processes may meet one problem. It keeps the gravest level that it has for any of them.
 ---@param found pkgrun.Problem[]
 ---@return pkgrun.Problem[]
 local function without_repeats(found)
@@ -59,33 +94,44 @@ end
 
 ---@param w pkgrun.Wheel
 ---@param options pkgrun.CheckOptions
----@return pkgrun.Problem[]
-local function inspect_binaries(w, options)
-  local binaries, unreadable = inventory.read(w)
-  local found, claims = {}, platforms.claims(w:tags().platform)
-  if options.needs == false then
-    for _, claim in ipairs(claims) do
-      tables.append(found, platforms.contradictions(claim, binaries, nil))
-    end
-    return found
-  end
-  local impostors, links = tables.without(w:files "**/*.so*", w:elves()), {}
-  for _, claim in ipairs(claims) do
+---@param binaries pkgrun.Binary[]
+---@return pkgrun.CheckSubject
+local function subject_of(w, options, binaries)
+  local claims, graphs, links = platforms.claims(w:tags().platform), {}, {}
+  local impostors = tables.without(w:files "**/*.so*", w:elves())
+  for index, claim in ipairs(claims) do
     local site = sites.new(inventory.split(binaries, claim.arch, claim.libc), impostors)
-    local graph = load_graph.build(site, claim.policy, rules.combine(w.policies, options))
-    tables.append(found, platforms.contradictions(claim, binaries, claim.libc), loading.inspect(graph),
-      claim.policy and compliance.obstacles(graph, claim.policy))
-    links = tables.merge(links, graph.links)
+    graphs[index] = load_graph.build(site, claim.policy, options)
+    links = tables.merge(graphs[index].links, links)
   end
-  return tables.append(unreadable, found, pythons.inspect(w:tags(), binaries), files.inspect(w, binaries, links))
+  for _, binary in ipairs(binaries) do
+    links[binary] = links[binary] or process.first_link(binary)
+  end
+  return { wheel = w, options = options, binaries = binaries, claims = claims, graphs = graphs, links = links }
 end
 
----Every problem of a wheel, as errors and warnings.
+---@param w pkgrun.Wheel
+---@param options pkgrun.CheckOptions
+---@return pkgrun.Problem[]
+local function inspect_contents(w, options)
+  local binaries, found = inventory.read(w)
+  if options.needs == false then
+    return platforms.other_architectures(w:tags().platform, binaries)
+  end
+  local subject = subject_of(w, options, binaries)
+  for _, family in ipairs(FAMILIES) do
+    tables.append(found, family.inspect(subject))
+  end
+  return found
+end
+
+---Every finding about a wheel that is not waived.
 ---@param w pkgrun.Wheel
 ---@param options pkgrun.CheckOptions already checked
 ---@return pkgrun.Problem[]
 function M.inspect(w, options)
-  local found = inspect_binaries(w, options)
+  options = tables.merge(options, rules.combine(w.policies, options))
+  local found = inspect_contents(w, options)
   if options.pypi then
     tables.append(found, pypi.inspect(w))
   end
@@ -94,7 +140,7 @@ function M.inspect(w, options)
       problem.warning = nil
     end
   end
-  return without_repeats(found)
+  return without_repeats(kinds.without_allowed(found, options.allow))
 end
 
 ---Raises unless the wheel may be written.

@@ -59,11 +59,10 @@ local function collisions(w)
   return found
 end
 
----@param w pkgrun.Wheel
----@param binaries pkgrun.Binary[]
----@param links table<pkgrun.Binary, pkgrun.Link> of those that the wheel's platforms can load
+---@param subject pkgrun.CheckSubject
 ---@return pkgrun.Problem[]
-function M.inspect(w, binaries, links)
+function M.inspect(subject)
+  local w, binaries, links = subject.wheel, subject.binaries, subject.links
   local found = collisions(w)
   for _, binary in ipairs(binaries) do
     for _, fault in ipairs(image.problems(w:content(binary.member))) do
@@ -74,13 +73,13 @@ function M.inspect(w, binaries, links)
         advice = "start again from the file as the linker wrote it",
       }
     end
-    tables.append(found, warnings_of(links[binary] or process.first_link(binary)))
+    tables.append(found, warnings_of(links[binary]))
   end
   for _, copies in ipairs(dedupe.find(w, binaries)) do
     local first = table.remove(copies, 1)
     local message = ("is also there as %s, which wastes %s"):format(problems.some(tables.pluck(copies, "label")),
       text.size(first.size * #copies))
-    found[#found + 1] = warning(links[first] or process.first_link(first), "duplicate", message,
+    found[#found + 1] = warning(links[first], "duplicate", message,
       "repair with dedupe (--dedupe), to ship and load one copy")
   end
   return found

@@ -99,7 +99,7 @@ end
 
 ---@param graph pkgrun.LoadGraph
 ---@return pkgrun.Problem[]
-function M.inspect(graph)
+local function inspect_graph(graph)
   local found, lacking, imported, before = {}, {}, {}, loaded_before(graph)
   for _, need in ipairs(graph.decisions) do
     if rules.forbids(graph.rules, need.name) then
@@ -126,6 +126,16 @@ function M.inspect(graph)
     found[#found + 1] = foreign_interpreter(graph, binary)
   end
   return tables.append(found, lacking)
+end
+
+---@param subject pkgrun.CheckSubject
+---@return pkgrun.Problem[]
+function M.inspect(subject)
+  local found = {}
+  for _, graph in ipairs(subject.graphs) do
+    tables.append(found, inspect_graph(graph), graph.policy and compliance.obstacles(graph, graph.policy))
+  end
+  return found
 end
 
 return M

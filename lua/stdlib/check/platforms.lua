@@ -2,6 +2,7 @@
 local inventory = require "pkgrun.loader.inventory"
 local policy = require "pkgrun.platform.policy"
 local problems = require "pkgrun.loader.problems"
+local tables = require "pkgrun.base.tables"
 
 local M = {}
 
@@ -37,7 +38,7 @@ end
 ---@param binaries pkgrun.Binary[]
 ---@param libc? pkgrun.LibcName nil compares only architectures
 ---@return pkgrun.Problem[]
-function M.contradictions(claim, binaries, libc)
+local function contradictions(claim, binaries, libc)
   local native, foreign = inventory.split(binaries, claim.arch, libc)
   local modules, found = {}, {}
   for _, binary in ipairs(native) do
@@ -52,6 +53,27 @@ function M.contradictions(claim, binaries, libc)
       message = ("is built for %s, but the wheel is tagged %s"):format(is, claim.tag),
       advice = "give the wheel the tag of its binaries, or leave the member out",
     })
+  end
+  return found
+end
+
+---@param tags string[]
+---@param binaries pkgrun.Binary[]
+---@return pkgrun.Problem[]
+function M.other_architectures(tags, binaries)
+  local found = {}
+  for _, claim in ipairs(M.claims(tags)) do
+    tables.append(found, contradictions(claim, binaries, nil))
+  end
+  return found
+end
+
+---@param subject pkgrun.CheckSubject
+---@return pkgrun.Problem[]
+function M.inspect(subject)
+  local found = {}
+  for _, claim in ipairs(subject.claims) do
+    tables.append(found, contradictions(claim, subject.binaries, claim.libc))
   end
   return found
 end

@@ -69,11 +69,11 @@ local function misnamed(builds)
   })
 end
 
----@param tags { python: string[], abi: string[] }
----@param binaries pkgrun.Binary[]
+---@param subject pkgrun.CheckSubject
 ---@return pkgrun.Problem[]
-function M.inspect(tags, binaries)
-  local found, extensions = {}, tables.filter(binaries, function(binary)
+function M.inspect(subject)
+  local found, tags = {}, subject.wheel:tags()
+  local extensions = tables.filter(subject.binaries, function(binary)
     return binary.role == "extension"
   end)
   for _, builds in ipairs(tables.group(extensions, inventory.module_of)) do

@@ -5,6 +5,7 @@ local container = require "pkgrun.check.container"
 local content = require "pkgrun.sys.content"
 local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.json"
+local kinds = require "pkgrun.loader.kinds"
 local library_flags = require "pkgrun.cli.library_flags"
 local problems = require "pkgrun.loader.problems"
 local tables = require "pkgrun.base.tables"
@@ -35,16 +36,24 @@ local function inspect(file, how, limit)
   end
   tables.append(found, check.inspect(w, how), how.pypi and container.inspect(file))
   archive.close(w.archive)
-  return found
+  return kinds.without_allowed(found, how.allow)
 end
 
----@param result { wheel: string, errors: pkgrun.Problem[], warnings: pkgrun.Problem[] }
+---@param result table<string, any> with the wheel and its errors, warnings and notes
 ---@return string
 local function as_text(result)
-  local outcome = #result.errors > 0 and text.count(#result.errors, "error") or "ok"
-  local warnings = #result.warnings > 0 and ", " .. text.count(#result.warnings, "warning") or ""
-  local lines = { ("%s: %s%s"):format(text.printable(result.wheel), outcome, warnings) }
-  tables.append(lines, problems.lines(result.errors, "  error: "), problems.lines(result.warnings, "  warning: "))
+  local counts, lines = {}, {}
+  if #result.errors == 0 then
+    counts[1] = "ok"
+  end
+  for _, level in ipairs { "error", "warning", "note" } do
+    local found = result[level .. "s"]
+    if #found > 0 then
+      counts[#counts + 1] = text.count(#found, level)
+      tables.append(lines, problems.lines(found, ("  %s: "):format(level)))
+    end
+  end
+  table.insert(lines, 1, ("%s: %s"):format(text.printable(result.wheel), table.concat(counts, ", ")))
   return table.concat(lines, "\n")
 end
 
@@ -56,12 +65,17 @@ local function run(options, operands)
     failure.usage "give a wheel to check"
   end
   local how = library_flags.rules(options) --[[@as pkgrun.CheckOptions]]
-  how.strict, how.pypi, how.max_size = options.strict, options.pypi, options.max_size
+  for field in pairs(check.FIELDS) do
+    if how[field] == nil then
+      how[field] = options[field]
+    end
+  end
   local limit, results, status = check.size_limit(how), {}, 0
   for index, file in ipairs(operands) do
     local opened, found = failure.try(inspect, file, how, limit)
-    local errors, warnings = problems.by_severity(opened and found or { { kind = "file", message = found.message } })
-    results[index] = { wheel = file, ok = #errors == 0, errors = errors, warnings = warnings }
+    found = opened and found or { { kind = "file", message = found.message } }
+    local errors, warnings, notes = problems.by_severity(found)
+    results[index] = { wheel = file, ok = #errors == 0, errors = errors, warnings = warnings, notes = notes }
     status = #errors > 0 and 1 or status
     if not options.json then
       print(as_text(results[index]))
@@ -77,11 +91,6 @@ return {
   summary = "Check that wheels are whole, load as installed, and deserve their tags",
   usage = "pkgrun check [FLAGS] WHEEL...",
   example = "pkgrun check --pypi --exclude 'libcuda.so*' wheelhouse/*.whl",
-  flags = tables.append({}, library_flags.RULES, {
-    { "--strict", help = "make warnings errors" },
-    { "--pypi", help = "add the rules of PyPI" },
-    { "--max-size", value = "SIZE", help = "such as 90MB (100MiB with --pypi)" },
-    { "--json", help = "print JSON" },
-  }),
+  flags = tables.append({}, library_flags.RULES, check.FLAGS, { { "--json", help = "print JSON" } }),
   run = run,
 }

@@ -1,5 +1,6 @@
 -- The flags that repair, show, lddtree and check have in common, and the options that they stand for.
 local failure = require "pkgrun.base.failure"
+local kinds = require "pkgrun.loader.kinds"
 local terminal = require "pkgrun.output.terminal"
 local text = require "pkgrun.base.text"
 
@@ -10,6 +11,7 @@ M.RULES = {
   { "--exclude", value = "GLOB", many = true, help = "leave a library to the user's system" },
   { "--provided-by", value = "GLOB=DIR", many = true, help = "another wheel has a library, in DIR" },
   { "--forbid", value = "GLOB", many = true, help = "fail if anything needs this library" },
+  { "--allow", value = "KIND[:GLOB]", many = true, help = "waive a kind of finding, in the members that match" },
   { "--disable-isa-ext-check", help = "accept binaries for x86-64-v2 and later" },
 }
 
@@ -32,8 +34,14 @@ function M.rules(options)
     end
     provided_by[names] = directory
   end
-  local isa_check = not options.disable_isa_ext_check
-  return { exclude = options.exclude, forbid = options.forbid, provided_by = provided_by, isa_check = isa_check }
+  kinds.allowed(options.allow) -- refuses a misspelt kind before any wheel is read
+  return {
+    exclude = options.exclude,
+    forbid = options.forbid,
+    provided_by = provided_by,
+    allow = options.allow,
+    isa_check = not options.disable_isa_ext_check,
+  }
 end
 
 ---@param options table

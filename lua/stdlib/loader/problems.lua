@@ -8,9 +8,10 @@ local text = require "pkgrun.base.text"
 local M = {}
 
 ---@class pkgrun.Problem
----@field kind string one word, for programs
+---@field kind string one of those in `loader/kinds.lua`
 ---@field message string
----@field warning? boolean
+---@field warning? boolean it fails for some users, unless something that cannot be seen saves it
+---@field note? boolean it is advice, or could not be verified; with neither of these two, it is an error
 ---@field advice? string what to do; the report gives it once for all the problems that share it
 ---@field member? string
 ---@field library? string
@@ -68,12 +69,13 @@ end
 ---@param problems pkgrun.Problem[]
 ---@return pkgrun.Problem[] errors
 ---@return pkgrun.Problem[] warnings
+---@return pkgrun.Problem[] notes
 function M.by_severity(problems)
-  local errors, warnings = {}, {}
+  local errors, warnings, notes = {}, {}, {}
   for _, problem in ipairs(problems) do
-    table.insert(problem.warning and warnings or errors, problem)
+    table.insert(problem.note and notes or problem.warning and warnings or errors, problem)
   end
-  return errors, warnings
+  return errors, warnings, notes
 end
 
 ---@param problem pkgrun.Problem
@@ -119,11 +121,14 @@ function M.lines(problems, prefix)
   return lines
 end
 
----Prints the warnings, then raises one failure that lists every error, if there are any.
+---Prints the notes and warnings, then raises one failure that lists every error, if there are any.
 ---@param problems pkgrun.Problem[]
 ---@param headline string
 function M.enforce(problems, headline)
-  local errors, warnings = M.by_severity(problems)
+  local errors, warnings, notes = M.by_severity(problems)
+  for _, line in ipairs(M.lines(notes, "note: ")) do
+    log.info(line)
+  end
   for _, group in ipairs(tables.group(warnings, kind_and_advice)) do
     log.warn(table.concat(group_lines(group, ""), "\n"))
   end

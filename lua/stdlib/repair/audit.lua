@@ -1,6 +1,7 @@
 -- w:audit: what a wheel needs, where that would come from and which tag it deserves, as plain data.
 local analyse = require "pkgrun.repair.analyse"
 local compliance = require "pkgrun.loader.compliance"
+local kinds = require "pkgrun.loader.kinds"
 local policy = require "pkgrun.platform.policy"
 local problems = require "pkgrun.loader.problems"
 local schema = require "pkgrun.base.schema"
@@ -87,8 +88,8 @@ function M.report(graph)
   if older then
     report.older_tag, report.obstacles = older.name, compliance.obstacles(graph, older)
   end
-  report.problems = tables.append(problems.by_severity(graph.problems),
-    graph.asked and compliance.obstacles(graph, graph.asked))
+  local found = tables.append({}, graph.problems, graph.asked and compliance.obstacles(graph, graph.asked))
+  report.problems = problems.by_severity(kinds.without_allowed(found, graph.rules.allow))
   return report
 end
 

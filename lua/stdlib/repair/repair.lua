@@ -6,6 +6,7 @@ local compliance = require "pkgrun.loader.compliance"
 local content = require "pkgrun.sys.content"
 local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.json"
+local kinds = require "pkgrun.loader.kinds"
 local layout = require "pkgrun.loader.layout"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
@@ -250,7 +251,7 @@ function M.run(w, options)
   end
   local plan = rpaths.plan(w, graph, { grafts = into, scripts = project .. ".scripts", keep_name = options.keep_name })
   local tags, obstacles = choose_tags(w, graph, options)
-  local all = tables.append({}, graph.problems, plan.problems, obstacles)
+  local all = kinds.without_allowed(tables.append({}, graph.problems, plan.problems, obstacles), graph.rules.allow)
   problems.enforce((problems.by_severity(all)), "cannot repair " .. w:file_name())
   name_grafts(w, plan)
   for name, kept in tables.sorted(graph.stand_ins) do
