@@ -1,9 +1,10 @@
--- The rules by which PyPI refuses a wheel's name or metadata.
+-- The rules by which PyPI refuses a wheel's name, licence files or entry points.
 local entry_points = require "pkgrun.metadata.entry_points"
 local headers = require "pkgrun.metadata.headers"
 local metadata = require "pkgrun.metadata.core"
 local name = require "pkgrun.metadata.name"
 local policy = require "pkgrun.platform.policy"
+local pypi_metadata = require "pkgrun.check.pypi_metadata"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 
@@ -12,8 +13,6 @@ local M = {}
 -- A project can ask PyPI for more.
 M.MAX_SIZE = 100 << 20
 
-local MAX_SUMMARY, MAX_URL_LABEL = 512, 32
-local METADATA_VERSIONS = tables.set { "1.0", "1.1", "1.2", "2.1", "2.2", "2.3", "2.4", "2.5" }
 local ARCHITECTURES = tables.set { "x86_64", "i686", "aarch64", "armv7l", "ppc64le", "s390x", "riscv64" }
 
 ---@param tag string
@@ -49,40 +48,6 @@ local function file_name(w, refuse)
   end
   if parts.version:find "%+" then
     refuse("the local version %s; serve such builds from an index of your own", parts.version)
-  end
-end
-
----@param core pkgrun.Headers
----@param refuse pkgrun.Refuse
-local function fields(core, refuse)
-  local format, summary = headers.get(core, "Metadata-Version"), headers.get(core, "Summary") or ""
-  if not METADATA_VERSIONS[format] then
-    refuse("Metadata-Version %s", format or "(none)")
-  end
-  if (utf8.len(summary) or #summary) > MAX_SUMMARY then
-    refuse("a summary of more than %d characters", MAX_SUMMARY)
-  end
-  if headers.get(core, "License") and headers.get(core, "License-Expression") then
-    refuse "both License and License-Expression"
-  end
-  for _, entry in ipairs(headers.all(core, "Project-URL")) do
-    local label, url = entry:match "^([^,]*),%s*(.*)"
-    label = label and text.trim(label)
-    if not label or label == "" or (utf8.len(label) or #label) > MAX_URL_LABEL then
-      refuse('the project URL "%s", whose label must have 1 to %d characters', entry, MAX_URL_LABEL)
-    elseif not url:find "^https?://[^%s/]%S*$" then
-      refuse('the project URL "%s", which is not an http or https address', url)
-    end
-  end
-  for _, requirement in ipairs(headers.all(core, "Requires-Dist")) do
-    if requirement:find "^[^;]*@" then
-      refuse('the requirement "%s", which names a URL', requirement)
-    end
-  end
-  for _, classifier in ipairs(headers.all(core, "Classifier")) do
-    if text.starts(classifier, "Private ::") then
-      refuse('the classifier "%s"', classifier)
-    end
   end
 end
 
@@ -124,10 +89,10 @@ end
 ---@param w pkgrun.Wheel
 ---@return pkgrun.Problem[]
 function M.inspect(w)
-  local found, core = {}, headers.parse(w:read ".dist-info/METADATA", "METADATA")
+  local found, core = {}, headers.parse(text.clean(w:read ".dist-info/METADATA"), "METADATA")
   local refuse = M.refuser(found)
   file_name(w, refuse)
-  fields(core, refuse)
+  pypi_metadata.inspect(core, refuse)
   license_files(w, core, refuse)
   entry_point_names(w, refuse)
   return found

@@ -10,7 +10,10 @@ local M = {}
 local VARIABLES = tables.set {
   "python_version", "python_full_version", "os_name", "sys_platform", "platform_release", "platform_system",
   "platform_version", "platform_machine", "platform_python_implementation", "implementation_name",
-  "implementation_version", "extra",
+  "implementation_version", "extra", "extras", "dependency_groups",
+  -- Older spellings, which installers still read.
+  "os.name", "sys.platform", "platform.version", "platform.machine", "platform.python_implementation",
+  "python_implementation",
 }
 local COMPARISONS = { "===", "[=!~<>]=", "[<>]", "in%f[%W]", "not%s+in%f[%W]" }
 
@@ -18,7 +21,7 @@ local COMPARISONS = { "===", "[=!~<>]=", "[<>]", "in%f[%W]", "not%s+in%f[%W]" }
 ---@param position integer
 ---@return integer? after
 local function skip_operand(marker, position)
-  local word, after = marker:match("^%s*([%l_]+)()", position)
+  local word, after = marker:match("^%s*([%l_.]+)()", position)
   return VARIABLES[word] and after or marker:match('^%s*"[^"]*"()', position) or marker:match("^%s*'[^']*'()", position)
 end
 
