@@ -1,3 +1,4 @@
+local json = require "pkgrun.json"
 local sandbox = require "support.sandbox"
 local toml = require "pkgrun.toml"
 
@@ -58,6 +59,36 @@ point = {
   it("reads a file saved on Windows as it does a clean one", function()
     box:write("a.toml", '\239\187\191a = """é\r\nb"""\r\nc = 1')
     assert.same({ a = "é\nb", c = 1 }, toml.read "a.toml")
+  end)
+
+  it("agrees with tomllib on generated documents, whole and damaged", function()
+    -- A value in the generator's form, which `expected` helps to choose where Lua has only strings.
+    local function plain(value, expected)
+      if type(value) == "table" then
+        local copy = {}
+        for key, item in pairs(value) do
+          copy[key] = plain(item, type(expected) == "table" and expected[key])
+        end
+        return copy
+      elseif math.type(value) == "float" then
+        return ("float %.17g"):format(value):gsub("%-nan", "nan") .. ""
+      elseif type(expected) == "string" and expected:find "^time " then
+        return "time " .. value:gsub("Z$", "+00:00"):gsub("(%.%d-)0+%f[%D]", "%1"):gsub("%.%f[^%d.]", "")
+      end
+      return value
+    end
+    local generator = { sandbox.judge "python", sandbox.root .. "/tests/support/toml_cases.py" }
+    local cases = json.decode(box:ok { generator, os.getenv "PKGRUN_CASES" or 4000, os.getenv "PKGRUN_SEED" or 1 })
+    local valid = 0
+    for _, case in ipairs(cases) do
+      local ok, value = pcall(toml.decode, case.source)
+      assert(ok == (case.value ~= nil), ("%q: %s"):format(case.source, ok and "tomllib refuses it" or value))
+      if ok then
+        valid = valid + 1
+        assert.same(case.value, plain(value, case.value), case.source)
+      end
+    end
+    assert.is_true(valid > #cases / 4 and valid < #cases * 3 / 4, valid)
   end)
 
   it("names the file, the line and the cause", function()
