@@ -62,7 +62,7 @@ libraries: $(filter setup,$(MAKECMDGOALS))
 	@PKG_CONFIG="$(PKG_CONFIG)" sh src/libraries.sh "$(firstword $(CC))" $(PACKAGES)
 
 setup:
-	@tools/setup.sh
+	@tools/setup.sh $(filter-out setup,$(MAKECMDGOALS))
 
 MAN_PAGE := share/man/man1/pkgrun.1
 COMPLETION := share/bash-completion/completions/pkgrun

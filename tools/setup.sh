@@ -1,30 +1,60 @@
 #!/bin/sh
-# Installs what is missing for the build and the tests or, given `lint`, for the linters.
+# Installs what is missing for some of make's goals, or with none, for the build and the tests. Usage: setup.sh [GOAL...]
 set -eu
 
+is_installed() {
+    dpkg-query -W -f '${Status}\n' "$1" 2>/dev/null | grep -q 'ok installed'
+}
+
+# listed 'GROUP|GROUP...'
+listed() {
+    grep -E "^($1) " tools/packages.txt | cut -d' ' -f2- | tr ' ' '\n' | sort -u
+}
+
+# Passes on the names that apt can install. Only the tests can do without a package, and not in CI.
+available() {
+    for package; do
+        if LC_ALL=C apt-cache policy "$package" | grep -q 'Candidate: [^(]'; then
+            echo "$package"
+        elif [ -z "${CI-}" ] && ! listed 'build|demo|lint|dist' | grep -qxF "$package"; then
+            echo "Skipping $package, which this system does not offer: the tests that need it cannot run." >&2
+        else
+            echo "$package is needed, but this system does not offer it." >&2
+            return 1
+        fi
+    done
+}
+
+# shellcheck disable=SC2086 # lists of names
 install_packages() {
-    wanted=$(grep -E "^($1) " tools/packages.txt | cut -d' ' -f2- | tr '\n' ' ')
+    wanted=$(listed "$1" | tr '\n' ' ')
     if ! command -v apt-get >/dev/null; then
         echo "This is not Debian or Ubuntu. Install your system's equivalents of: $wanted" >&2
         return
     fi
-    missing=
+    missing='' as_root=''
     for package in $wanted; do
-        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
+        is_installed "$package" || missing="$missing $package"
     done
     [ -n "$missing" ] || return 0
-    echo "Installing:$missing"
-    [ "$(id -u)" = 0 ] && as_root= || as_root=sudo
+    if [ "$(id -u)" != 0 ] && ! as_root=$(command -v sudo); then
+        echo "Packages are missing, and there is no sudo. Have root run this, and then run make again:" >&2
+        echo "  apt-get update && apt-get install --no-install-recommends$missing" >&2
+        exit 1
+    fi
     $as_root apt-get update -qq
-    # shellcheck disable=SC2086 # a list of names
+    missing=$(available $missing)
+    [ -n "$missing" ] || return 0
+    echo Installing: $missing
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
 }
 
-install_judges() {
-    cmp -s tools/requirements.txt build/venv/requirements.txt && return
-    [ -x build/venv/bin/pip ] || python3 -m venv build/venv
-    build/venv/bin/pip install --quiet --disable-pip-version-check -r tools/requirements.txt
-    cp tools/requirements.txt build/venv/
+# install_from_pypi DIRECTORY REQUIREMENTS
+install_from_pypi() {
+    cmp -s "$2" "build/$1/requirements.txt" && return
+    [ -x "build/$1/bin/pip" ] || python3 -m venv "build/$1"
+    "build/$1/bin/pip" install --quiet --disable-pip-version-check -r "$2"
+    cp "$2" "build/$1/requirements.txt"
 }
 
 # install_from_conda DIRECTORY PROGRAM VERSION
@@ -37,11 +67,24 @@ install_from_conda() {
     micromamba create -q -y -p "$PWD/build/$1" -c conda-forge "$2=$3"
 }
 
-if [ "${1-}" = lint ]; then
-    install_packages lint
-    install_from_conda luals lua-language-server 3.17.1
-    install_from_conda actionlint actionlint 1.7.12
-else
-    install_packages 'build|test'
-fi
-install_judges
+install_for_tests() {
+    install_packages "build|demo|test${1-}"
+    install_from_pypi venv tools/requirements.txt
+    install_from_pypi devpi tools/devpi-requirements.txt
+}
+
+[ $# -gt 0 ] || set -- test
+for goal; do
+    case $goal in
+    all | install | uninstall | clean) install_packages build ;;
+    demo | dist) install_packages "build|$goal" ;;
+    test-cross) install_for_tests '|dist' ;;
+    lint)
+        install_packages 'build|lint'
+        install_from_conda luals lua-language-server 3.17.1
+        install_from_conda actionlint actionlint 1.7.12
+        install_from_pypi venv tools/requirements.txt
+        ;;
+    *) install_for_tests ;;
+    esac
+done

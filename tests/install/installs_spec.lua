@@ -54,6 +54,16 @@ describe("installing pkgrun #slow", function()
     assert.not_matches("Traceback", result.output)
   end)
 
+  it("says which version it needs of a library that is installed", function()
+    box:write("pc/lua5.3.pc", "Name: Lua\nDescription: Lua\nVersion: 5.3.6\n")
+    local script = { "sh", sandbox.root .. "/src/libraries.sh", "cc", "lua5.4", "libdeflate" }
+    local env = { PKG_CONFIG = "pkg-config", PKG_CONFIG_LIBDIR = "pc", PKG_CONFIG_PATH = "" }
+    local result = box:run { script, env = env }
+    assert.equal(1, result.status)
+    sandbox.contains(result.stderr, "Lua 5.3.6 is installed, but pkgrun needs Lua 5.4")
+    sandbox.contains(result.stderr, "without libdeflate.pc: pkgrun needs version 1.9 or later")
+  end)
+
   it("works from make install, with the checkout gone", function()
     checkout.copy_built(box, "source")
     local where = { "DESTDIR=" .. box:path "it's staged", "PREFIX=/opt/my tools" }
