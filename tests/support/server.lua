@@ -22,7 +22,7 @@ function Server:count(part)
   return select(2, self.box:read(self.log):gsub(part:gsub("%p", "%%%0"), ""))
 end
 
--- `kind` is "files", or "pypi" with a user and a password. The result has `url`, without a final slash.
+-- server.py says which kinds there are, and what each takes. The result has `url`, without a final slash.
 function M.start(box, kind, directory, ...)
   local fifo = box:ok({ "mktemp", "-u", box.outer .. "/server-XXXXXX" }):gsub("\n", "")
   local log = fifo .. ".log"

@@ -16,15 +16,16 @@ local M = {}
 ---@field retries? integer
 ---@field credentials? string "user:password"
 ---@field missing_ok? boolean
+---@field follow? boolean false stops at a redirection
 
 local DEFAULT_RETRIES = 3
 local PRIVATE = tonumber("600", 8)
 local ESCAPES = { ["\\"] = "\\\\", ['"'] = '\\"', ["\r"] = "\\r", ["\n"] = "\\n" }
 
 local FLAGS = {
-  { "--silent", "--show-error", "--fail", "--location", "--globoff", "--netrc-optional" },
+  { "--silent", "--show-error", "--fail", "--globoff", "--netrc-optional" },
   { "--connect-timeout", "30", "--speed-limit", "1", "--speed-time", "60" },
-  { "--write-out", "%{http_code}" },
+  { "--write-out", "%{http_code} %{redirect_url}" },
 }
 
 -- curl's statuses for a name that does not resolve, and for a connection that is refused, stalls or is cut.
@@ -33,7 +34,7 @@ local NETWORK_FAULTS = tables.set { 5, 6, 7, 16, 18, 28, 35, 52, 55, 56, 92 }
 ---@param outcome pkgrun.Outcome
 ---@return boolean
 local function may_pass(outcome)
-  local code = tonumber(outcome.stdout) or 0
+  local code = tonumber(outcome.stdout:match "^%d*") or 0
   return NETWORK_FAULTS[outcome.status] or code == 408 or code == 429 or code >= 500
 end
 
@@ -61,15 +62,15 @@ end
 
 ---@param address string
 ---@param target string
----@param credentials? string
+---@param options pkgrun.CurlOptions
 ---@return pkgrun.Outcome
-local function attempt(address, target, credentials)
+local function attempt(address, target, options)
   local room <close> = scratch.beside(target)
   -- Other users can read a command line, so credentials, and a URL that may hold some, go through a private file.
   local config, headers = path.join(room.path, "config"), path.join(room.path, "headers")
-  file.write(config, setting("url", address) .. setting("user", credentials), PRIVATE)
+  file.write(config, setting("url", address) .. setting("user", options.credentials), PRIVATE)
   local files = { "--config", config, "--dump-header", headers, "--output", target }
-  local running = exec.start { "curl", FLAGS, files, check = false }
+  local running = exec.start { "curl", FLAGS, options.follow ~= false and "--location", files, check = false }
   show_progress(running, target, headers)
   return running.wait()
 end
@@ -78,18 +79,23 @@ end
 ---@param address string
 ---@param target string
 ---@param options pkgrun.CurlOptions
----@return boolean found false only for a 404 with `missing_ok`
+---@return boolean found false only for a 404 with `missing_ok`, or a redirection that is not followed
+---@return string? location of that redirection
 function M.download(address, target, options)
   url.mask_credentials(address)
   local retries = math.max(options.retries or DEFAULT_RETRIES, 0)
   for try = 0, retries do
-    local outcome = attempt(address, target, options.credentials)
-    if outcome.status == 0 then
+    local outcome = attempt(address, target, options)
+    local code, location = outcome.stdout:match "^(%d+) (.*)"
+    if outcome.status == 0 and location ~= "" and options.follow == false then
+      file.remove(target)
+      return false, location
+    elseif outcome.status == 0 then
       break
     end
     file.remove(target)
     local problem = text.trim(outcome.stderr):gsub("^curl: %(%d+%) ", "")
-    if options.missing_ok and outcome.stdout == "404" then
+    if options.missing_ok and code == "404" then
       return false
     elseif try == retries or not may_pass(outcome) then
       failure.raise("cannot download %s%s: %s", address, try > 0 and (" in %d tries"):format(try + 1) or "", problem)

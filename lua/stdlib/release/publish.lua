@@ -1,19 +1,18 @@
 -- Uploads the files that an index does not have yet, through uv or twine.
 local content = require "pkgrun.sys.content"
 local context = require "pkgrun.base.context"
-local curl = require "pkgrun.net.curl"
 local env = require "pkgrun.env"
 local exec = require "pkgrun.exec"
 local failure = require "pkgrun.base.failure"
-local file = require "pkgrun.native.file"
 local host = require "pkgrun.host"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
-local scratch = require "pkgrun.sys.scratch"
+local remote_index = require "pkgrun.release.remote_index"
 local secrets = require "pkgrun.output.secrets"
 local selection = require "pkgrun.sys.selection"
 local tables = require "pkgrun.base.tables"
 local url = require "pkgrun.net.url"
+local version = require "pkgrun.metadata.version"
 local wheel_name = require "pkgrun.metadata.name"
 
 local M = {}
@@ -21,11 +20,21 @@ local M = {}
 ---@class pkgrun.PublishOptions
 ---@field files string|string[] patterns for wheels and sdists
 ---@field url? string where to upload; by default UV_PUBLISH_URL or TWINE_REPOSITORY_URL, else PyPI
----@field index_url? string where to see what is there already; by default simple/ at `url`
+---@field index_url? string where to see what is there already; by default simple/ at `url`, or devpi's +simple/
 ---@field tool? "uv"|"twine" by default the one whose credentials are set, else the one that is installed
 
 ---@type pkgrun.Schema
 M.FIELDS = { files = "strings!", url = "string", index_url = "string", tool = { "uv", "twine" } }
+
+-- Seconds between the looks at an index that does not list a new file yet.
+local PAUSES = { 1, 2, 4, 8, 15 }
+
+---@class pkgrun.Upload
+---@field path string
+---@field name string
+---@field project string normalised
+---@field normal_name string with the project and the version in their normal forms
+---@field sha256? string known where there is an index to compare it with
 
 ---@class pkgrun.Uploader
 ---@field command string[]
@@ -120,69 +129,148 @@ local function announce(tool, address)
   end
 end
 
----@param name string
----@return string # normalised
-local function project_of(name)
-  return wheel_name.normalise(name:match "^(.+)%-[^-]+%.tar%.gz$" or wheel_name.parse(name).name)
-end
-
----Some servers write the "+" of a local version as "&#43;".
----@param attribute string
----@return string
-local function without_references(attribute)
-  return (attribute:gsub("&#([xX]?)(%x+);", function(hex, digits)
-    local code = tonumber(digits, hex == "" and 10 or 16)
-    return code and code > 0 and code < 128 and string.char(code)
-  end))
-end
-
----@param page string
----@param credentials? string
----@return table<string, string|true> # the SHA-256 of each file that it lists, or true where it gives none
-local function read_listing(page, credentials)
-  local saved, listing = path.join(scratch.directory "index", "page"), {}
-  if curl.download(page, saved, { credentials = credentials, missing_ok = true }) then
-    for href in file.read(saved):gmatch "href%s*=%s*[\"']([^\"']+)" do
-      local digest = href:match "#sha256=(%x+)"
-      listing[url.file_name(without_references(href))] = digest and digest:lower() or true
-    end
+---@param match pkgrun.Match
+---@return pkgrun.Upload
+local function upload_of(match)
+  local name = path.basename(match.path)
+  local project, release = name:match "^(.+)%-([^-]+)%.tar%.gz$"
+  if not project then
+    local parts = wheel_name.parse(name)
+    project, release = parts.name, parts.version
   end
-  return listing
+  local rest = name:sub(#project + #release + 2)
+  return {
+    path = match.path,
+    name = name,
+    project = wheel_name.normalise(project),
+    normal_name = ("%s-%s%s"):format(wheel_name.escape(project), version.normalise(release) or release, rest),
+  }
 end
 
 ---Neither tool can do this for every index. All files are compared before any is uploaded.
----@param files pkgrun.Match[]
----@param index_url string
----@param credentials? string
----@return pkgrun.Match[]
-local function missing_from(files, index_url, credentials)
+---@param uploads pkgrun.Upload[]
+---@param index pkgrun.RemoteIndex
+---@return pkgrun.Upload[]
+local function missing_from(uploads, index)
   local listings, missing = {}, {}
-  for _, item in ipairs(files) do
-    local name = path.basename(item.path)
-    local page = index_url:gsub("/*$", "/", 1) .. project_of(name) .. "/"
-    listings[page] = listings[page] or read_listing(page, credentials)
-    local there = listings[page][name]
+  for _, upload in ipairs(uploads) do
+    listings[upload.project] = listings[upload.project] or index:listing(upload.project) or {}
+    local there = listings[upload.project][upload.name]
     if not there then
-      missing[#missing + 1] = item
+      missing[#missing + 1] = upload
     elseif there == true then
-      log.warn("%s is already published; the index gives no SHA-256 to compare it by", name)
-    elseif there == content.sha256({ item })[1] then
-      log.info("%s is already published", name)
+      log.warn("%s is already published; the index gives no SHA-256 to compare it by", upload.name)
+    elseif there == upload.sha256 then
+      log.info("%s is already published", upload.name)
     else
       failure.raise("%s already has %s, with other contents; nothing was uploaded. Give this build a new version",
-        page, name)
+        index:page(upload.project), upload.name)
     end
   end
   return missing
 end
 
----@param files pkgrun.Match[]
-local function check_for_pypi(files)
-  for _, item in ipairs(files) do
-    if path.basename(item.path):find "+" then
-      failure.raise("PyPI refuses the local version of %s; serve it with release.index, or give `url`", item.path)
+---@param uploads pkgrun.Upload[]
+local function check_for_pypi(uploads)
+  for _, upload in ipairs(uploads) do
+    if upload.name:find "+" then
+      failure.raise("PyPI refuses the local version of %s; serve it with release.index, or give `url`", upload.path)
     end
   end
+end
+
+---From 0.12 on, uv passes over such a file, and succeeds.
+---@param uploads pkgrun.Upload[]
+local function check_for_uv(uploads)
+  local odd = tables.filter(uploads, function(upload)
+    return upload.name ~= upload.normal_name
+  end)[1]
+  if odd and (tonumber(exec.output({ "uv", "--version" }):match "^uv 0%.(%d+)") or math.huge) >= 12 then
+    failure.raise("uv would skip %s, whose name is not in normal form, so nothing was uploaded; "
+      .. 'set tool = "twine", or rename it to %s', odd.path, odd.normal_name)
+  end
+end
+
+---A server may keep a file under the normal form of its name, so the digest alone is enough.
+---@param listing pkgrun.Listing?
+---@param upload pkgrun.Upload
+---@return boolean
+local function has_digest(listing, upload)
+  for _, digest in pairs(listing or {}) do
+    if digest == upload.sha256 then
+      return true
+    end
+  end
+  return false
+end
+
+---That the uploader succeeded says only that some server answered.
+---@param index pkgrun.RemoteIndex
+---@param upload pkgrun.Upload
+local function confirm(index, upload)
+  for try = 1, #PAUSES + 1 do
+    local listing = index:listing(upload.project)
+    if has_digest(listing, upload) or listing and listing[upload.name] == true then
+      return
+    elseif not listing and not index:exists() then
+      log.warn("cannot confirm that %s arrived, since there is no index at %s; give `index_url`", upload.name,
+        index.root)
+      return
+    elseif PAUSES[try] then
+      exec.query { "sleep", PAUSES[try] }
+    end
+  end
+  failure.raise("the server accepted %s, but %s does not list it; check `url` and `index_url`, or if the index is "
+    .. "slow, run this step again", upload.name, index:page(upload.project))
+end
+
+---@param command table
+---@param upload pkgrun.Upload
+---@param index? pkgrun.RemoteIndex
+local function send(command, upload, index)
+  -- Both tools take their arguments for patterns, which a wheel's name never is but its directory may be.
+  local sent, problem = failure.try(function()
+    exec { command, "./" .. upload.name, cwd = path.dirname(upload.path) }
+  end)
+  if sent and index then
+    confirm(index, upload)
+  elseif not sent then
+    local asked, listing = failure.try(function()
+      return index and index:listing(upload.project)
+    end)
+    if not (asked and has_digest(listing, upload)) then
+      error(problem, 0)
+    end
+    log.warn("the uploader failed, but the index has %s all the same", upload.name)
+  end
+end
+
+---@param command table
+---@param uploads pkgrun.Upload[]
+---@param index? pkgrun.RemoteIndex
+local function send_all(command, uploads, index)
+  for position, upload in ipairs(uploads) do
+    local sent, problem = failure.try(send, command, upload, index)
+    if not sent then
+      log.warn("%d of %d uploaded; still to do: %s", position - 1, #uploads,
+        table.concat(tables.pluck(uploads, "name"), ", ", position))
+      error(problem, 0)
+    end
+    log.info("uploaded %s", upload.name)
+  end
+end
+
+---PyPI needs none: it accepts the same file twice, and refuses a different one.
+---@param tool pkgrun.Uploader
+---@param address? string
+---@param index_url? string
+---@return pkgrun.RemoteIndex?
+local function find_index(tool, address, index_url)
+  if index_url then
+    local same_server = address and url.origin(address) == url.origin(index_url)
+    return remote_index.at(index_url, same_server and credentials_of(tool) or nil)
+  end
+  return address and remote_index.beside(address, credentials_of(tool))
 end
 
 ---@param options pkgrun.PublishOptions
@@ -198,22 +286,23 @@ function M.run(options)
       tool.passwords[#tool.passwords])
   end
   local files = selection.files(options.files --[[@as pkgrun.Selection]])
+  local uploads = tables.map(files, upload_of)
   announce(tool, address)
   if not address and not named_index(tool) then
-    check_for_pypi(files)
+    check_for_pypi(uploads)
   end
-  -- PyPI needs no comparing: it accepts the same file twice, and refuses a different one.
-  local index_url = options.index_url or address and address:gsub("/legacy/?$", ""):gsub("/*$", "/simple/", 1)
-  if index_url then
-    local same_server = address and url.origin(address) == url.origin(index_url)
-    files = missing_from(files, index_url, same_server and credentials_of(tool) or nil)
+  local index = find_index(tool, address, options.index_url)
+  if index then
+    for position, digest in ipairs(content.sha256(files)) do
+      uploads[position].sha256 = digest
+    end
+    uploads = missing_from(uploads, index)
   end
-  for _, item in ipairs(files) do
-    -- Both tools take their arguments for patterns, which a wheel's name never is but its directory may be.
-    local name = "./" .. path.basename(item.path)
-    exec { tool.command, address and { tool.url_flag, address } or false, name, cwd = path.dirname(item.path) }
+  if tool == TOOLS.uv then
+    check_for_uv(uploads)
   end
-  return tables.pluck(files, "path")
+  send_all({ tool.command, address and { tool.url_flag, address } or false }, uploads, index)
+  return tables.pluck(uploads, "path")
 end
 
 return M
