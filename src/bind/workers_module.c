@@ -131,13 +131,14 @@ static int end_if_interrupted(lua_State *L) {
     return 0;
 }
 
-// lock(path, wait) -> taken
+// lock(path, wait) -> "taken", "busy" or "unsupported"
 static int lock(lua_State *L) {
-    bool taken;
+    static const char *const names[] = {"taken", "busy", "unsupported"};
+    LockOutcome outcome;
     Error error;
-    if (!lock_take(bind_check_text(L, 1), lua_toboolean(L, 2), &taken, &error))
+    if (!lock_take(bind_check_text(L, 1), lua_toboolean(L, 2), &outcome, &error))
         bind_raise(L, &error);
-    lua_pushboolean(L, taken);
+    lua_pushstring(L, names[outcome]);
     return 1;
 }
 

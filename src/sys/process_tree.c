@@ -3,7 +3,6 @@
 
 #include "base/buffer.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdint.h>
@@ -112,15 +111,23 @@ static void consider(Batch *batch, pid_t process, pid_t ancestor) {
         signal_batch(batch);
 }
 
+// What getdents64 gives. Not every C library declares it.
+typedef struct {
+    uint64_t inode, next;
+    unsigned short length;
+    unsigned char type;
+    char name[];
+} DirectoryEntry;
+
 static size_t signal_all(pid_t ancestor, int number, pid_t signalled_group) {
     Batch batch = {.number = number, .signalled_group = signalled_group};
-    _Alignas(struct dirent64) char entries[8192];
+    _Alignas(DirectoryEntry) char entries[8192];
     int proc = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (proc < 0)
         return 0;
     for (long size; (size = syscall(SYS_getdents64, proc, entries, sizeof entries)) > 0;) {
-        for (long offset = 0; offset < size; offset += ((struct dirent64 *)(entries + offset))->d_reclen)
-            consider(&batch, (pid_t)parse_number(entries + offset + offsetof(struct dirent64, d_name)),
+        for (long offset = 0; offset < size; offset += ((DirectoryEntry *)(entries + offset))->length)
+            consider(&batch, (pid_t)parse_number(entries + offset + offsetof(DirectoryEntry, name)),
                      ancestor);
     }
     close(proc);

@@ -1,36 +1,14 @@
 // Counting the usable processors, and sharing out tasks among threads.
 #include "sys/threads.h"
 
-#include <pthread.h>
+#include "sys/cgroup.h"
+
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_THREADS = 256 };
-
-// Reads up to two numbers from the start of a file; those that are absent are 0.
-static void read_numbers(const char *path, long *first, long *second) {
-    char line[64] = "", *rest;
-    FILE *file = fopen(path, "re");
-    if (file && !fgets(line, sizeof line, file))
-        line[0] = '\0';
-    if (file)
-        fclose(file);
-    *first = strtol(line, &rest, 10);
-    *second = strtol(rest, NULL, 10);
-}
-
-// The CPU quota of the container, in processors, or 0 if there is none.
-static unsigned cgroup_cpus(void) {
-    long quota, period, unused;
-    read_numbers("/sys/fs/cgroup/cpu.max", &quota, &period);
-    if (quota <= 0) {
-        read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", &quota, &unused);
-        read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_period_us", &period, &unused);
-    }
-    return quota > 0 && period > 0 ? (unsigned)((quota + period - 1) / period) : 0;
-}
+// musl would give a thread only 128 kB of stack, and tasks keep blocks of 64 kB there.
+enum { MOST_THREADS = 256, STACK_SIZE = 2 << 20 };
 
 unsigned threads_cpus(void) {
     static atomic_uint known;
@@ -38,7 +16,7 @@ unsigned threads_cpus(void) {
         cpu_set_t allowed;
         unsigned cpus =
             sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
-        unsigned quota = cgroup_cpus();
+        unsigned quota = cgroup_cpus("/proc/self/cgroup", "/sys/fs/cgroup");
         known = quota > 0 && quota < cpus ? quota : cpus;
     }
     return known;
@@ -49,6 +27,16 @@ unsigned threads_count(void) {
     const char *setting = getenv("PKGRUN_THREADS");
     long wanted = setting ? strtol(setting, NULL, 10) : 0;
     return wanted > 0 && wanted < (long)cpus ? (unsigned)wanted : cpus;
+}
+
+bool threads_start(pthread_t *thread, void *(*run)(void *), void *argument) {
+    pthread_attr_t settings;
+    if (pthread_attr_init(&settings) != 0)
+        return false;
+    bool started = pthread_attr_setstacksize(&settings, STACK_SIZE) == 0 &&
+                   pthread_create(thread, &settings, run, argument) == 0;
+    pthread_attr_destroy(&settings);
+    return started;
 }
 
 typedef struct {
@@ -94,7 +82,7 @@ bool threads_for_each(size_t count, Task task, void *context, Error *error) {
     unsigned started = 0, wanted = threads_count();
     // A thread that cannot start only costs speed.
     while (started + 1 < wanted && started + 1 < count &&
-           pthread_create(&threads[started], NULL, start_worker, &batch) == 0)
+           threads_start(&threads[started], start_worker, &batch))
         started++;
     work(&batch, 0);
     while (started > 0)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <pthread.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,6 +12,9 @@
 unsigned threads_cpus(void);
 // threads_cpus(), lowered by PKGRUN_THREADS.
 unsigned threads_count(void);
+
+// pthread_create, with a stack of the same size under every C library.
+bool threads_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 // `worker` is below threads_count(), and no two tasks that run at once share it.
 typedef bool (*Task)(void *context, size_t index, unsigned worker, Error *error);

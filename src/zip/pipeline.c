@@ -189,7 +189,7 @@ Pipeline *pipeline_start(Member *members, size_t count, int level, Error *error)
     // A thread that cannot start costs only time.
     for (pipeline->running = 1; pipeline->running < pipeline->worker_count; pipeline->running++) {
         Worker *worker = &pipeline->workers[pipeline->running];
-        if (pthread_create(&worker->thread, NULL, work, worker) != 0)
+        if (!threads_start(&worker->thread, work, worker))
             break;
     }
     return pipeline;

@@ -37,8 +37,12 @@ end
 function M.take(state)
   make_directory(state)
   local lock = state.dir .. "/lock"
-  if not workers.lock(lock, false) then
+  local outcome = workers.lock(lock, false)
+  if outcome == "busy" then
     wait_for_holder(lock)
+  elseif outcome == "unsupported" then
+    log.warn("the file system of %s has no locks, so do not run this recipe twice at once; "
+      .. "--state-dir keeps pkgrun's state elsewhere", state.root)
   end
   local holder <close> = io.open(lock, "w")
   if holder then
