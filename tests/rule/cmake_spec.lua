@@ -32,6 +32,20 @@ install(FILES ${CMAKE_BINARY_DIR}/kernel.cu.o DESTINATION ${CMAKE_INSTALL_PREFIX
     return run(status, ('return rule.cmake "c" { source = "my src", %s }'):format(fields), arguments)
   end
 
+  it("silences unused Python variables with the flag that each CMake takes without a warning", function()
+    box:write("bin/cmake", ([[#!/bin/sh
+[ "$1" = --version ] && exec echo "cmake version $PRETEND"
+case $1 in -Wno-unused-cli | --no-warn-unused-cli) echo "$1" >%s && shift ;; esac
+exec %s "$@"]]):format(sandbox.quote(box:path "flag"), box:ok "command -v cmake":match "[^\n]+"))
+    box:ok "chmod +x bin/cmake"
+    for version, flag in pairs { ["4.4.2"] = "--no-warn-unused-cli", ["4.5.0"] = "-Wno-unused-cli" } do
+      box:ok "rm -rf .pkgrun build"
+      cmake(0, ("python = python.find %q"):format(sandbox.judge "python"),
+        { env = { PRETEND = version, PATH = box:path "bin:" .. os.getenv "PATH" } })
+      assert.equal(flag .. "\n", box:read "flag")
+    end
+  end)
+
   it("installs into the step's directory, and what follows is skipped while that stays the same", function()
     local recipe = [[
 local c = rule.cmake "c" { source = "my src", defines = { A = true, B = { "x y", 2 } } }
