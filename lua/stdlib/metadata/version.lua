@@ -108,6 +108,21 @@ function M.equal(a, b)
   return key(a) == key(b)
 end
 
+---Compares plain dotted numbers, such as "3.4.19". A missing part is zero.
+---@param dotted string
+---@param ceiling string
+---@return boolean
+function M.numbers_at_most(dotted, ceiling)
+  local next_limit = ceiling:gmatch "%d+"
+  for part in dotted:gmatch "%d+" do
+    local have, limit = tonumber(part), tonumber(next_limit() or "0")
+    if have ~= limit then
+      return have < limit
+    end
+  end
+  return true
+end
+
 ---@param clause string
 ---@return boolean
 local function is_clause(clause)

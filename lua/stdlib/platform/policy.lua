@@ -2,6 +2,7 @@
 local data = require "pkgrun.platform.policy_data"
 local native = require "pkgrun.native.elf"
 local tables = require "pkgrun.base.tables"
+local versions = require "pkgrun.metadata.version"
 
 local M = {}
 
@@ -40,20 +41,6 @@ local SAME_ARCH = { i386 = "i686", i586 = "i686", armv6l = "armv7l", armv8l = "a
 -- musl is one library, and answers to all these names itself.
 local PARTS_OF_MUSL = tables.set { "c", "pthread", "rt", "m", "dl", "util", "xnet" }
 
----@param number string such as "3.4.19"
----@param ceiling string
----@return boolean
-local function at_most(number, ceiling)
-  local next_limit = ceiling:gmatch "%d+"
-  for part in number:gmatch "%d+" do
-    local have, limit = tonumber(part), tonumber(next_limit() or "0")
-    if have ~= limit then
-      return have < limit
-    end
-  end
-  return true
-end
-
 ---@param minor integer
 ---@param arch string
 ---@return table<string, string|false>
@@ -69,7 +56,7 @@ local function ceilings_of(minor, arch)
     end
   end
   for family, ceiling in pairs(exceptions) do
-    if family ~= "GLIBC" or at_most(ceilings.GLIBC, ceiling) then
+    if family ~= "GLIBC" or versions.numbers_at_most(ceilings.GLIBC, ceiling) then
       ceilings[family] = ceiling
     end
   end
@@ -108,7 +95,7 @@ function Policy:allows(version)
     return true
   elseif number:find "^%d[%d.]*$" then
     local ceiling = self.ceilings[family]
-    return ceiling and at_most(number, ceiling) or false
+    return ceiling and versions.numbers_at_most(number, ceiling) or false
   end
   local first = data.NAMED_VERSIONS[version] or {}
   return (first[self.arch] or first.all or math.huge) <= self.minor

@@ -4,6 +4,7 @@ local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local fingerprint = require "pkgrun.recipe.fingerprint"
 local path = require "pkgrun.path"
+local required_version = require "pkgrun.recipe.required_version"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 local trace = require "pkgrun.base.trace"
@@ -85,6 +86,8 @@ end
 function M.require(name)
   if type(name) ~= "string" then
     failure.raise("require takes the name of a module, not a %s", type(name))
+  elseif required_version.is_named_by(name) then
+    return required_version.check(name)
   elseif look_up(name) ~= nil then
     return look_up(name)
   elseif loading[name] then
