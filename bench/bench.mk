@@ -1,5 +1,5 @@
 # Benchmarks, and comparisons with the tools that pkgrun replaces. They are run by hand, and are no tests.
-.PHONY: bench bench-elf bench-engine compare elf-table
+.PHONY: bench bench-elf bench-engine bench-cache compare elf-table
 
 # The figures of spec/speed.md. ROWS="pack graft" chooses rows, and BENCH_FLAGS takes the rest of `bench/wheels --help`.
 bench: $(BUILD)/pkgrun
@@ -13,6 +13,10 @@ bench-elf: $(BUILD)/pkgrun
 # Times the step engine against find and make.
 bench-engine: $(BUILD)/pkgrun
 	python3 bench/engine.py $(BUILD)/pkgrun
+
+# Times a build that comes from a shared cache, against curl and sha256sum.
+bench-cache: $(BUILD)/pkgrun
+	python3 bench/cache.py $(BUILD)/pkgrun build/nginx/usr/sbin/nginx
 
 # Sets pkgrun beside auditwheel on published wheels, and on three built from source. It downloads them with pip into
 # build/compare. ONLY=published or ONLY=source runs one half.

@@ -57,20 +57,34 @@ install_from_pypi() {
     cp "$2" "build/$1/requirements.txt"
 }
 
-# install_from_conda DIRECTORY PROGRAM VERSION
+# install_from_conda DIRECTORY PROGRAM VERSION [PACKAGE]
 install_from_conda() {
     [ -x "build/$1/bin/$2" ] && return
     if ! command -v micromamba >/dev/null; then
         echo "The linters take $2 from conda-forge. Install micromamba first." >&2
         exit 1
     fi
-    micromamba create -q -y -p "$PWD/build/$1" -c conda-forge "$2=$3"
+    micromamba create -q -y -p "$PWD/build/$1" -c conda-forge "${4:-$2}=$3"
+}
+
+# The servers for the tests of a shared cache. nginx is only unpacked, since installing it would start a service.
+install_servers() {
+    if [ ! -x build/nginx/usr/sbin/nginx ] && command -v apt-get >/dev/null; then
+        mkdir -p build/nginx
+        [ "$(id -u)" != 0 ] || apt-get update -qq
+        (cd build/nginx && apt-get download -qq nginx && dpkg -x nginx_*.deb . && rm nginx_*.deb) ||
+            echo "Skipping nginx: the tests that need it cannot run." >&2
+    fi
+    if command -v micromamba >/dev/null; then
+        install_from_conda minio minio 2025.01.20.14.49.07 minio-server
+    fi
 }
 
 install_for_tests() {
     install_packages "build|demo|test${1-}"
     install_from_pypi venv tools/requirements.txt
     install_from_pypi devpi tools/devpi-requirements.txt
+    install_servers
 }
 
 [ $# -gt 0 ] || set -- test

@@ -1,15 +1,14 @@
-// Adds a * x to y, on every core when built with OpenMP.
+// The binding of core/, which is built for each Python.
 #include <Python.h>
+
+void core_saxpy(double a, const double *x, double *y, size_t count);
 
 static PyObject *accumulate(PyObject *module, PyObject *arguments) {
     double a;
     Py_buffer x, y;
     if (!PyArg_ParseTuple(arguments, "dy*w*", &a, &x, &y))
         return NULL;
-    Py_ssize_t count = Py_MIN(x.len, y.len) / (Py_ssize_t)sizeof(double);
-#pragma omp parallel for
-    for (Py_ssize_t i = 0; i < count; i++)
-        ((double *)y.buf)[i] += a * ((const double *)x.buf)[i];
+    core_saxpy(a, x.buf, y.buf, (size_t)Py_MIN(x.len, y.len) / sizeof(double));
     PyBuffer_Release(&x);
     PyBuffer_Release(&y);
     Py_RETURN_NONE;

@@ -10,19 +10,28 @@ local variants = {
   openmp = { version = version .. "+openmp", openmp = true },
 }
 
+-- With `inputs`, a build can come from a shared cache. So it is made once, however many machines package it.
+local cores = {}
+for name, variant in pairs(variants) do
+  local defines = { SAXPY_OPENMP = variant.openmp }
+  variant.core = rule.cmake("compile-core-" .. name) { source = "core", inputs = "core", defines = defines }
+  cores[#cores + 1] = variant.core
+end
+step "core" { needs = cores, help = "build the library, which is the same for every Python" }
+
 local tried, all_files, pypi_files = {}, {}, {}
 for _, py in ipairs(pythons) do
   for name, variant in pairs(variants) do
     local id, for_pypi = py .. "-" .. name, not variant.version:find "+"
 
-    local extension = rule.cmake("compile-" .. id) { python = py, defines = { SAXPY_OPENMP = variant.openmp } }
+    local extension = rule.cmake("compile-" .. id) { python = py, defines = { SAXPY_CORE = variant.core } }
     local built = rule.wheel("wheel-" .. id) {
       needs = { extension },
       name = "saxpy",
       version = variant.version,
       description = "Computes a * x + y",
       requires_python = ">=3.9",
-      files = { { "saxpy/*.py", into = "saxpy" }, { "**", from = extension.out } },
+      files = { { "saxpy/*.py", into = "saxpy" }, { "**", from = variant.core.out }, { "**", from = extension.out } },
       strip = true,
       check = { strict = true, pypi = for_pypi },
     }

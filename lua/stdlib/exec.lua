@@ -78,7 +78,7 @@ end
 ---@param command pkgrun.Command
 ---@param capture { capture_output?: boolean, capture_errors?: boolean }
 ---@param traced? boolean
----@return { wait: (fun(self, timeout?: number): pkgrun.Outcome), ends_within: fun(self, seconds: number): boolean }
+---@return table # a native process
 local function start(command, capture, traced)
   local executable = executable_of(command)
   if traced then
@@ -157,11 +157,12 @@ end
 
 ---Starts a query in the background.
 ---@param command pkgrun.Command
----@return { wait: (fun(): pkgrun.Outcome), ends_within: fun(seconds: number): boolean }
+---@return { pid: integer, wait: (fun(): pkgrun.Outcome), ends_within: fun(seconds: number): boolean }
 function M.start(command)
   command = schema.check("exec.start", command, commands.FIELDS)
   local running = start(command, { capture_output = true, capture_errors = true })
   return {
+    pid = running:pid(),
     ends_within = function(seconds)
       return running:ends_within(seconds)
     end,

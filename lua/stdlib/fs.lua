@@ -210,7 +210,7 @@ function M.remove(spec)
   local patterns = schema.value("fs.remove: the path", spec, "strings")
   pattern.check(patterns)
   local paths = removal.expand(patterns)
-  trace.will_remove(paths)
+  trace.will_remove(paths, patterns)
   removal.remove(paths)
   trace.removed(paths)
   -- Traced, so that the step runs again if something comes back.

@@ -94,6 +94,7 @@ end
 function M.submodules(directory)
   directory = checked(directory)
   trace.will_write {}
+  trace.did_locally "it checks out with git"
   return submodules.ensure(directory)
 end
 
@@ -112,6 +113,7 @@ function M.checkout(options)
   options = schema.check("git.checkout", options, checkout.FIELDS)
   options.into = path.tidy(options.into)
   trace.will_write {}
+  trace.did_locally "it checks out with git"
   checkout.run(options)
   M.state(options.into)
   traced("settings", options.into)

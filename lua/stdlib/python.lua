@@ -1,8 +1,10 @@
 -- Python interpreters, their virtual environments, and installing into those.
+local context = require "pkgrun.base.context"
 local failure = require "pkgrun.base.failure"
 local find = require "pkgrun.python.find"
 local installer = require "pkgrun.python.installer"
 local interpreter = require "pkgrun.python.interpreter"
+local path = require "pkgrun.path"
 local schema = require "pkgrun.base.schema"
 local tables = require "pkgrun.base.tables"
 local trace = require "pkgrun.base.trace"
@@ -58,6 +60,14 @@ function M.locate(module, options)
   return place --[[@as string]]
 end
 
+---@param environment string
+local function note_side_effect(environment)
+  local tmp_dir = context.get().tmp_dir
+  if not (tmp_dir and path.is_within(environment, tmp_dir)) then
+    trace.did_locally "it changes a Python environment"
+  end
+end
+
 ---Makes a virtual environment, or reuses the one that is there.
 ---@param directory string
 ---@param options? pkgrun.VenvOptions
@@ -66,6 +76,7 @@ function M.venv(directory, options)
   schema.value("python.venv: the directory", directory, "string")
   options = schema.check("python.venv", options, VENV_FIELDS)
   trace.will_write {}
+  note_side_effect(directory)
   local venv = installer.choose(options):venv(directory)
   if options.packages and options.packages[1] then
     venv:install(options.packages)
@@ -80,7 +91,9 @@ end
 function M.install(options)
   options = schema.check("python.install", options, INSTALL_FIELDS)
   trace.will_write {}
-  installer.choose(options):install(options)
+  local chosen = installer.choose(options)
+  note_side_effect(chosen.python.prefix)
+  chosen:install(options)
 end
 
 ---Installs a wheel into a clean environment, and imports or runs something there.

@@ -46,6 +46,13 @@ static int ends_within(lua_State *L) {
     return 1;
 }
 
+// process:pid() -> integer
+static int pid_of(lua_State *L) {
+    const Process *process = luaL_checkudata(L, 1, "pkgrun.Process");
+    lua_pushinteger(L, process->pid);
+    return 1;
+}
+
 // start(program, arguments, environment?, { cwd, capture_output, capture_errors }) -> process
 static int start(lua_State *L) {
     luaL_checktype(L, 4, LUA_TTABLE);
@@ -65,8 +72,11 @@ static int start(lua_State *L) {
 }
 
 BIND_MODULE(process) {
-    static const luaL_Reg methods[] = {
-        {"wait", wait_for}, {"ends_within", ends_within}, {"__gc", release_process}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"wait", wait_for},
+                                       {"ends_within", ends_within},
+                                       {"pid", pid_of},
+                                       {"__gc", release_process},
+                                       {NULL, NULL}};
     static const luaL_Reg functions[] = {{"start", start}, {NULL, NULL}};
     bind_class(L, "pkgrun.Process", methods);
     luaL_newlib(L, functions);

@@ -49,6 +49,16 @@ describe("examples/release #slow", function()
     box:close()
   end)
 
+  it("builds its library once, and another runner packages it", function()
+    box:ok "for runner in first second; do mkdir $runner; cp -r wheel.lua CMakeLists.txt saxpy* core $runner; done"
+    pkgrun(0, { "core", "--cache", box:path "cache", "--cache-write", cwd = "first" })
+    local wheel_step = ("wheel-%s-openmp"):format(env.PYTHONS:match "%S+")
+    local printed = pkgrun(0, { wheel_step, "--cache", box:path "cache", cwd = "second" }).stderr
+    sandbox.contains(printed, "cached compile-core-openmp")
+    assert.is_false(box:exists "second/build/compile-core-openmp")
+    box:ok "unzip -Z1 second/dist/*.whl | grep saxpy/libcore.so"
+  end)
+
   it("builds each Python by each variant, and a whole run then builds no wheel again", function()
     local report = pkgrun(0, { "--json", "-j2" }).stdout
     assert.equal("checksums index\n", box:ok { sandbox.judge "python", "-c", [[import json, sys

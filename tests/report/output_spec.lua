@@ -169,6 +169,13 @@ describe("a run", function()
     assert.equal("its record would hold a secret", recipes.steps(box, arguments).kept.reason)
   end)
 
+  it("holds back all of a long output in parallel, on its own streams, without keeping it in memory", function()
+    box:write("r.lua", 'return step "s" { run = { "sh", "-c", "seq 9000000; echo aside >&2; echo last" } }')
+    box:ok(("env time -f %%M -o peak %s r.lua -j2 > out 2> err"):format(sandbox.quote(sandbox.pkgrun)))
+    box:ok "{ seq 9000000; echo last; } | cmp - out && grep -x aside err"
+    assert.is_true(sandbox.sanitized or tonumber(box:read "peak") < 50000)
+  end)
+
   it("masks a secret wherever a long line is cut", function()
     box:write("r.lua", [[
       local token = secret("<" .. ("token"):rep(200) .. ">")

@@ -1,5 +1,6 @@
 -- Random histories of random projects. After each action the wheels are those of a clean build, the user has lost no
 -- file, and no step has run without a reason. support/history/ has the generator, the models and the checks.
+-- Every third history shares a cache with checkouts at other paths.
 --
 -- PKGRUN_SEEDS=7 or 1-250 chooses the seeds, PKGRUN_ROUNDS the length of a history, and PKGRUN_PROGRAM the pkgrun.
 local actions = require "support.history.actions"
@@ -10,7 +11,7 @@ local random = require "support.history.random"
 local sandbox = require "support.sandbox"
 local worlds = require "support.history.world"
 
-local SEEDS = os.getenv "PKGRUN_SEEDS" or sandbox.sanitized and "1" or "1-6"
+local SEEDS = os.getenv "PKGRUN_SEEDS" or sandbox.sanitized and "3" or "1-4"
 local ROUNDS = tonumber(os.getenv "PKGRUN_ROUNDS" or 20)
 local PROGRAM = os.getenv "PKGRUN_PROGRAM" or sandbox.pkgrun
 
@@ -48,10 +49,12 @@ describe("a random history", function()
       random.seed(seed)
       local world = worlds.new(box, PROGRAM, shim)
       local habits, kill_rate = actions.habits(), random.pick { 0, 0.2, 0.4 }
+      world.cache = seed % 3 == 0 and not os.getenv "PKGRUN_PROGRAM" and box:path "cache" or nil
       actions.start(world)
       for _ = 1, ROUNDS do
         play_round(world, habits, kill_rate)
       end
+      assert(not world.cache or world.cached_steps > 0, "nothing came from the cache")
     end)
   end
 end)

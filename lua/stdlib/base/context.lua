@@ -4,12 +4,13 @@ local tables = require "pkgrun.base.tables"
 local M = {}
 
 ---@class pkgrun.Message
----@field kind "log"|"secret"|"progress"|"request"|"ending"
+---@field kind "log"|"secret"|"progress"|"request"|"cache"|"ending"
 ---@field level? pkgrun.LogLevel
 ---@field text? string
 ---@field meter? pkgrun.Meter
 ---@field request? string one of `requests.HANDLERS`
 ---@field argument? any
+---@field report? pkgrun.CacheReport
 ---@field ending? pkgrun.Ending
 
 ---@class pkgrun.RunContext

@@ -7,6 +7,7 @@ local M = {}
 ---@field message string
 ---@field where? string "FILE:LINE" in the recipe
 ---@field path? string the file that could not be read or written
+---@field is_internal? boolean
 ---@field status integer the exit status that it asks for
 ---@field contents? pkgrun.WheelContents if it is no error, but the end of a step under --contents
 local Failure = native.Failure
@@ -91,7 +92,9 @@ local function to_failure(thrown)
   if message:find "not enough memory$" then -- passed on by `load` or `require`
     return new "out of memory"
   elseif raised_by_pkgrun() then
-    return new(debug.traceback("internal error; please report it: " .. message, 2), M.where())
+    local fault = new(debug.traceback("internal error; please report it: " .. message, 2), M.where())
+    fault.is_internal = true
+    return fault
   end
   local where, rest = message:match "^([^\n]-%.lua:%d+): (.*)$"
   -- Lua shortens a long path in its own messages.

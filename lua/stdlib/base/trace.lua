@@ -37,7 +37,7 @@ local function tell(event, ...)
 end
 
 ---@param event string
----@return fun(paths: string|string[], how?: pkgrun.Writing)
+---@return fun(paths: string|string[], how?: pkgrun.Writing|string[])
 local function notifier(event)
   return function(paths, how)
     tell(event, type(paths) == "table" and paths or { paths }, how)
@@ -49,7 +49,7 @@ M.read = notifier "read"
 ---Call before files get their names. Raises at a recipe's top level, and for another step's outputs.
 M.will_write = notifier "will_write"
 M.wrote = notifier "wrote"
----Raises as `will_write` does.
+---Raises as `will_write` does. Takes the patterns that found the paths too.
 M.will_remove = notifier "will_remove"
 M.removed = notifier "removed"
 ---Call for files that were read, and that a command is known to have rewritten: they count as they are now.
@@ -141,6 +141,12 @@ end
 ---@return (string|false)[]? # in hex, or false: for what is not a file, and perhaps for a wheel; nil outside a step
 function M.sha256(paths)
   return tell("sha256", paths)
+end
+
+---Call when a step does what its outputs do not show, so that it cannot come from a shared cache.
+---@param reason string
+function M.did_locally(reason)
+  tell("did_locally", reason)
 end
 
 ---Call when the recipe learns where its checkout lies.

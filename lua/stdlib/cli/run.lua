@@ -31,6 +31,8 @@ local M = {
     { "--contents", help = "list what each wheel would hold, and from where, and do not write it" },
     { "--trace", value = "FILE", help = "write the steps' times, for Perfetto" },
     { "--clean", help = "remove what the steps made" },
+    { "--cache", value = "URL", help = "take steps from a shared cache: a directory, http(s):// or s3://" },
+    { "--cache-write", help = "also put the steps that run into that cache" },
     { "--state-dir", value = "DIR", help = "keep .pkgrun, with its records and logs, in DIR" },
   },
 }
@@ -44,6 +46,18 @@ local function trace_path(name)
     failure.usage("--trace takes the name of a regular file, which %s is not", name)
   end
   return file.realpath(name) or path.absolute(name)
+end
+
+---@param options table
+---@return pkgrun.Cache?
+local function open_cache(options)
+  local address = options.cache or os.getenv "PKGRUN_CACHE" or ""
+  if address ~= "" then
+    local store = require("pkgrun.cache.store").open(address)
+    return { store = store, reads = not options.force, writes = options.cache_write == true }
+  elseif options.cache_write then
+    failure.usage "--cache-write needs a cache: give --cache URL, or set PKGRUN_CACHE"
+  end
 end
 
 ---@param options table
@@ -140,6 +154,7 @@ end
 ---@return pkgrun.Run? run if steps were run
 function M.run(options, operands)
   check_flags(options)
+  options.shared = not options.contents and open_cache(options) or nil
   local github = require "pkgrun.report.github"
   local describes = options.help or options.list or options.graph
   -- What the recipe and its commands print must not get into an answer that a program reads.

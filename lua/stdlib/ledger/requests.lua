@@ -25,6 +25,7 @@ M.HANDLERS = {}
 ---@field outright string[] those of them that are named without a wildcard or a directory
 ---@field roots? string[] the directories in which the others are looked for
 ---@field inputs? string[]
+---@field is_restored? boolean
 ---@field surroundings? string a digest of what else its commands get, if they write files that it does not name
 
 ---@class pkgrun.Earlier
@@ -50,7 +51,8 @@ function M.HANDLERS.begin(run, step, request)
   ledger:update_step(step.id, { variant = running.variant })
   claims.begin(ledger, running, request.declared)
   set_aside.lend(ledger, leftovers.of(run, step.id, request.outright, function(entry, key)
-    return entry.built and entry.basis ~= basis and entry.role ~= "debug" and not text.ends(key, ".whl")
+    local is_other = entry.basis ~= basis or request.is_restored
+    return entry.built and is_other and entry.role ~= "debug" and not text.ends(key, ".whl")
   end), true)
   local earlier = { written = {}, built = {} }
   for _, key in ipairs(ledger:files_of(step.id)) do
@@ -131,9 +133,33 @@ function M.HANDLERS.precious_in_tmp(run, step)
   return run.ledger:precious_in(step.id, run.state:directory("tmp", step.id))
 end
 
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@param names string[] its outputs
+---@return table<string, pkgrun.LedgerEntry> # those outside its own directories; a symlink stands for all behind it
+function M.HANDLERS.claimed(run, step, names)
+  local ledger, claimed = run.ledger, {}
+  names = run.state:names_outside(step.id, names)
+  for i, key in ipairs(ledger:keys(names)) do
+    local name, entry = names[i], ledger.files[key] or { owned = false }
+    for slash in names[i]:gmatch "()/" do
+      local above = ledger.files[names[i]:sub(1, slash - 1)]
+      if above and above.link and above.step == step.id and name == names[i] then
+        name, entry = names[i]:sub(1, slash - 1), above
+      end
+    end
+    local is_collected = entry.built and entry.role and entry.variant ~= run.state.variant_id
+    if not is_collected then
+      claimed[name] = entry
+    end
+  end
+  return claimed
+end
+
 ---@class pkgrun.Commitment: pkgrun.Testimony
 ---@field outputs? string[] if the step has succeeded
 ---@field read? table<string, true>
+---@field is_restored? boolean
 
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
@@ -148,7 +174,7 @@ function M.HANDLERS.commit(run, step, request)
     set_aside.thin_shelf(run.ledger, step.id, true)
     return {}
   end
-  return set_aside.after_run(run, step, request.outputs, request.read or {})
+  return set_aside.after_run(run, step, request.outputs, request.read or {}, request.is_restored)
 end
 
 ---Notes what each step of a run needs, before any of them can fail.

@@ -115,8 +115,9 @@ end
 ---@param step pkgrun.Step
 ---@param current string[]
 ---@param read table<string, true> products that it still has a use for
+---@param is_restored? boolean
 ---@return string[] # the names of the files that are gone
-function M.after_run(run, step, current, read)
+function M.after_run(run, step, current, read, is_restored)
   local ledger, claimed = run.ledger, nil
   local function stays(entry, key)
     if entry.doubtful or entry.role == "debug" or read[entry.name or key] then
@@ -147,7 +148,7 @@ function M.after_run(run, step, current, read)
     end
     return is_staying
   end)
-  if not_remade[1] then
+  if not_remade[1] and not is_restored then
     log.warn('step "%s" did not make %s again, so no later step gets that; if it should have, its build goes by a '
       .. "stamp file, which belongs in its outputs", step.name, some(not_remade))
   end

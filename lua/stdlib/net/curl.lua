@@ -28,6 +28,13 @@ local FLAGS = {
   { "--write-out", "%{http_code} %{redirect_url}" },
 }
 
+local BATCH_FLAGS = {
+  { "--no-progress-meter", "--location", "--globoff", "--netrc-optional", "--write-out", "%{urlnum} %{http_code}\\n" },
+  { "--parallel", "--parallel-max", "8", "--fail-early" },
+  { "--connect-timeout", "5", "--speed-limit", "10000" },
+}
+local SHORTEST_LIMIT = 1 << 20 -- leaves room for a page that says why a small file is refused
+
 -- curl's statuses for a name that does not resolve, and for a connection that is refused, stalls or is cut.
 local NETWORK_FAULTS = tables.set { 5, 6, 7, 16, 18, 28, 35, 52, 55, 56, 92 }
 
@@ -73,6 +80,72 @@ local function attempt(address, target, options)
   local running = exec.start { "curl", FLAGS, options.follow ~= false and "--location", files, check = false }
   show_progress(running, target, headers)
   return running.wait()
+end
+
+---@alias pkgrun.CurlSetting string[] a name and a value of curl's config file
+
+---@class pkgrun.Transfer
+---@field url string
+---@field path string
+---@field size integer at most, for a download
+
+---The system counts the bytes that curl has read from files, or written to them.
+---@param running { ends_within: (fun(seconds: number): boolean), pid: integer }
+---@param transfers pkgrun.Transfer[]
+---@param direction "download"|"upload"
+local function show_all_progress(running, transfers, direction)
+  local report, total = progress.start(direction .. "ing"), 0
+  for _, transfer in ipairs(transfers) do
+    total = total + transfer.size
+  end
+  while report and not running.ends_within(0.1) do
+    local counters <close> = io.open(("/proc/%d/io"):format(running.pid))
+    local counter = direction == "upload" and "rchar: (%d+)" or "wchar: (%d+)"
+    local moved = counters and (counters:read "a" or ""):match(counter) or "0"
+    report(math.min(math.tointeger(moved) or 0, total - 1), total)
+  end
+  if report then
+    report(total, total)
+  end
+end
+
+---Transfers files side by side, in one process. A server that stalls is soon given up on, and nothing is tried twice.
+---@param transfers pkgrun.Transfer[]
+---@param direction "download"|"upload"
+---@param settings pkgrun.CurlSetting[]
+---@return integer[] # the status of each response
+function M.transfer_all(transfers, direction, settings)
+  if not transfers[1] then
+    return {}
+  end
+  local lines, largest = {}, SHORTEST_LIMIT
+  for i, pair in ipairs(settings) do
+    lines[i] = setting(pair[1], pair[2])
+  end
+  for _, transfer in ipairs(transfers) do
+    lines[#lines + 1] = setting("url", transfer.url)
+    if direction == "upload" then
+      lines[#lines + 1] = setting("upload-file", path.absolute(transfer.path)) .. setting("output", "/dev/null")
+    else
+      lines[#lines + 1] = setting("output", transfer.path)
+    end
+    largest = math.max(largest, transfer.size)
+  end
+  local room <close> = scratch.beside(path.join(scratch.directory "curl", "batch"))
+  local config = path.join(room.path, "config")
+  file.write(config, table.concat(lines), PRIVATE)
+  -- A server may take its time to store a large file.
+  local limits = { "--speed-time", direction == "upload" and 60 or 10, "--max-filesize", largest }
+  local running = exec.start { "curl", BATCH_FLAGS, limits, "--config", config, check = false }
+  show_all_progress(running, transfers, direction)
+  local outcome, statuses = running.wait(), {}
+  if outcome.status ~= 0 then
+    failure.raise("%s", outcome.stderr:match "curl: %(%d+%) ([^\n]*)" or text.trim(outcome.stderr))
+  end
+  for number, status in outcome.stdout:gmatch "(%d+) (%d+)\n" do
+    statuses[tonumber(number) + 1] = tonumber(status)
+  end
+  return #statuses == #transfers and statuses or failure.raise "curl 7.75 or later is needed"
 end
 
 ---Tries again after faults that may pass, with growing pauses. A failure leaves no file.

@@ -20,7 +20,14 @@ local M = {}
 ---Values that stand for themselves: step handles and the recipe's globals.
 local names = {} ---@type table<any, string>
 local libraries_named = false
+local state ---@type pkgrun.State?
 local finished = {} ---@type table<any, { digest: string, opaque?: string, paths: string[] }>
+
+---A path in the checkout counts the same wherever that is.
+---@param recipe_state pkgrun.State
+function M.begin(recipe_state)
+  state = recipe_state
+end
 
 ---Makes fingerprints hold this name in place of the value's contents.
 ---@param value table|function
@@ -117,7 +124,7 @@ end
 function visit(walk, value)
   local kind, out = type(value), walk.out
   if kind == "nil" or kind == "boolean" or kind == "number" or kind == "string" then
-    out[#out + 1] = ("%q"):format(value)
+    out[#out + 1] = ("%q"):format(state and kind == "string" and state:portable(value) or value)
     if kind == "string" and value:find(".pkgrun/", 1, true) then
       walk.paths[#walk.paths + 1] = value
     end
@@ -157,7 +164,7 @@ end
 ---Each captured value is a part of its own, so that a reason can name it.
 ---@param run function|table a step's function or command
 ---@param fields table<string, any>
----@param additions table<string, table> what the recipe has put into the tables of libraries, by their names
+---@param additions? table<string, table> what the recipe has put into the tables of libraries, by their names
 ---@return pkgrun.Fingerprint
 function M.step(run, fields, additions)
   local fingerprint = { parts = {}, paths = {}, placed = {} } ---@type pkgrun.Fingerprint
@@ -180,7 +187,7 @@ function M.step(run, fields, additions)
     add("its code", table.concat(code, " "))
   end
   if type(run) == "function" then
-    for name, added in pairs(additions) do
+    for name, added in pairs(additions or {}) do
       add("what the recipe adds to " .. name, added)
     end
   end

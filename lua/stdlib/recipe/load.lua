@@ -80,6 +80,7 @@ function M.load(name, settings)
   local recipe = { directory = path.dirname(real), options = options.new(settings.defines or {}) }
   recipe.state = state.new(real, state_parent)
   local declared, environment, find_additions = steps.begin(recipe.state), globals.new(recipe.options)
+  fingerprint.begin(recipe.state)
   modules.begin(real, name, environment)
   local loaded, returned = failure.try(run_top_level, modules.compile(real, name, environment), recipe.state)
   if not loaded then

@@ -22,6 +22,7 @@ local M = {}
 ---@field outputs? string|string[] patterns for the files that its commands write
 ---@field depfile? string|string[] where a compiler lists the files that it read, as with `-MD -MF`
 ---@field always? boolean run every time
+---@field cache? boolean false keeps it out of a shared cache
 ---@field lock? string steps with the same lock never overlap
 ---@field console? boolean runs alone, with the terminal
 ---@field help? string one line for --list
@@ -54,6 +55,7 @@ M.FIELDS = {
   outputs = "strings",
   depfile = "strings",
   always = "boolean",
+  cache = "boolean",
   lock = "string",
   console = "boolean",
   help = "string",

@@ -96,6 +96,7 @@ local function copy_wheels(wheels, into)
     sources[target] = wheel
   end
   trace.will_write {}
+  trace.did_locally "it adds to an index"
   for target, wheel in tables.sorted(sources) do
     local digests = file.stat(target) and content.sha256 { wheel, content.of_file(target) }
     if digests and digests[1] ~= digests[2] then

@@ -230,7 +230,8 @@ function Display:finished(outcome)
     local after = ("%s after %s"):format(name, terminal.duration(outcome.seconds))
     announce(outcome.interrupted and "yellow" or "red", outcome.interrupted and "stopped" or "failed", after)
   elseif pane then
-    announce("green", "done", ("%s in %s"):format(name, terminal.duration(outcome.seconds)))
+    local word = outcome.status == "cached" and "cached" or "done"
+    announce("green", word, ("%s in %s"):format(name, terminal.duration(outcome.seconds)))
   elseif outcome.status == "fresh" and terminal.verbosity >= 2 then
     announce("dim", "fresh", name)
   end

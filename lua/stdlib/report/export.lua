@@ -58,6 +58,7 @@ function M.json(run)
         seconds = ((outcome.seconds or 0) * 1000 + 0.5) // 1 / 1000,
         result = outcome.result == nil and json.null or outcome.result,
         error = error_of(outcome),
+        cache_miss = outcome.cache_miss,
         contents = outcome.contents,
       }
     end),

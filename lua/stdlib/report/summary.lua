@@ -99,7 +99,7 @@ local function list_products(run)
       return goals[outcome.step] or outputs.is_made(origin) and text.ends(name, ".whl")
     end
     for _, names in ipairs(products_of(outcome, is_listed)) do
-      products[#products + 1] = { names = names, ran = outcome.status == "ran" }
+      products[#products + 1] = { names = names, ran = outcome.status == "ran" or outcome.status == "cached" }
     end
   end
   local left_out = math.max(#products - MOST_LINES, 0) -- the first, since the steps that were asked for come last
@@ -142,7 +142,7 @@ local function tally(run)
     local word = outcome.interrupted and "stopped" or outcome.status == "stale" and "would run" or outcome.status
     counts[word] = outcome.step.run and (counts[word] or 0) + 1 or counts[word]
   end
-  for _, word in ipairs { "ran", "would run", "listed", "fresh", "failed", "stopped", "skipped" } do
+  for _, word in ipairs { "ran", "cached", "would run", "listed", "fresh", "failed", "stopped", "skipped" } do
     if counts[word] then
       parts[#parts + 1] = ("%s %s"):format(#parts == 0 and text.count(counts[word], "step") or counts[word], word)
     end

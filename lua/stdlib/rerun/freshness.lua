@@ -5,7 +5,6 @@ local leftovers = require "pkgrun.ledger.leftovers"
 local moved_checkout = require "pkgrun.rerun.moved_checkout"
 local out_dir = require "pkgrun.ledger.out_dir"
 local path = require "pkgrun.path"
-local plain = require "pkgrun.base.plain"
 local tables = require "pkgrun.base.tables"
 local toolchain = require "pkgrun.sys.toolchain"
 local trace = require "pkgrun.base.trace"
@@ -166,8 +165,8 @@ function CHECKS.needs(fact, trial)
   end
 end
 
-function CHECKS.variables(fact)
-  local name = changed_key(fact.digests, toolchain.digests)
+function CHECKS.variables(fact, trial)
+  local name = changed_key(fact.digests, toolchain.portable_digests(trial.run.state))
   return name and ("the variable %s changed"):format(name)
 end
 
@@ -205,7 +204,7 @@ function CHECKS.probe(fact, trial)
   elseif fact.probe == "kind" and next(view.moves) then
     answer = view:kind(arguments[1])
   end
-  if not answered or plain.digest(answer) ~= fact.digest then
+  if not answered or state:digest(answer) ~= fact.digest then
     return trace.probes[fact.probe].describe(table.unpack(arguments, 1, arguments.n)) .. " changed"
   end
 end
@@ -219,6 +218,13 @@ end
 function CHECKS.out(fact, trial)
   local names = trial.view:matches(out_dir.list(trial.run.state, trial.step.id), { "**" }, { from = fact.paths[1] })
   return compare_names(fact.paths, tables.unique(names)) and "its out directory changed" or nil
+end
+
+---@param fact pkgrun.Fact
+---@param trial pkgrun.Trial
+---@return string? reason nil if it holds
+function M.check(fact, trial)
+  return CHECKS[fact.kind](fact, trial)
 end
 
 ---@param record pkgrun.Record
@@ -242,7 +248,7 @@ function M.direct_needs(step)
 end
 
 ---What is known without a look at any file is checked first, and spares the plan.
-local NEEDS_NO_FILES = tables.set { "never", "pkgrun", "recipe", "needs", "variables" }
+M.NEEDS_NO_FILES = tables.set { "never", "pkgrun", "recipe", "needs", "variables" }
 
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
@@ -252,11 +258,11 @@ local NEEDS_NO_FILES = tables.set { "never", "pkgrun", "recipe", "needs", "varia
 local function try(run, step, record)
   local trial, plan = { run = run, step = step, record = record, view = run.view }, nil
   for _, fact in ipairs(record.facts) do
-    if not plan and not NEEDS_NO_FILES[fact.kind] then
+    if not plan and not M.NEEDS_NO_FILES[fact.kind] then
       plan = leftovers.plan(run, step, record)
       trial.view = run.view:after(plan.moves)
     end
-    local reason = CHECKS[fact.kind](fact, trial)
+    local reason = M.check(fact, trial)
     if reason then
       return reason
     end

@@ -5,6 +5,7 @@
 local claims = require "pkgrun.ledger.claims"
 local content = require "pkgrun.sys.content"
 local file = require "pkgrun.native.file"
+local plain = require "pkgrun.base.plain"
 local states = require "pkgrun.state.directory"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
@@ -77,13 +78,29 @@ end
 ---@param result any
 ---@return pkgrun.Fact
 function M.fact(recorder, outputs, result)
-  local base, root, recorded = recorder.run.state.base, recorder.run.state.root, { result = result }
+  local base, root, asked = recorder.run.state.base, recorder.run.state.root, {}
   for _, fact in pairs(recorder.questions) do
-    recorded[#recorded + 1] = fact.arguments
+    tables.append(asked, plain.strings(fact.arguments))
   end
-  local is_tied = recorder.is_tied or states.mentions(recorded, base) or states.mentions(recorded, root .. "/")
+  -- A result, or a question about a step's directory, can be spelt anew for another checkout. These cannot.
+  local is_rooted = recorder.is_tied or M.are_absolute(recorder.run.state, asked)
     or recorder.ran_command and tables.filter(outputs.paths, claims.is_archive)[1] ~= nil
-  return { kind = "place", base = base, root = root, is_tied = is_tied }
+  local recorded = { result = result, asked = asked }
+  local is_tied = is_rooted or states.mentions(recorded, base) or states.mentions(recorded, root .. "/")
+  return { kind = "place", base = base, root = root, is_rooted = is_rooted, is_tied = is_tied }
+end
+
+---@param state pkgrun.State
+---@param names string[]
+---@return boolean # whether any of the files holds the path of the checkout, or of its state directory
+function M.holds_place(state, names)
+  local is_apart = not text.starts(state.root, state.base)
+  for _, name in ipairs(names) do
+    if file_holds(name, state.base:sub(1, -2)) or is_apart and file_holds(name, state.root) then
+      return true
+    end
+  end
+  return false
 end
 
 ---@param fact pkgrun.Fact

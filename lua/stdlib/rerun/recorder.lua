@@ -30,6 +30,8 @@ local M = {}
 ---@field unsteady table<string, true> the files that changed under its last run
 ---@field offered table<string, "fit"|"unfit"> what wildcards found for a wheel, of other steps' files and older ones
 ---@field copies table<string, string> the original of each file that it has copied
+---@field directories table<string, true> those that it has asked for
+---@field unshareable? string why another checkout cannot take its outputs for its effect
 ---@field is_tied? boolean to the place of the checkout
 ---@field ran_command? boolean
 ---@field unskippable? string why no record of this run can hold
@@ -240,6 +242,11 @@ function Recorder:left_over(paths, outright, purpose)
   end))
 end
 
+---@param reason string
+function Recorder:did_locally(reason)
+  self.unshareable = self.unshareable or reason
+end
+
 function Recorder:learnt_place()
   self.is_tied = true
 end
@@ -338,8 +345,12 @@ function Recorder:will_write(paths, how)
 end
 
 ---@param paths string[]
-function Recorder:will_remove(paths)
+---@param patterns? string[] by which they were found
+function Recorder:will_remove(paths, patterns)
   local names = self:names(paths)
+  if names[1] or patterns and self:names(patterns)[1] then
+    self:did_locally "it removes or moves files"
+  end
   self:refuse_others_outputs(names)
   local going, copies, originals = tables.set(names), {}, {}
   for copy, original in pairs(self.copies) do
@@ -357,6 +368,7 @@ end
 function Recorder:will_make_directory(spelling)
   for _, name in ipairs(self:names { spelling }) do
     self:removed(self.outputs:clear_way { name .. "/" })
+    self.directories[name] = true
     if not self.run.ledger.directories[name] then
       self.outputs.ask("keep_directory", name)
     end
@@ -437,7 +449,7 @@ function Recorder:set_answer(fact, answer)
   elseif shape == "named" then
     fact.digests = answer
   else
-    fact.digest = plain.digest(answer)
+    fact.digest = self.run.state:digest(answer)
   end
 end
 
@@ -464,7 +476,7 @@ end
 function M.new(run, step, outputs)
   local recorder = setmetatable({ run = run, step = step, outputs = outputs }, Recorder)
   recorder.seen, recorder.gone, recorder.questions, recorder.used, recorder.compared = {}, {}, {}, {}, {}
-  recorder.unsteady, recorder.offered, recorder.copies = {}, {}, {}
+  recorder.unsteady, recorder.offered, recorder.copies, recorder.directories = {}, {}, {}, {}
   recorder.unskippable = (step.always or step.fingerprint.opaque) and "its last run was not traced" or nil
   for _, need in ipairs(step.prerequisites) do
     recorder.used[need.name] = run.outcomes[need.name].digest

@@ -130,7 +130,7 @@ function M.facts(recorder, outputs, result)
     { kind = "pkgrun", id = build.id },
     recipe,
     { kind = "needs", direct = freshness.direct_needs(recorder.step), digests = recorder.used },
-    recorder.ran_command and { kind = "variables", digests = toolchain.digests } or nil,
+    recorder.ran_command and { kind = "variables", digests = toolchain.portable_digests(recorder.run.state) } or nil,
   }, { moved_checkout.fact(recorder, outputs, result) }, question_facts(recorder, outputs),
     file_facts(recorder, outputs), wheel_facts(recorder, outputs))
 end

@@ -8,7 +8,6 @@ local file_states = require "pkgrun.native.file_states"
 local outputs = require "pkgrun.state.outputs"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
-local plain = require "pkgrun.base.plain"
 local progress = require "pkgrun.output.progress"
 local stamps = require "pkgrun.sys.stamp"
 local tables = require "pkgrun.base.tables"
@@ -29,6 +28,7 @@ local M = {}
 ---@field written table<string, true>
 ---@field consulted table<string, true> what the step has read, or asked about by name, before it wrote it
 ---@field hidden table<string, string> with their labels on the shelf
+---@field is_restored? boolean whether they come from a cache, so that none that a command made before may stay
 ---@field has_hidden_all? boolean
 ---@field below? table<string, string[]> the earlier files in each directory that has not been cleared of them
 local StepOutputs = {}
@@ -36,12 +36,12 @@ StepOutputs.__index = StepOutputs
 
 ---@return string # a digest of what the step's commands get from its needs and the environment, but for contents
 function StepOutputs:surroundings()
-  local parts = { toolchain.digests }
+  local parts = { toolchain.portable_digests(self.run.state) }
   for _, need in ipairs(self.step.prerequisites) do
     local outcome = self.run.outcomes[need.name]
     parts[need.name] = { outcome.result, content.sha256_text(table.concat((outcome.outputs or outputs.NONE).paths)) }
   end
-  return plain.digest(parts)
+  return self.run.state:digest(parts)
 end
 
 ---Tells the parent that the step starts, and makes the directories that its declared outputs go into.
@@ -50,7 +50,7 @@ function StepOutputs:begin(inputs)
   local patterns, state = self.step.outputs --[=[@as string[]?]=] or {}, self.run.state
   local declared, literals = state:expand(patterns), pattern.literals(patterns)
   local request = { declared = declared, outright = state:names_outside(self.step.id, literals) }
-  self.outright = tables.set(request.outright)
+  request.is_restored, self.outright = self.is_restored, tables.set(request.outright)
   if patterns[1] and (not declared[1] or tables.without(declared, request.outright)[1]) then
     request.inputs, request.surroundings = tables.without(inputs, declared), self:surroundings()
     request.roots = tables.map(pattern.partition(patterns), pattern.split)

@@ -1,6 +1,5 @@
 -- rule.cmake: configures, builds and installs a CMake project.
 local configure = require "pkgrun.cmake.configure"
-local env = require "pkgrun.env"
 local exec = require "pkgrun.exec"
 local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
@@ -19,6 +18,7 @@ local scratch = require "pkgrun.sys.scratch"
 local selection = require "pkgrun.sys.selection"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
+local trace = require "pkgrun.base.trace"
 
 ---@class pkgrun.CMakeOptions
 ---@field source? string by default the base directory
@@ -60,10 +60,10 @@ local FIELDS = {
 ---@return string|integer
 local function default_jobs()
   for _, name in ipairs { "MAX_JOBS", "CMAKE_BUILD_PARALLEL_LEVEL" } do
-    local value = env.get(name)
-    if value and not value:find "^[1-9]%d*$" then
+    local value = os.getenv(name) or "" -- untraced, since it changes nothing that is built
+    if value ~= "" and not value:find "^[1-9]%d*$" then
       failure.raise('%s must be a number of jobs, not "%s"', name, value)
-    elseif value then
+    elseif value ~= "" then
       return value
     end
   end
@@ -146,11 +146,19 @@ local function plan(options, out)
   return goals, installation
 end
 
+---CMake starts them, where pkgrun cannot see it. On another machine they may well be others.
+---@param tree pkgrun.CMakeTree
+local function depend_on_compilers(tree)
+  local cache = file.read(path.join(tree.directory, "CMakeCache.txt"))
+  trace.read(tables.filter(text.matches(cache, "\nCMAKE_%u+_COMPILER:%u+=(/[^\n]+)"), file.stat))
+end
+
 ---Later steps read the tree itself, so this step must run again if another takes its products away.
 ---@param directory string
 ---@param products string[]
 ---@param foreign string[]
 local function hand_over(directory, products, foreign)
+  trace.did_locally "its products stay in the build directory"
   for _, place in ipairs(products) do
     fs.exists(path.relative(place))
   end
@@ -174,6 +182,7 @@ local function run(options, ctx)
   local earlier = leftovers.open(directory, source)
   removal.remove(removal.expand(below(directory, options.discard or {})))
   local tree = configure.run(options, directory, prefix)
+  depend_on_compilers(tree)
   earlier:before_build(tree, goals)
   if options.never_rebuild then
     guard_against_rebuilding(tree, goals, options.never_rebuild)

@@ -12,6 +12,7 @@ local recorder = require "pkgrun.rerun.recorder"
 local recording = require "pkgrun.rerun.recording"
 local secrets = require "pkgrun.output.secrets"
 local stamps = require "pkgrun.sys.stamp"
+local sharing = require "pkgrun.run.sharing"
 local states = require "pkgrun.state.directory"
 local step_outputs = require "pkgrun.rerun.step_outputs"
 local suggest = require "pkgrun.base.suggest"
@@ -25,6 +26,7 @@ local M = {}
 ---@field digest? string of the result and the outputs
 ---@field outputs? pkgrun.Outputs
 ---@field contents? pkgrun.WheelContents of the wheel that it was about to write
+---@field is_cached? boolean
 ---@field failure? { message: string, where?: string, from_command?: boolean }
 
 ---@param run pkgrun.Run
@@ -48,8 +50,15 @@ end
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
 ---@param listener pkgrun.StepRecorder
+---@param hit? pkgrun.CacheHit
 ---@return any result
-local function run_body(run, step, listener)
+local function run_body(run, step, listener, hit)
+  if hit then
+    listener.outputs.is_restored = true
+    listener:begin()
+    require("pkgrun.cache.restore").place(hit.entry, hit.paths)
+    return hit.entry.record.result
+  end
   listener:begin()
   local started, result = step.depfile and stamps.now(run.state.dir), nil
   if type(step.run) == "table" then
@@ -77,20 +86,24 @@ end
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
 ---@param record pkgrun.Record
+---@return boolean # false if only a void one could be saved
 local function save(run, step, record)
-  if secrets.any() and holds_secret(record) then
+  local is_secret = secrets.any() and holds_secret(record)
+  if is_secret then
     local made = tables.merge(record.outputs, { paths = tables.map(record.outputs.paths, secrets.mask) })
     record = states.void_record("its record would hold a secret", made, record.variant)
   end
   run.state:save(step.id, record)
+  return not is_secret
 end
 
 ---@param run pkgrun.Run
 ---@param step pkgrun.Step
 ---@param listener pkgrun.StepRecorder
+---@param hit? pkgrun.CacheHit
 ---@return boolean ok
 ---@return any result or the failure
-local function run_traced(run, step, listener)
+local function run_traced(run, step, listener, hit)
   local _ <close> = context.enter {
     recorder = listener,
     state_dir = run.state.dir,
@@ -100,7 +113,7 @@ local function run_traced(run, step, listener)
     is_forced = run.settings.force,
     lists_wheel = run.listing[step],
   }
-  local ok, result = failure.try(run_body, run, step, listener)
+  local ok, result = failure.try(run_body, run, step, listener, hit)
   workers.flush()
   return ok, result
 end
@@ -142,6 +155,7 @@ local function commit(listener, made, declared, succeeded)
   end
   request.replaced = listener.outputs:replaced(declared)
   request.lost_input = declared[1] and listener:has_lost_input()
+  request.is_restored = listener.outputs.is_restored
   request.outputs = succeeded and made.paths or nil
   listener:removed(listener.outputs.ask("commit", request))
 end
@@ -156,7 +170,8 @@ function M.step(run, step, ask)
   local earlier = void_records(run, step, listener)
   out_dir.put_away(run.ledger, step.id)
   out_dir.empty(run.ledger, step.id, "tmp")
-  local ok, result = run_traced(run, step, listener)
+  local hit = sharing.look_up(listener)
+  local ok, result = run_traced(run, step, listener, hit)
   local in_out = type(step.run) == "function" and out_dir.list(run.state, step.id) or nil
   local made, declared, unmatched = listener.outputs:collect(in_out or {})
   commit(listener, made, declared, ok and #unmatched == 0)
@@ -176,18 +191,21 @@ function M.step(run, step, ask)
   if file.lstat(tmp) then
     out_dir.clear(run.state, step.id, tmp, ask "precious_in_tmp")
   end
-  local list = tables.append(recording.facts(listener, made, result), in_out and { { kind = "out", paths = in_out } })
-  local digest = plain.digest { result = result, paths = made.paths, states = made.states }
-  save(run, step, {
-    facts = list,
+  local facts = hit and hit.entry.record.facts or recording.facts(listener, made, result)
+  local digest = run.state:digest { result = result, paths = made.paths, states = made.states }
+  local record = {
+    facts = tables.append({}, facts, in_out and { { kind = "out", paths = in_out } }),
     outputs = made,
     variant = run.state.variant,
     result = result,
     digest = digest,
     kept = in_out and out_dir.label(in_out, made),
     is_blind = listener.ran_command and not (listener.unskippable or step.outputs or #made.paths > (in_out and 1 or 0)),
-  })
-  return { result = result, digest = digest, outputs = made }
+  }
+  if save(run, step, record) and not hit then
+    sharing.offer(listener, tables.merge(record, { facts = facts }))
+  end
+  return { result = result, digest = digest, outputs = made, is_cached = hit ~= nil }
 end
 
 return M

@@ -4,6 +4,7 @@ local native = require "pkgrun.native.workers"
 local plain = require "pkgrun.base.plain"
 local requests = require "pkgrun.ledger.requests"
 local secrets = require "pkgrun.output.secrets"
+local sharing = require "pkgrun.run.sharing"
 local worker = require "pkgrun.run.worker"
 
 local M = {}
@@ -48,6 +49,8 @@ function Pool:receive(number, bytes)
     return self.workers:answer(number, plain.encode(ok and { answer = answer } or { problem = answer.message }))
   elseif message.kind == "ending" then
     slot.ending = message.ending
+  elseif message.kind == "cache" then
+    sharing.heed(self.run.cache, slot.outcome, message.report)
   elseif message.kind == "secret" then
     secrets.add(message.text)
   else
@@ -67,7 +70,8 @@ function Pool:bury(news)
   if run.ledger.running[slot.outcome.step.id] then
     failure.try(requests.recover, run.ledger, slot.outcome.step.id) -- or else the next run does
   end
-  run:finish(slot.outcome, ending.failure and "failed" or ending.contents and "listed" or "ran", ending)
+  local status = ending.failure and "failed" or ending.contents and "listed" or ending.is_cached and "cached" or "ran"
+  run:finish(slot.outcome, status, ending)
 end
 
 ---Waits a moment for news from the workers, and acts on it.

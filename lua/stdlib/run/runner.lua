@@ -25,13 +25,15 @@ local M = {}
 ---@field force? boolean
 ---@field keep_going? boolean
 ---@field dry_run? boolean
+---@field shared? pkgrun.Cache
 ---@field contents? boolean
 ---@field named? pkgrun.Step[] the steps that the command line names
 
 ---@class pkgrun.StepOutcome: pkgrun.Ending
 ---@field step pkgrun.Step
----@field status "ran"|"fresh"|"failed"|"skipped"|"stale"|"listed" the last two under -n and --contents
+---@field status "ran"|"cached"|"fresh"|"failed"|"skipped"|"stale"|"listed" the last two under -n and --contents
 ---@field reason? string why it ran, would run or was skipped
+---@field cache_miss? string why the shared cache did not have it
 ---@field started? number
 ---@field seconds? number
 ---@field slot? integer
@@ -49,6 +51,7 @@ local M = {}
 ---@field order pkgrun.Step[]
 ---@field outcomes table<string, pkgrun.StepOutcome>
 ---@field made_by table<string, pkgrun.Step> the outputs of the steps that have finished
+---@field cache? pkgrun.Cache
 ---@field ledger pkgrun.Ledger
 ---@field view pkgrun.View the files, with the moves that a dry run has not made
 ---@field pulse pkgrun.Pulse once a step has started
@@ -137,7 +140,7 @@ function Run:carry_out(plan, id)
 end
 
 ---@param outcome pkgrun.StepOutcome
----@param status "ran"|"fresh"|"failed"|"stale"|"listed"
+---@param status "ran"|"cached"|"fresh"|"failed"|"stale"|"listed"
 ---@param ending? pkgrun.Ending|pkgrun.Record
 function Run:finish(outcome, status, ending)
   outcome.status = status
@@ -145,7 +148,7 @@ function Run:finish(outcome, status, ending)
     outcome[key] = (ending or {})[key]
   end
   self:claim_outputs(outcome)
-  if outcome.status == "ran" or outcome.status == "fresh" then
+  if outcome.status == "ran" or outcome.status == "cached" or outcome.status == "fresh" then
     self:settle(outcome)
   end
   local goes_on = outcome.status ~= "failed" and outcome.status ~= "listed"
@@ -172,7 +175,7 @@ function Run:finish_group(outcome)
     digests[need.name] = self.outcomes[need.name].digest
   end
   local status = self.settings.dry_run and "stale" or "ran"
-  local cause = self:first_need(step, status)
+  local cause = self:first_need(step, status) or self:first_need(step, "cached")
   outcome.reason = cause and ('it needs "%s"'):format(cause.name)
   self:finish(outcome, cause and status or "fresh", { digest = plain.digest(digests) })
 end
@@ -265,7 +268,7 @@ local function new(recipe, targets, settings, display)
   run.named, run.visible_options = tables.set(settings.named or {}), recipe.options:variant "environment"
   run.included = tables.set(tables.pluck(run.order, "id"))
   run.listing = settings.contents and contents.listing_steps(run) or {}
-  run.ledger = requests.open(state)
+  run.ledger, run.cache = requests.open(state), settings.shared
   run.view = views.new(state, run.ledger.directories)
   run.outcomes, run.made_by, run.direct, run.needers, run.lineage = {}, {}, {}, {}, {}
   run.consumed, run.settled, run.vacated, run.used_variants = {}, {}, {}, {}

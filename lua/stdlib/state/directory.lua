@@ -16,6 +16,7 @@ local SUFFIX = ".v3" -- so that older records are known without being read
 -- A wheel is the one large file that most steps make, and nothing needs its plain SHA-256, so all cores hash it in
 -- slices. Stored records and digests depend on this choice.
 local SLICED = ".whl"
+local BASE_MARK, ROOT_MARK = "\0base\0", "\0state\0"
 local MOST_FILE_NAME = 100
 local SLASH = ("/"):byte()
 
@@ -116,6 +117,51 @@ function M.mentions(value, directory)
     end
   end
   return false
+end
+
+---@param value any plain data
+---@param changes string[][] pairs of an old text and a new one
+---@return any # a copy
+local function replace_in(value, changes)
+  if type(value) == "table" then
+    local copy = {}
+    for key, item in next, value do
+      copy[replace_in(key, changes)] = replace_in(item, changes)
+    end
+    return copy
+  end
+  for _, change in ipairs(changes) do
+    if type(value) == "string" and value:find(change[1], 1, true) then
+      value = table.concat(text.split(value, change[1]), change[2])
+    end
+  end
+  return value
+end
+
+---Plain data with marks in place of the paths of the checkout and of its state directory.
+---@generic T
+---@param value T
+---@return T
+function State:portable(value)
+  local changes = { { self.root .. "/", ROOT_MARK } }
+  if self.base ~= "/" then
+    changes[2] = { self.base, BASE_MARK }
+  end
+  return replace_in(value, changes)
+end
+
+---The reverse, for this checkout.
+---@generic T
+---@param value T
+---@return T
+function State:localize(value)
+  return replace_in(value, { { ROOT_MARK, self.root .. "/" }, { BASE_MARK, self.base } })
+end
+
+---@param value any plain data
+---@return string # the same wherever the checkout is
+function State:digest(value)
+  return plain.digest(self:portable(value))
 end
 
 ---@param kind "out"|"tmp"|"shelf"|"builds"

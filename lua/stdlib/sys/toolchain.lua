@@ -23,4 +23,14 @@ for _, name in ipairs(NAMES) do
   end
 end
 
+---@param state pkgrun.State
+---@return table<string, string> # the same, wherever the checkout is
+function M.portable_digests(state)
+  local digests = {}
+  for name in pairs(M.digests) do
+    digests[name] = state:digest(os.getenv(name))
+  end
+  return digests
+end
+
 return M

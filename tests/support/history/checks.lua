@@ -23,7 +23,7 @@ end
 local function reasons(report)
   local ran = {}
   for name, entry in pairs(report) do
-    if entry.status == "ran" then
+    if entry.status == "ran" or entry.status == "cached" then
       ran[name] = entry.reason
     end
   end
@@ -67,10 +67,9 @@ local function shipped(world, report)
   return table.concat(records)
 end
 
--- Builds from the user's files alone. That happens at the checkout's own path, since outputs may hold it.
-local function clean_build(world, files, targets)
-  local aside, executables = world.box:path "aside", {}
-  assert(os.rename(world.directory, aside))
+-- Builds from the user's files alone, where there is no checkout, and leaves none.
+local function build_anew(world, files, targets)
+  local executables = {}
   for name, content in pairs(files) do
     world.box:write(world.directory .. "/" .. name, content:sub(2))
     if content:find "^x" then
@@ -80,9 +79,18 @@ local function clean_build(world, files, targets)
   if executables[1] then
     world.box:ok { "chmod", "+x", executables, cwd = world.directory }
   end
-  world:pkgrun("-q " .. targets)
-  local built = world:disk()
+  local report, built = run(world, targets), world:disk()
   world.box:ok { "rm", "-rf", world.directory }
+  return built, report
+end
+
+-- That happens at the checkout's own path, since outputs may hold it.
+local function clean_build(world, files, targets)
+  local aside, cache = world.box:path "aside", world.cache
+  assert(os.rename(world.directory, aside))
+  world.cache = nil
+  local built = build_anew(world, files, targets)
+  world.cache = cache
   assert(os.rename(aside, world.directory))
   return built
 end
@@ -101,6 +109,21 @@ local function difference_from_clean(world, clean, disk)
       return ("%s is not a clean build's:\n%s"):format(name, world.box:run(diff).output)
     end
   end
+end
+
+-- A new checkout at one of a few other paths takes what it can from the cache, and adds to it.
+local function check_other_checkout(world, files, targets)
+  local own, cache = world.directory, world.cache
+  world.directory, world.cache = world.box:path("runner-" .. #world.history % 3), nil
+  local clean = build_anew(world, files, targets)
+  world.cache = cache
+  local built, report = build_anew(world, files, targets)
+  world.directory = own
+  for _, entry in pairs(report) do
+    world.cached_steps = world.cached_steps + (entry.status == "cached" and 1 or 0)
+  end
+  local difference = difference_from_clean(world, clean, built)
+  world:report(difference and "in another checkout, with the cache: " .. difference)
 end
 
 -- Products collect across variants.
@@ -160,6 +183,9 @@ function M.build(world, how)
   })
   check_second_run(world, steps, arguments, disk)
   check_original(world)
+  if world.cache then
+    check_other_checkout(world, start, how.targets)
+  end
 end
 
 -- With no step's name, it must leave nothing but the user's files and those in doubt.

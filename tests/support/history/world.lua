@@ -21,6 +21,7 @@ function M.new(box, program, shim)
     options = { CUDA = false, VERSION = "1", UNUSED = false, MOOD = false },
     products = {}, -- what builds have left in dist/
     history = {},
+    cached_steps = 0, -- how many have come from `cache`, if it has one
   }, World)
 end
 
@@ -88,7 +89,8 @@ end
 
 -- The shell's words for a run with the present options.
 function World:command(arguments)
-  return ("%s r.lua %s %s"):format(sandbox.quote(self.program), self:variant(), arguments)
+  local sharing = self.cache and ("--cache-write --cache " .. sandbox.quote(self.cache)) or ""
+  return ("%s r.lua %s %s %s"):format(sandbox.quote(self.program), self:variant(), sharing, arguments)
 end
 
 -- Runs pkgrun, which must succeed, and returns its standard output.

@@ -30,8 +30,23 @@ jobs:
           steps=$(pkgrun wheel.lua --list --json | jq -c '[.steps[].name | select(startswith("test-"))]')
           echo "steps=$steps" >> "$GITHUB_OUTPUT"
 
+  core:
+    runs-on: ubuntu-latest
+    container: quay.io/pypa/manylinux_2_28_x86_64
+    steps:
+      - uses: actions/checkout@v4
+      - run: |
+          /opt/python/cp312-cp312/bin/python -m venv /opt/pkgrun
+          /opt/pkgrun/bin/pip install "$PKGRUN"
+          echo /opt/pkgrun/bin >> "$GITHUB_PATH"
+      - run: pkgrun wheel.lua core --cache shared-cache --cache-write
+      - uses: actions/upload-artifact@v4
+        with:
+          name: shared-cache
+          path: shared-cache
+
   build:
-    needs: plan
+    needs: [plan, core]
     runs-on: ubuntu-latest
     container: quay.io/pypa/manylinux_2_28_x86_64
     strategy:
@@ -46,7 +61,11 @@ jobs:
           /opt/python/cp312-cp312/bin/python -m venv /opt/pkgrun
           /opt/pkgrun/bin/pip install "$PKGRUN"
           echo /opt/pkgrun/bin >> "$GITHUB_PATH"
-      - run: pkgrun wheel.lua "$STEP"
+      - uses: actions/download-artifact@v4
+        with:
+          name: shared-cache
+          path: shared-cache
+      - run: pkgrun wheel.lua "$STEP" --cache shared-cache
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.step }}
