@@ -17,7 +17,7 @@ BUILD ?= build
 # These expand late, so that `make setup all` asks pkg-config after the libraries are installed.
 LUA_PACKAGE = $(shell for name in lua5.4 lua-5.4 lua54 lua; do \
 	$(PKG_CONFIG) --exists "$$name >= 5.4" "$$name < 5.5" && echo $$name && break; done)
-PACKAGES = $(or $(LUA_PACKAGE),lua5.4) libelf libzip libcrypto libdeflate zlib jansson
+PACKAGES = $(or $(LUA_PACKAGE),lua5.4) libelf libzip libcrypto libdeflate zlib libzstd liblz4 jansson
 once = $(eval $1 := $(shell $2))$($1)
 PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,$(PKG_CONFIG) --cflags $(PACKAGES) | sed 's/^-I/-isystem /; s/ -I/ -isystem /g')
 PACKAGE_LIBS = $(call once,PACKAGE_LIBS,$(PKG_CONFIG) --libs $(PACKAGES))

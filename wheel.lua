@@ -9,7 +9,7 @@ local TRIPLE = host.arch .. "-conda-linux-gnu"
 local TOOLCHAIN = path.absolute "build/toolchain"
 local PACKAGES = {
   "gcc_" .. CONDA_ARCH .. "=14", "sysroot_" .. CONDA_ARCH .. "=" .. GLIBC,
-  "lua=5.4", "elfutils", "libzip", "openssl=3", "libdeflate", "zlib", "jansson",
+  "lua=5.4", "elfutils", "libzip", "openssl=3", "libdeflate", "zlib", "zstd", "lz4-c", "jansson",
 }
 
 local function make_install(prefix, variables)

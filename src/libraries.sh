@@ -44,6 +44,7 @@ for name; do
     libelf) lacks "$name" libelf-dev elfutils-libelf-devel ;;
     libcrypto) lacks "$name" libssl-dev openssl-devel ;;
     zlib) lacks "$name" zlib1g-dev zlib-devel ;;
+    liblz4) lacks "$name" liblz4-dev lz4-devel ;;
     *) lacks "$name" "lib${name#lib}-dev" "$name-devel" ;;
     esac
 done

@@ -5,11 +5,13 @@
 #include <elfutils/version.h>
 #include <jansson.h>
 #include <libdeflate.h>
+#include <lz4.h>
 #include <openssl/crypto.h>
 #include <stdio.h>
 #include <string.h>
 #include <zip.h>
 #include <zlib.h>
+#include <zstd.h>
 
 // Sets a field to the first number in a text such as "OpenSSL 3.0.11 19 Sep 2023".
 static void set_version(lua_State *L, const char *name, const char *text) {
@@ -28,7 +30,9 @@ static int libraries(lua_State *L) {
     set_version(L, "libcrypto", OpenSSL_version(OPENSSL_VERSION));
     set_version(L, "libdeflate", LIBDEFLATE_VERSION_STRING);
     set_version(L, "libelf", elfutils);
+    set_version(L, "liblz4", LZ4_versionString());
     set_version(L, "libzip", zip_libzip_version());
+    set_version(L, "libzstd", ZSTD_versionString());
     set_version(L, "zlib", zlibVersion());
     return 1;
 }

@@ -22,7 +22,7 @@ typedef struct {
 } ElfFormat;
 
 // `type` is ELF_T_EHDR, _PHDR, _SHDR, _DYN or _SYM, with the GElf_ struct of that name, or ELF_T_HALF or
-// ELF_T_WORD, with uint16_t or uint32_t.
+// ELF_T_WORD, with uint16_t or uint32_t. ELF_T_RELA can be decoded from 64-bit files only.
 size_t elf_stored_size(ElfFormat format, Elf_Type type);
 size_t elf_decoded_size(Elf_Type type);
 void elf_decode(ElfFormat format, Elf_Type type, const void *bytes, size_t count, void *records);

@@ -26,20 +26,8 @@ bool elf_check_changeable(ElfFile *file, Error *error) {
     return elf_read_symbols(file, error);
 }
 
-// Neighbours that continue each other are always merged, so equal descriptions have equal pieces.
-static bool same_pieces(const Pieces *a, const Pieces *b) {
-    for (size_t i = 0; i < a->count && a->count == b->count; i++) {
-        const Piece *x = &a->items[i], *y = &b->items[i];
-        if (x->kind != y->kind || x->length != y->length || (x->kind == PIECE_COPY && x->from != y->from) ||
-            (x->kind == PIECE_BYTES &&
-             memcmp(a->literals.data + x->from, b->literals.data + y->from, (size_t)x->length) != 0))
-            return false;
-    }
-    return a->count == b->count;
-}
-
 bool elf_plan_changes_bytes(const ElfPlan *plan) {
-    return !same_pieces(&plan->content.pieces, &plan->file->content->pieces);
+    return !pieces_equal(&plan->content.pieces, &plan->file->content->pieces);
 }
 
 typedef struct {
@@ -57,7 +45,7 @@ static bool check_mapped(const ElfFile *after, uint64_t address, Pieces *expecte
         pieces_slice(&found, &after->content->pieces, place.offset, place.size);
     if (expected->failed || found.failed)
         ok = fail_memory(error);
-    else if (ok && !same_pieces(expected, &found))
+    else if (ok && !pieces_equal(expected, &found))
         ok = fail(error, "the code or data at address 0x%" PRIx64 " would change", address);
     pieces_free(expected);
     pieces_free(&found);

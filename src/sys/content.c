@@ -68,6 +68,18 @@ void pieces_slice(Pieces *pieces, const Pieces *other, uint64_t offset, uint64_t
     }
 }
 
+// Neighbours that continue each other are always merged, so equal descriptions have equal pieces.
+bool pieces_equal(const Pieces *a, const Pieces *b) {
+    for (size_t i = 0; i < a->count && a->count == b->count; i++) {
+        const Piece *x = &a->items[i], *y = &b->items[i];
+        if (x->kind != y->kind || x->length != y->length || (x->kind == PIECE_COPY && x->from != y->from) ||
+            (x->kind == PIECE_BYTES &&
+             memcmp(a->literals.data + x->from, b->literals.data + y->from, (size_t)x->length) != 0))
+            return false;
+    }
+    return a->count == b->count;
+}
+
 void pieces_free(Pieces *pieces) {
     free(pieces->items);
     buffer_free(&pieces->literals);

@@ -31,6 +31,8 @@ void pieces_bytes(Pieces *pieces, const void *bytes, size_t length);
 void pieces_zeros(Pieces *pieces, uint64_t length);
 // Appends a range of what `other` describes. The range must lie within it.
 void pieces_slice(Pieces *pieces, const Pieces *other, uint64_t offset, uint64_t length);
+// Whether two lists over one source describe their bytes in the same way.
+bool pieces_equal(const Pieces *a, const Pieces *b);
 void pieces_free(Pieces *pieces);
 
 typedef struct {

@@ -22,7 +22,7 @@ describe("pkgrun's account of itself", function()
     assert.matches("^pkgrun %d.*Lua 5%.4%.%d", printed)
     for name, package in pairs {
       Jansson = "jansson", libcrypto = "libcrypto", libdeflate = "libdeflate", libelf = "libelf", libzip = "libzip",
-      zlib = "zlib",
+      liblz4 = "liblz4", libzstd = "libzstd", zlib = "zlib",
     } do
       sandbox.contains(printed, name .. " " .. box:ok({ "pkg-config", "--modversion", package }):match "%S+")
     end

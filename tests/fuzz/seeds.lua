@@ -1,4 +1,5 @@
 -- Writes the inputs that a fuzzer starts from, with the tests' own helpers. Usage: seeds.lua TARGET DIRECTORY
+local fatbins = require "support.fatbins"
 local harness = require "fuzz.harness"
 local judge = require "support.wheel_judge"
 local recipes = require "support.recipes"
@@ -60,6 +61,19 @@ function SEEDS.elf(box)
   build("i686-linux-gnu-gcc", "i686", "-Wl,-z,noseparate-code")
   build("s390x-linux-gnu-gcc", "s390x.so", "-shared", "-Wl,--emit-relocs,-soname,libseed.so,--default-symver")
   box:ok { "eu-strip", "--strip-sections", "out/lld.so", "-o", "out/bare.so" }
+  return read_all(box, "out", {})
+end
+
+function SEEDS.gpu(box)
+  local function packed(compression)
+    return fatbins.container(box, { "sm_80", "sm_90a", "compute_90", compression = compression, source = "a.cu" })
+  end
+  local old = fatbins.container(box, { "sm_70", "lto_70", "sm_75", toolkit = "11.8" })
+  local bundle = fatbins.bundle(box, { "gfx90a:xnack-", "gfx942" })
+  fatbins.library(box, "out/cuda.so", { packed "zstd", packed "lz4", old })
+  fatbins.library(box, "out/linked.so", { packed(), relocatable = { old } })
+  fatbins.library(box, "out/rocm.so", { rocm = { bundle, fatbins.compressed_bundle(box, bundle, 2, "zlib"),
+    fatbins.compressed_bundle(box, bundle, 3, "zstd") } })
   return read_all(box, "out", {})
 end
 
