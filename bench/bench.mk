@@ -26,3 +26,11 @@ compare: $(BUILD)/pkgrun
 # Sets pkgrun beside patchelf on the output of each toolchain.
 elf-table: $(BUILD)/pkgrun $(BUILD)/test-lua
 	@$(RUN_LUA) bench/elf_table.lua
+
+# What listing the GPUs adds to the check of published wheels, and what pruning saves. It downloads them with pip into
+# build/bench-gpu, unless WHEELS names others.
+.PHONY: bench-gpu
+GPU_PROJECTS := torch==2.16.0 nvidia-dali-cuda130==2.4.0 nvidia-dali-cuda120==2.4.0
+bench-gpu: $(BUILD)/pkgrun $(BUILD)/test-lua
+	$(if $(WHEELS),,build/venv/bin/pip download -q --no-deps -d build/bench-gpu $(GPU_PROJECTS))
+	@$(RUN_LUA) bench/gpu.lua $(or $(WHEELS),build/bench-gpu/*.whl)

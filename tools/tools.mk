@@ -2,7 +2,7 @@
 COVERAGE := --coverage -fprofile-update=atomic -u __gcov_dump
 SWEEP ?= /usr /opt
 
-.PHONY: lint format coverage elf-sweep
+.PHONY: lint format coverage elf-sweep gpu-sweep
 
 lint: $(BUILD)/pkgrun
 	@tools/setup.sh lint
@@ -21,3 +21,8 @@ coverage:
 # A long check of the ELF editor on this machine's libraries. SWEEP="DIR..." chooses them.
 elf-sweep: $(BUILD)/pkgrun $(BUILD)/test-lua
 	@$(RUN_LUA) tools/elf_sweep.lua $(SWEEP)
+
+# Sets pkgrun beside cuobjdump on the CUDA toolkit's libraries, or on those in GPU_SWEEP="DIR...".
+GPU_SWEEP ?= $(or $(CUDA_HOME),/usr/local/cuda)
+gpu-sweep: $(BUILD)/pkgrun $(BUILD)/test-lua
+	@$(RUN_LUA) tools/gpu_sweep.lua $(GPU_SWEEP)

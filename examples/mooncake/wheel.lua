@@ -7,12 +7,13 @@ local free_build_dir = option("FREE_BUILD_DIR", false, "delete the build tree on
 
 local efa, no_cuda = { "aws", "efa", "libfabric" }, { "libcuda*" }
 local variant = option.one_of {
-  NON_CUDA_BUILD = { suffix = "non-cuda", label = "Non-CUDA", keywords = "non-cuda", forbid = no_cuda },
-  CU13_BUILD = { suffix = "cuda13", label = "CUDA 13", keywords = "cuda13" },
+  NON_CUDA_BUILD = { suffix = "non-cuda", label = "Non-CUDA", keywords = "non-cuda", forbid = no_cuda, cuda = "none" },
+  CU13_BUILD = { suffix = "cuda13", label = "CUDA 13", keywords = "cuda13", cuda = 13 },
   NPU_BUILD = { suffix = "npu", label = "Ascend NPU", keywords = { "ascend", "npu" }, npu = true },
   EFA_BUILD = { suffix = "efa", label = "AWS EFA, CUDA", keywords = { efa, "cuda" } },
   EFA_NON_CUDA_BUILD = {
     suffix = "efa-non-cuda", label = "AWS EFA, Non-CUDA", keywords = { efa, "non-cuda" }, forbid = no_cuda,
+    cuda = "none",
   },
   MUSA_BUILD = { suffix = "musa", label = "MUSA", keywords = { "musa", "moore-threads" } },
 } or {}
@@ -78,7 +79,7 @@ local built = step "wheel" {
     if variant.npu then
       w:patch("mooncake/**", { rpath = "$ORIGIN" })
     end
-    return w:write(output_dir)
+    return w:write(output_dir, { check = { cuda = variant.cuda } })
   end,
 }
 

@@ -12,6 +12,10 @@ local trace = require "pkgrun.base.trace"
 
 local M = {}
 
+---@class pkgrun.ElfReadOptions
+---@field symbols? boolean false leaves out `imports` and `exports`, which saves time on a huge library
+---@field gpu? boolean true adds `gpu`
+
 local PATTERN_FIELDS = { ["..."] = "strings!", from = "string", optional = "boolean" }
 local PATCH_FIELDS = tables.merge(image.EDITS, { output = "string" })
 local STRIP_FIELDS = tables.merge(image.STRIP_FIELDS, { output = "string" })
@@ -61,12 +65,12 @@ end
 ---
 ---    assert(elf.read("build/libx.so").soname == "libx.so.1")
 ---@param name string
----@param options? { symbols?: boolean } false leaves out `imports` and `exports`, which saves time on a huge library
+---@param options? pkgrun.ElfReadOptions
 ---@return pkgrun.ElfFacts
 function M.read(name, options)
   trace.read(schema.value("elf.read: the path", name, "string"))
-  local symbols = schema.check("elf.read", options, { symbols = "boolean" }).symbols ~= false
-  return image.read(content.of_file(name), { symbols = symbols })
+  local wanted = schema.check("elf.read", options, { symbols = "boolean", gpu = "boolean" })
+  return image.read(content.of_file(name), { symbols = wanted.symbols ~= false, gpu = wanted.gpu })
     or failure.raise("%s is not an ELF file; elf.find picks those that are", name)
 end
 

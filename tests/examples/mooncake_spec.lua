@@ -1,4 +1,5 @@
 local example = require "support.example"
+local fatbins = require "support.fatbins"
 local json = require "pkgrun.json"
 local judge = require "support.wheel_judge"
 local pythons = require "support.pythons"
@@ -126,6 +127,17 @@ describe("examples/mooncake #slow", function()
     assert.equal(1, result.status)
     sandbox.contains(result.stderr, "nvlink_allocator.so")
     sandbox.contains(result.stderr, "libcuda.so.1")
+    assert.same({}, box:files "dist")
+  end)
+
+  it("refuses a CUDA 13 wheel over a CUDA 12 build tree, and a non-CUDA one with kernels", function()
+    box:ok { "cp", "-r", trees:path "least", "build" }
+    fatbins.library(box, "build/ep_pg_staging/ep.so", { { "sm_90", toolkit = "12.9" } })
+    for flag, complaint in pairs { CU13_BUILD = "is for CUDA 13", NON_CUDA_BUILD = "is to be without CUDA" } do
+      local result = run(box:path "build", "-D" .. flag .. "=1")
+      assert.equal(1, result.status)
+      sandbox.contains(result.stderr, "mooncake/ep.so was compiled with CUDA 12.9, but the wheel " .. complaint)
+    end
     assert.same({}, box:files "dist")
   end)
 

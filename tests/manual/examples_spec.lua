@@ -1,6 +1,7 @@
 -- Runs the examples of the manual and of --help, each in a new copy of one stand-in project.
 local checkout = require "support.checkout"
 local commands = require "pkgrun.cli.commands"
+local fatbins = require "support.fatbins"
 local manual = require "support.manual"
 local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
@@ -50,7 +51,8 @@ end }
 local function make_project(box)
   box:write(FILES)
   checkout.commit(box)
-  box:cc("build/engine.cpython-312-x86_64-linux-gnu.so", "int PyInit_engine(void) { return 0; }", "-g")
+  box:cc("build/engine.cpython-312-x86_64-linux-gnu.so", "int PyInit_engine(void) { return 0; }", "-g",
+    fatbins.assembly(box, { { "sm_80", "sm_90", "sm_100" } }))
   box:cc("bin/tool", "int main(void) { return 0; }")
   for index, library in ipairs(LIBRARIES) do
     box:cc(library, ("int number = %d;"):format(index), "-g")

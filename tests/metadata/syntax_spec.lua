@@ -105,7 +105,7 @@ describe("packaging syntax", function()
   it("takes file names as older tools wrote them, and sorts their tags", function()
     assert.equal("Zope.Foo-1!2+x-3a-py2.py3-none-manylinux2014_i686.manylinux_2_17_i686.whl",
       name.format(name.parse "Zope.Foo-1!2+x-3a-py3.py2-none-manylinux_2_17_i686.manylinux2014_i686.whl"))
-    for _, file in ipairs { "a-1-b-c.whl", "a-1-b-c-any.zip", "a-1-x-b-c-any.whl", "a-1-b-c-any (1).whl" } do
+    for _, file in ipairs { "a-1-b-c.whl", "a-1-b-c-any.zip", "a-1-x-b-c-any-d.whl", "a-1-b-c-any (1).whl" } do
       sandbox.raises(file .. " is not named as a wheel", name.parse, file)
     end
   end)

@@ -27,6 +27,7 @@ local M = {}
 ---@class pkgrun.CheckFamily
 ---@field inspect fun(subject: pkgrun.CheckSubject): pkgrun.Problem[]
 ---@field FIELDS? pkgrun.Schema its options
+---@field validate? fun(options: pkgrun.CheckOptions) raises for a bad value of one, before a wheel is read
 ---@field FLAGS? pkgrun.Flag[] the flags of `pkgrun check` that set them, each with its field's name as the key
 
 ---@type pkgrun.CheckFamily[]
@@ -35,6 +36,8 @@ local FAMILIES = {
   (require "pkgrun.check.loading"),
   (require "pkgrun.check.pythons"),
   (require "pkgrun.check.files"),
+  (require "pkgrun.check.gpu"),
+  (require "pkgrun.check.cuda"),
 }
 
 ---@class pkgrun.CheckOptions : pkgrun.LibraryRules
@@ -42,6 +45,8 @@ local FAMILIES = {
 ---@field pypi? boolean add PyPI's own rules
 ---@field max_size? integer|string of the file, in bytes or as "100MiB"
 ---@field needs? boolean false checks no more of the binaries than their architecture
+---@field gpus? string[]|string|number the GPUs that the wheel's code must run on
+---@field cuda? string|number the CUDA that it must be built for, such as 13 or "12.4", or "none"
 
 M.FIELDS = tables.merge(rules.FIELDS, {
   strict = "boolean",
@@ -63,6 +68,15 @@ for _, family in ipairs(FAMILIES) do
 end
 
 local UNITS = { [""] = 1, k = 1e3, m = 1e6, g = 1e9, ki = 1 << 10, mi = 1 << 20, gi = 1 << 30 }
+
+---@param options pkgrun.CheckOptions
+function M.validate(options)
+  for _, family in ipairs(FAMILIES) do
+    if family.validate then
+      family.validate(options)
+    end
+  end
+end
 
 ---The most bytes that the file may have.
 ---@param options pkgrun.CheckOptions
@@ -115,7 +129,9 @@ end
 ---@return pkgrun.Problem[]
 local function inspect_contents(w, options)
   local binaries, found = inventory.read(w)
-  if options.needs == false then
+  if options.needs == false and (options.gpus or options.cuda) then
+    failure.usage "check: `gpus` and `cuda` cannot be checked with needs = false"
+  elseif options.needs == false then
     return platforms.other_architectures(w:tags().platform, binaries)
   end
   local subject = subject_of(w, options, binaries)

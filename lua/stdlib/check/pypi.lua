@@ -46,6 +46,9 @@ local function file_name(w, refuse)
   if w:dist_info() ~= ("%s-%s.dist-info"):format(parts.name, parts.version) then
     refuse("a directory %s that is spelt otherwise than the file name", w:dist_info())
   end
+  if parts.label then
+    refuse("the variant label %s; serve variants from an index of your own", parts.label)
+  end
   if parts.version:find "%+" then
     refuse("the local version %s; serve such builds from an index of your own", parts.version)
   end

@@ -70,6 +70,7 @@ local function run(options, operands)
       how[field] = options[field]
     end
   end
+  check.validate(how)
   local limit, results, status = check.size_limit(how), {}, 0
   for index, file in ipairs(operands) do
     local opened, found = failure.try(inspect, file, how, limit)

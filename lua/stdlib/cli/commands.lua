@@ -3,7 +3,8 @@ local M = {}
 
 ---In the order of --help. `run` is not among them, since a recipe's name selects it.
 M.NAMES = {
-  "init", "repair", "show", "lddtree", "check", "pack", "unpack", "tags", "edit", "diff", "elf", "strip", "help",
+  "init", "repair", "show", "lddtree", "check", "pack", "unpack", "tags", "edit", "prune", "diff",
+  "elf", "strip", "help",
 }
 
 ---@param name string

@@ -3,6 +3,8 @@ local analyse = require "pkgrun.repair.analyse"
 local audit = require "pkgrun.repair.audit"
 local compliance = require "pkgrun.loader.compliance"
 local failure = require "pkgrun.base.failure"
+local gpu = require "pkgrun.gpu.libraries"
+local gpu_table = require "pkgrun.cli.gpu_table"
 local json = require "pkgrun.json"
 local library_flags = require "pkgrun.cli.library_flags"
 local path = require "pkgrun.path"
@@ -69,8 +71,9 @@ end
 
 ---@param name string
 ---@param report pkgrun.Audit
+---@param gpu_libraries pkgrun.GpuLibrary[]
 ---@return string
-local function as_text(name, report)
+local function as_text(name, report, gpu_libraries)
   local lines = tables.append({ name }, summary(report), { "" })
   tables.append(lines, tree.lines(tables.map(report.roots, function(file)
     local binary = report.binaries[file]
@@ -81,6 +84,7 @@ local function as_text(name, report)
       tables.append(lines, { "", title }, found)
     end
   end
+  section("GPU code:", gpu_table.lines(gpu_libraries))
   section("For another platform, and left alone:", tables.map(report.foreign, function(member)
     return "  " .. text.printable(member)
   end))
@@ -181,8 +185,12 @@ local function run(options, operands)
   if not found then
     return show_pure(name, w, options)
   end
-  local report = audit.report(found)
-  print(options.json and json.encode(as_json(name, found, report), { indent = 2 }) or as_text(name, report))
+  local report, gpu_libraries = audit.report(found), gpu.of(w)
+  if options.json then
+    print(json.encode(tables.merge(as_json(name, found, report), gpu_table.fields(gpu_libraries)), { indent = 2 }))
+  else
+    print(as_text(name, report, gpu_libraries))
+  end
   return 0
 end
 

@@ -1,6 +1,7 @@
 -- ELF files as contents. A patch or a strip only plans: it takes a content and returns one, so they stack. Untraced.
 local edits = require "pkgrun.elf.edits"
 local failure = require "pkgrun.base.failure"
+local gpu_code = require "pkgrun.gpu.code"
 local log = require "pkgrun.log"
 local machine = require "pkgrun.elf.machine"
 local native = require "pkgrun.native.elf"
@@ -37,6 +38,7 @@ local M = {}
 ---@field version_definitions string[]
 ---@field imports pkgrun.ElfSymbol[] only if asked for
 ---@field exports pkgrun.ElfSymbol[] only if asked for
+---@field gpu? pkgrun.GpuCode only if asked for, and if it has any
 
 ---@class pkgrun.ElfSymbolChoice
 ---@field imports? boolean
@@ -68,7 +70,7 @@ function M.is_linked(facts)
 end
 
 ---@param content pkgrun.Content
----@param options? { symbols?: boolean|pkgrun.ElfSymbolChoice }
+---@param options? { symbols?: boolean|pkgrun.ElfSymbolChoice, gpu?: boolean }
 ---@return pkgrun.ElfFacts? # nil if it is not an ELF file
 function M.read(content, options)
   local symbols = options and options.symbols
@@ -77,6 +79,9 @@ function M.read(content, options)
     facts.arch = machine.arch(facts)
     facts.execstack = facts.execstack
       or not facts.declares_stack and M.is_linked(facts) and machine.implies_execstack(facts)
+    if options and options.gpu then
+      facts.gpu = gpu_code.read(content)
+    end
   end
   return facts
 end

@@ -12,6 +12,7 @@ local KINDS = tables.set(text.matches([[
   blacklist isa library pyfpe ucs2 version
   bundled-version clash forbidden interpreter missing not-elf unreachable
   collision duplicate execstack layout purelib rpath
+  cuda gpu
   frozen include libpython
   metadata pypi size
   python

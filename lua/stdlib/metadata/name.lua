@@ -16,6 +16,7 @@ local M = {}
 ---@field version string
 ---@field build? string
 ---@field tags pkgrun.Tags
+---@field label? string Of a variant (PEP 825).
 
 ---Whether this may name a project or an extra.
 ---@param name string
@@ -42,6 +43,12 @@ end
 ---@return boolean
 function M.is_build_tag(build)
   return build:find "^%d[%w._]*$" ~= nil
+end
+
+---@param label string
+---@return boolean
+function M.is_variant_label(label)
+  return label:find "^[%l%d_.]+$" ~= nil
 end
 
 ---The sorted set of the tags in these words, each of which may join several with dots.
@@ -83,19 +90,28 @@ end
 ---@return pkgrun.WheelName
 function M.parse(file)
   local parts = text.split(file:match "^(.*)%.whl$" or "", "-")
-  local build = #parts == 6 and table.remove(parts, 3) or nil
+  local build, label
+  -- A build tag starts with a digit, and a Python tag does not.
+  if #parts > 5 and parts[3]:find "^%d" then
+    build = table.remove(parts, 3)
+  end
+  if #parts == 6 and M.is_variant_label(parts[6]) then
+    label = table.remove(parts)
+  end
   local tags = #parts == 5 and M.parse_tags { table.concat(parts, "-", 3) }
   if not (tags and M.is_valid(parts[1]) and parts[2]:find "^[%w.!+_]+$" and M.is_build_tag(build or "0")) then
-    failure.raise("%s is not named as a wheel: NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl", text.printable(file))
+    failure.raise("%s is not named as a wheel: NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM[-VARIANT].whl",
+      text.printable(file))
   end
-  return { name = parts[1], version = parts[2], build = build, tags = tags }
+  return { name = parts[1], version = parts[2], build = build, tags = tags, label = label }
 end
 
 ---@param parts pkgrun.WheelName
 ---@return string
 function M.format(parts)
   local build = parts.build and "-" .. parts.build or ""
-  return ("%s-%s%s-%s.whl"):format(parts.name, parts.version, build, M.format_tags(parts.tags))
+  local label = parts.label and "-" .. parts.label or ""
+  return ("%s-%s%s-%s%s.whl"):format(parts.name, parts.version, build, M.format_tags(parts.tags), label)
 end
 
 return M

@@ -11,6 +11,7 @@ local VARIABLES = tables.set {
   "python_version", "python_full_version", "os_name", "sys_platform", "platform_release", "platform_system",
   "platform_version", "platform_machine", "platform_python_implementation", "implementation_name",
   "implementation_version", "extra", "extras", "dependency_groups",
+  "variant_label", "variant_properties", "variant_features", "variant_namespaces",
   -- Older spellings, which installers still read.
   "os.name", "sys.platform", "platform.version", "platform.machine", "platform.python_implementation",
   "python_implementation",

@@ -1,4 +1,5 @@
 -- Tries a wheel as a user would: installed in a clean environment, away from the build tree.
+local content = require "pkgrun.sys.content"
 local exec = require "pkgrun.exec"
 local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
@@ -55,6 +56,20 @@ local function commands(options, python)
   return list
 end
 
+---An installer refuses a variant that is not for this machine, and pip refuses any.
+---@param wheel string
+---@return string
+local function without_label(wheel)
+  local is_wheel, parts = failure.try(wheel_name.parse, path.basename(wheel))
+  if not (is_wheel and parts.label) then
+    return wheel
+  end
+  parts.label = nil
+  local copy = path.join(scratch.directory "plain", wheel_name.format(parts))
+  content.save(content.of_file(wheel), copy, content.mode())
+  return copy
+end
+
 ---@param wheels string[]
 ---@param options pkgrun.SmokeOptions
 ---@return pkgrun.Installer
@@ -68,7 +83,7 @@ local function install(wheels, options)
   if options.packages and options.packages[1] then
     venv:install(options.packages)
   end
-  venv:install(tables.merge(wheels, { deps = options.deps, reinstall = true }))
+  venv:install(tables.merge(tables.map(wheels, without_label), { deps = options.deps, reinstall = true }))
   return venv
 end
 

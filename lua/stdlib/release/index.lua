@@ -1,9 +1,10 @@
--- Writes a static package index: PEP 503's pages, with PEP 658's metadata files.
+-- Writes a static package index: PEP 503's pages, with PEP 658's metadata files and PEP 825's lists of variants.
 local archive = require "pkgrun.zip.archive"
 local content = require "pkgrun.sys.content"
 local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
+local glob = require "pkgrun.sys.glob"
 local headers = require "pkgrun.metadata.headers"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
@@ -12,6 +13,8 @@ local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 local trace = require "pkgrun.base.trace"
 local url = require "pkgrun.net.url"
+local variant = require "pkgrun.metadata.variant"
+local version = require "pkgrun.metadata.version"
 local wheel_name = require "pkgrun.metadata.name"
 
 local M = {}
@@ -66,24 +69,53 @@ local function write_page(directory, title, links)
 end
 
 ---@param wheel string
+---@param base string the name of a file in its .dist-info
+---@param limit integer
 ---@return string
-local function metadata_of(wheel)
+local function read_dist_info(wheel, base, limit)
   local opened = archive.open(wheel)
   local found = tables.filter(opened.entries, function(entry)
-    return entry.name:find "^[^/]+%.dist%-info/METADATA$"
+    return entry.name:match "^[^/]+%.dist%-info/(.*)" == base
   end)
-  if #found ~= 1 or found[1].size > MAX_METADATA then
-    failure.raise("%s must have one .dist-info/METADATA, of at most %d MiB", wheel, MAX_METADATA >> 20)
+  if #found ~= 1 or found[1].size > limit then
+    failure.raise("%s must have one .dist-info/%s, of at most %d MiB", wheel, base, limit >> 20)
   end
-  local metadata = archive.read(found[1])
+  local bytes = archive.read(found[1])
   archive.close(opened)
-  return metadata
+  return bytes
 end
 
----The copies are not among the step's outputs: a rerun would remove those of the release before.
+---@param wheel string
+---@return string
+local function metadata_of(wheel)
+  return read_dist_info(wheel, "METADATA", MAX_METADATA)
+end
+
+---What each release with variants has beside its wheels.
+---@param wheels table<string, string> from each wheel's path in the index to where it is now
+---@return table<string, string> # from each file's path to its text
+local function variants_files(wheels)
+  local releases, files = {}, {}
+  for target, wheel in tables.sorted(wheels) do
+    local parts = wheel_name.parse(path.basename(target))
+    if parts.label then
+      local release = wheel_name.escape(parts.name) .. "-" .. (version.normalise(parts.version) or parts.version)
+      local name = path.join(path.dirname(target), release .. "-variants.json")
+      local source = read_dist_info(wheel, "variant.json", variant.MAX_SIZE)
+      releases[name] = releases[name] or {}
+      releases[name][wheel] = variant.parse(source, wheel .. ": variant.json", parts.label)
+    end
+  end
+  for name, documents in tables.sorted(releases) do
+    files[name] = variant.format(variant.merge(documents))
+  end
+  return files
+end
+
 ---@param wheels pkgrun.Match[]
 ---@param into string
-local function copy_wheels(wheels, into)
+---@return table<string, pkgrun.Match> # by their paths in the index
+local function place(wheels, into)
   local sources = {}
   for _, wheel in ipairs(wheels) do
     local name = path.basename(wheel.path)
@@ -95,6 +127,12 @@ local function copy_wheels(wheels, into)
     metadata_of(wheel.path)
     sources[target] = wheel
   end
+  return sources
+end
+
+---The copies are not among the step's outputs: a rerun would remove those of the release before.
+---@param sources table<string, pkgrun.Match>
+local function copy_wheels(sources)
   trace.will_write {}
   trace.did_locally "it adds to an index"
   for target, wheel in tables.sorted(sources) do
@@ -129,13 +167,27 @@ end
 ---@param wheels pkgrun.Match[]
 ---@param into string
 function M.write(wheels, into)
-  copy_wheels(wheels, into)
+  local sources, all = place(wheels, into), {}
+  for _, wheel in ipairs((glob.find({ "*/*.whl" }, { from = into }))) do
+    all[path.join(into, wheel.name)] = wheel.path
+  end
+  for target, wheel in next, sources do
+    all[target] = wheel.path
+  end
+  -- Variants that contradict each other are refused before the index changes.
+  local variants = variants_files(all)
+  copy_wheels(sources)
   local held = selection.files { "*/*.whl", from = into }
   trace.read(tables.pluck(held, "path"))
   local projects = {}
   for i, sha256 in ipairs(content.sha256(held)) do
     local project = path.dirname(held[i].name)
     projects[project] = tables.append(projects[project] or {}, { wheel_link(held[i].path, sha256) })
+  end
+  for name, bytes in tables.sorted(variants) do
+    write_product(name, bytes)
+    local href = url.encode(path.basename(name)) .. "#sha256=" .. content.sha256_text(bytes)
+    table.insert(projects[path.basename(path.dirname(name))], link(path.basename(name), { href = href }))
   end
   local project_links = {}
   for project, links in tables.sorted(projects) do

@@ -175,6 +175,8 @@ local function check_for_pypi(uploads)
   for _, upload in ipairs(uploads) do
     if upload.name:find "+" then
       failure.raise("PyPI refuses the local version of %s; serve it with release.index, or give `url`", upload.path)
+    elseif upload.name:find "%.whl$" and wheel_name.parse(upload.name).label then
+      failure.raise("PyPI refuses the wheel variant %s; serve it with release.index, or give `url`", upload.path)
     end
   end
 end

@@ -10,6 +10,10 @@ local text = require "pkgrun.base.text"
 local wheel = require "pkgrun.wheel"
 local wheel_fields = require "pkgrun.wheel.fields"
 
+---@class pkgrun.PruneCall : pkgrun.WheelPruneOptions
+---@field [integer] string Patterns; without any, every member.
+---@field optional? boolean A pattern may match nothing.
+
 ---@class pkgrun.WheelRule : pkgrun.WheelNewOptions
 ---@field open? string A wheel to start from, or a step whose result is one.
 ---@field build? string|pkgrun.WheelBuildOptions A project to start from, as `wheel.build` takes it.
@@ -17,6 +21,7 @@ local wheel_fields = require "pkgrun.wheel.fields"
 ---@field set? pkgrun.WheelFields
 ---@field patch? table[] Each has patterns, and the edits for them.
 ---@field edit? fun(w: pkgrun.Wheel, ctx: pkgrun.Context) Runs before the repair.
+---@field prune? pkgrun.PruneCall
 ---@field repair? boolean|pkgrun.RepairOptions On unless false.
 ---@field strip? boolean|string|table The options of `w:strip`, after any patterns.
 ---@field verify? fun(w: pkgrun.Wheel, ctx: pkgrun.Context): boolean?, string? Runs just before the write.
@@ -32,6 +37,7 @@ local FIELDS = tables.merge(wheel_fields.FIELDS, {
   set = "table",
   patch = "table",
   edit = "function",
+  prune = "table",
   repair = "boolean|table",
   strip = "boolean|string|table",
   verify = "function",
@@ -85,7 +91,7 @@ local function additions(files)
   end)
 end
 
----Splits `{ patterns..., key = value }` into the two arguments of `w:patch` or `w:strip`.
+---Splits `{ patterns..., key = value }` into the two arguments of `w:patch`, `w:prune` or `w:strip`.
 ---@param call any
 ---@param label string
 ---@return table patterns
@@ -132,6 +138,10 @@ local function run(fields, ctx)
   if fields.edit then
     fields.edit(w, ctx)
   end
+  if fields.prune then
+    local patterns, options = split(fields.prune, "rule.wheel: prune")
+    w:prune(patterns[1] and patterns or nil, options)
+  end
   if fields.repair ~= false then
     repair(w, fields)
   end
@@ -150,6 +160,16 @@ local function run(fields, ctx)
   return w:write(fields.into or "dist", { level = fields.level, check = check })
 end
 
+---@param options any
+---@param key string
+---@return string?
+local function string_in(options, key)
+  local value = type(options) == "table" and rawget(options, key)
+  if type(value) == "string" then
+    return value
+  end
+end
+
 ---A wheel is often the last step, so what options commonly set is checked before the hours of compiling.
 ---@param fields table Some may still be functions or steps.
 local function check_early(fields)
@@ -160,8 +180,15 @@ local function check_early(fields)
       end, ".")
     end
   end
-  local platform = type(fields.repair) == "table" and rawget(fields.repair, "platform")
-  if type(platform) == "string" then
+  if type(fields.variant) == "string" then
+    require("pkgrun.wheel.variant").checked(fields.variant, "rule.wheel: variant")
+  end
+  local gpus, cuda = string_in(fields.check, "gpus") or string_in(fields.prune, "gpus"), string_in(fields.check, "cuda")
+  if gpus or cuda then
+    require("pkgrun.check.check").validate { gpus = gpus, cuda = cuda }
+  end
+  local platform = string_in(fields.repair, "platform")
+  if platform then
     require("pkgrun.repair.analyse").parse_platform(platform)
   end
 end

@@ -61,7 +61,7 @@ end
 ---@param work function
 ---@param ... any
 ---@return any, any
-local function on_content(member, work, ...)
+function M.on_content(member, work, ...)
   local bytes = members.content(member)
   local ok, first, second = failure.try(work, bytes, ...)
   if not ok then
@@ -72,7 +72,7 @@ local function on_content(member, work, ...)
 end
 
 ---@param member pkgrun.Member
----@param options? { symbols?: boolean|table }
+---@param options? { symbols?: boolean|table, gpu?: boolean }
 ---@return pkgrun.ElfFacts?
 function M.facts(member, options)
   classify { member }
@@ -81,8 +81,11 @@ function M.facts(member, options)
   end
   local symbols = options and options.symbols or nil
   local key = type(symbols) == "table" and json.encode(symbols) or tostring(symbols)
+  if options and options.gpu then
+    key = key .. " and gpu"
+  end
   member.facts = member.facts or {}
-  member.facts[key] = member.facts[key] or on_content(member, image.read, options)
+  member.facts[key] = member.facts[key] or M.on_content(member, image.read, options)
   return member.facts[key]
 end
 
@@ -92,7 +95,7 @@ end
 ---@param label string
 ---@param suits? fun(facts: pkgrun.ElfFacts): boolean
 ---@return pkgrun.Member[]
-local function editable(w, patterns, label, suits)
+function M.editable(w, patterns, label, suits)
   local list = elves_among(members.list(w, members.select(w, patterns, label)))
   local named = {}
   for _, wanted in ipairs(members.demands(patterns)) do
@@ -120,7 +123,7 @@ end
 ---An edit that changes nothing leaves the member to be copied raw.
 ---@param member pkgrun.Member
 ---@param edited pkgrun.Content
-local function replace_content(member, edited)
+function M.replace_content(member, edited)
   if edited ~= (member.content or member.entry.content) then
     member.content, member.entry, member.facts = edited, nil, nil
   end
@@ -133,8 +136,8 @@ function M.patch(w, patterns, edits)
   local function has_what_to_edit(facts)
     return image.suits(facts, edits)
   end
-  for _, member in ipairs(editable(w, patterns, "w:patch", has_what_to_edit)) do
-    replace_content(member, (on_content(member, image.patch, edits, member.name)))
+  for _, member in ipairs(M.editable(w, patterns, "w:patch", has_what_to_edit)) do
+    M.replace_content(member, (M.on_content(member, image.patch, edits, member.name)))
   end
 end
 
@@ -149,15 +152,16 @@ end
 ---@param patterns { [integer]: string, optional?: boolean }
 ---@param options pkgrun.WheelStripOptions
 function M.strip(w, patterns, options)
-  for _, member in ipairs(editable(w, patterns, "w:strip")) do
+  for _, member in ipairs(M.editable(w, patterns, "w:strip")) do
     -- A second strip finds less to split off, and must not replace the first debug file.
     local link = options.debug_into and not member.debug and path.basename(member.name) .. ".debug" or nil
-    local stripped, debug = on_content(member, image.strip, { level = options.level or "unneeded", debug_name = link })
+    local how = { level = options.level or "unneeded", debug_name = link }
+    local stripped, debug = M.on_content(member, image.strip, how)
     if link and debug then
       local id = options.debug_layout == "build-id" and build_id(member) or nil
       member.debug = { content = debug, into = options.debug_into, link = link, build_id = id }
     end
-    replace_content(member, stripped)
+    M.replace_content(member, stripped)
   end
 end
 

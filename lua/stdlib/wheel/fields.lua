@@ -12,6 +12,7 @@ local project = require "pkgrun.metadata.project"
 local tables = require "pkgrun.base.tables"
 local tags = require "pkgrun.wheel.tags"
 local text = require "pkgrun.base.text"
+local variant = require "pkgrun.wheel.variant"
 local version = require "pkgrun.metadata.version"
 
 local M = {}
@@ -23,6 +24,7 @@ local M = {}
 ---@field abi_tag? string|string[]
 ---@field platform? string|string[] The architecture may be left out, as in "manylinux_2_28".
 ---@field build_tag? string|integer Starts with a digit; "" removes it.
+---@field variant? string|pkgrun.Variant A string is its label; "" makes the wheel a plain one.
 
 M.FIELDS = tables.merge(project.FIELDS, {
   local_version = "string",
@@ -31,6 +33,7 @@ M.FIELDS = tables.merge(project.FIELDS, {
   abi_tag = "strings",
   platform = "strings",
   build_tag = "string|integer",
+  variant = "string|table",
 })
 
 local TAG_FIELDS = { python_tag = "python", abi_tag = "abi", platform = "platform" }
@@ -256,6 +259,9 @@ function M.apply(w, fields, given, label)
   if fields.name or fields.version then
     follow_identity(w, core)
     warn_of_needing(headers.get(w.core, "Name"), core)
+  end
+  if given.variant then
+    variant.set(w, variant.checked(given.variant, label "variant"))
   end
   if fields.license_files then
     set_license_files(w, fields.license_files)

@@ -13,6 +13,7 @@ local record = require "pkgrun.wheel.record"
 local selection = require "pkgrun.sys.selection"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
+local variant = require "pkgrun.wheel.variant"
 local version = require "pkgrun.metadata.version"
 
 local M = {}
@@ -159,6 +160,12 @@ local function compare_names(w, parts, listed)
     problems[#problems + 1] = ("the file name has the build tag %s, but WHEEL has %s"):format(parts.build or "(none)",
       text.printable(build or "(none)"))
   end
+  if parts.label then
+    local agrees, fault = failure.try(variant.read_label, w, parts.label)
+    if not agrees then
+      problems[#problems + 1] = fault.message
+    end
+  end
   return problems
 end
 
@@ -185,7 +192,7 @@ function M.file(w, file)
     w.members[entry.name] = { name = entry.name, executable = entry.executable, entry = entry, is_elf = is_elf }
   end
   w.archive, w.declared, w.build_tag = opened, tables.copy(parts.tags), parts.build
-  w.identity = { name = parts.name, version = parts.version }
+  w.identity, w.variant_label = { name = parts.name, version = parts.version }, parts.label
   w.record_problems = compare_record(w, file)
   w.name_problems = compare_names(w, parts, load_dist_info(w, file))
 end
@@ -222,6 +229,7 @@ function M.directory(w, directory)
   w.directories = directories
   w.declared = load_dist_info(w, directory)
   w.identity, w.build_tag = directory_identity(w), headers.get(w.info, "Build")
+  w.variant_label = variant.read_label(w)
   local problem = compare_identity(w, w.identity, "the .dist-info directory")
   if problem then
     failure.raise("%s: %s; undo the change, and use `pkgrun edit` on the packed wheel", directory, problem)

@@ -11,6 +11,7 @@ local members = require "pkgrun.wheel.members"
 local metadata = require "pkgrun.metadata.core"
 local methods = require "pkgrun.wheel.method_guard"
 local pattern = require "pkgrun.sys.pattern"
+local prune = require "pkgrun.wheel.prune"
 local schema = require "pkgrun.base.schema"
 local selection = require "pkgrun.sys.selection"
 local tables = require "pkgrun.base.tables"
@@ -33,6 +34,8 @@ local M = {}
 ---@field declared { python?: string[], abi?: string[], platform?: string[] } The tags that are not inferred.
 ---@field interpreter? { python_tag: string, abi_tag: string }
 ---@field build_tag? string
+---@field variant_label? string
+---@field variant_to_derive? pkgrun.Variant One whose properties follow the binaries.
 ---@field archive? table The file that it was opened from.
 ---@field origin? string What to call that file.
 ---@field name_problems string[]
@@ -254,10 +257,10 @@ end
 
 ---What `elf.read` would say of a member after all edits so far, or nil if it is not ELF. Do not change the result.
 ---@param name string
----@param options? { symbols?: boolean|table }
+---@param options? { symbols?: boolean|table, gpu?: boolean }
 ---@return pkgrun.ElfFacts?
 function Wheel:elf(name, options)
-  options = schema.check("w:elf", options, { symbols = "boolean|table" })
+  options = schema.check("w:elf", options, { symbols = "boolean|table", gpu = "boolean" })
   return binaries.facts(readable(self, "w:elf", name), options)
 end
 
@@ -280,6 +283,17 @@ function Wheel:strip(patterns, options)
   local checked = schema.check("w:strip", options, image.STRIP_FIELDS)
   image.check_debug_layout("w:strip", checked)
   binaries.strip(self, checked_patterns("w:strip", patterns or { "**", optional = true }), checked)
+end
+
+---Removes the CUDA code that the given GPUs would not run.
+---
+---    w:prune("engine/*.so", { gpus = { "9.0" } })
+---@param patterns? pkgrun.MemberPatterns
+---@param options pkgrun.WheelPruneOptions
+function Wheel:prune(patterns, options)
+  refuse_misplaced("w:prune", patterns, prune.FIELDS)
+  local gpus = prune.targets("w:prune: gpus", schema.check("w:prune", options, prune.FIELDS).gpus)
+  prune.run(self, checked_patterns("w:prune", patterns or { "**", optional = true }), gpus)
 end
 
 ---Makes the wheel self-contained, and tags it.

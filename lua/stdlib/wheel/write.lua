@@ -18,6 +18,7 @@ local tables = require "pkgrun.base.tables"
 local tags = require "pkgrun.wheel.tags"
 local text = require "pkgrun.base.text"
 local trace = require "pkgrun.base.trace"
+local variant = require "pkgrun.wheel.variant"
 local writer = require "pkgrun.zip.writer"
 
 local M = {}
@@ -28,7 +29,8 @@ local MAX_FILE_NAME_BYTES = 255
 ---@param w pkgrun.Wheel
 ---@return string
 function M.file_name(w)
-  local file = name.format(tables.merge(w.identity, { build = w.build_tag, tags = tags.resolve(w) }))
+  local parts = { build = w.build_tag, tags = tags.resolve(w), label = w.variant_label }
+  local file = name.format(tables.merge(w.identity, parts))
   if #file > MAX_FILE_NAME_BYTES then
     failure.raise("the wheel's file name would have %d bytes, and the limit is %d: shorten its name, version or tags",
       #file, MAX_FILE_NAME_BYTES)
@@ -124,6 +126,7 @@ function M.run(w, directory, options)
   end
   trace.will_write(tables.append({ file }, tables.keys(debug_files)))
   M.check_layout(w)
+  variant.refresh(w)
   tags.check_installable(tags.resolve(w), name.parse_tags(headers.all(w.info, "Tag")))
   local max_size = require("pkgrun.check.check").enforce(w, options.check or {})
   sbom.refresh(w)

@@ -1,0 +1,3 @@
+__device__ unsigned stir(unsigned value) {
+    return (value ^ value >> 7) * 2654435761u;
+}
