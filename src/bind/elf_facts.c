@@ -1,8 +1,6 @@
 // Turning an ElfFile into Lua data.
 #include "bind/elf_facts.h"
 
-#include <string.h>
-
 static void append(lua_State *L) {
     lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
 }
@@ -36,17 +34,23 @@ static void set_header_facts(lua_State *L, const ElfFile *file) {
     bind_set_boolean(L, "execstack", stack && stack->p_flags & PF_X);
 }
 
+static void set_libraries(lua_State *L, const ElfFile *file, const char *key, int64_t tag) {
+    lua_newtable(L);
+    for (size_t i = 0; i < file->entry_count; i++)
+        if (file->entries[i].d_tag == tag)
+            append_string(L, file, file->entries[i].d_un.d_val);
+    lua_setfield(L, -2, key);
+}
+
 static void set_dynamic_facts(lua_State *L, const ElfFile *file) {
     bind_set_boolean(L, "dynamic", file->dynamic_at.size > 0);
     bind_set_text(L, "soname", elf_entry_text(file, DT_SONAME));
     bind_set_text(L, "rpath", elf_entry_text(file, DT_RPATH));
     bind_set_text(L, "runpath", elf_entry_text(file, DT_RUNPATH));
     bind_set_boolean(L, "no_default_lib", elf_entry_value(file, DT_FLAGS_1) & DF_1_NODEFLIB);
-    lua_newtable(L);
-    for (size_t i = 0; i < file->entry_count; i++)
-        if (file->entries[i].d_tag == DT_NEEDED)
-            append_string(L, file, file->entries[i].d_un.d_val);
-    lua_setfield(L, -2, "needed");
+    set_libraries(L, file, "needed", DT_NEEDED);
+    set_libraries(L, file, "filters", DT_FILTER);
+    set_libraries(L, file, "auxiliaries", DT_AUXILIARY);
 }
 
 static void set_version_facts(lua_State *L, const ElfFile *file) {
@@ -76,37 +80,7 @@ void bind_push_elf_facts(lua_State *L, const ElfFile *file, const ElfNotes *note
     bind_set_text(L, "build_id", notes->build_id_size > 0 ? hex : NULL);
 }
 
-typedef struct {
-    const char *name;
-    const char *library; // for a version that is needed, not defined
-} Version;
-
-// Pushes the versions by index, which is how symbols refer to them.
-static const Version *index_versions(lua_State *L, const ElfFile *file, size_t *count) {
-    *count = 1;
-    for (size_t i = 0; i < file->need_count; i++)
-        *count = (size_t)elf_max(*count, file->needs[i].index + 1u);
-    for (size_t i = 0; i < file->definition_count; i++)
-        *count = (size_t)elf_max(*count, file->definitions[i].index + 1u);
-    Version *versions = bind_guard(L, *count * sizeof *versions, NULL);
-    for (const ElfVersionNeed *need = file->needs; need && need < file->needs + file->need_count; need++)
-        versions[need->index] =
-            (Version){file->strings.data + need->name, file->strings.data + need->library};
-    for (size_t i = 0; i < file->definition_count; i++)
-        if (file->definitions[i].names_version)
-            versions[file->definitions[i].index] =
-                (Version){file->strings.data + file->definitions[i].name, NULL};
-    return versions;
-}
-
-// Linkers add an absolute symbol named after each version, which is no part of the interface.
-static bool is_export(const GElf_Sym *symbol, const char *name, Version version) {
-    unsigned visibility = GELF_ST_VISIBILITY(symbol->st_other);
-    return (visibility == STV_DEFAULT || visibility == STV_PROTECTED) &&
-           !(symbol->st_shndx == SHN_ABS && version.name && strcmp(name, version.name) == 0);
-}
-
-static void push_symbol(lua_State *L, const char *name, Version version) {
+static void push_symbol(lua_State *L, const char *name, ElfVersion version) {
     lua_createtable(L, 0, 4);
     bind_set_text(L, "name", name);
     bind_set_text(L, "version", version.name);
@@ -121,8 +95,6 @@ static int push_list(lua_State *L, int facts, const char *key) {
 
 void bind_set_elf_symbols(lua_State *L, const ElfFile *file, int wanted) {
     int facts = lua_gettop(L);
-    size_t version_count;
-    const Version *versions = index_versions(L, file, &version_count);
     bool wants_exports = lua_getfield(L, wanted, "export_prefixes") == LUA_TTABLE;
     const char **prefixes = wants_exports ? bind_text_list(L, -1, NULL) : NULL;
     int exports = wants_exports ? push_list(L, facts, "exports") : 0;
@@ -130,16 +102,13 @@ void bind_set_elf_symbols(lua_State *L, const ElfFile *file, int wanted) {
     for (size_t i = 1; i < file->symbol_count; i++) {
         const GElf_Sym *symbol = &file->symbols[i];
         const char *name = file->strings.data + symbol->st_name;
-        size_t index = file->symbol_versions ? file->symbol_versions[i] & ELF_VERSION_MASK : 0;
-        Version version = index < version_count ? versions[index] : (Version){0};
-        // A program has its own copy of a library's variable, and still needs the library's version of it.
-        bool is_import = symbol->st_shndx == SHN_UNDEF || version.library;
-        int list = is_import                                                            ? imports
-                   : elf_has_prefix(name, prefixes) && is_export(symbol, name, version) ? exports
-                                                                                        : 0;
-        if (!list || !*name || GELF_ST_BIND(symbol->st_info) == STB_LOCAL)
+        bool is_import = elf_is_import(file, i);
+        int list = is_import                                                  ? imports
+                   : elf_has_prefix(name, prefixes) && elf_is_export(file, i) ? exports
+                                                                              : 0;
+        if (!list)
             continue;
-        push_symbol(L, name, version);
+        push_symbol(L, name, elf_version_of(file, i));
         if (is_import)
             bind_set_boolean(L, "weak", GELF_ST_BIND(symbol->st_info) == STB_WEAK);
         lua_rawseti(L, list, (lua_Integer)lua_rawlen(L, list) + 1);

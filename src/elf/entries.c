@@ -115,6 +115,9 @@ bool elf_edit_entries(const ElfFile *file, const ElfEdit *edit, ElfTables *table
     if (!copy_entries(file, edit->needed.count + OTHER_NEW_ENTRIES, tables, error))
         return false;
     set_needed(file, tables, edit->needed);
+    for (ElfEntry *entry = tables->entries; entry < tables->entries + tables->entry_count; entry++)
+        if (entry->tag == DT_FILTER || entry->tag == DT_AUXILIARY)
+            entry->string.text = elf_new_name(edit, entry->string.text);
     set_text(tables, DT_SONAME, edit->soname);
     if (edit->rpath && edit->runpath) {
         set_text(tables, DT_RPATH, edit->rpath);

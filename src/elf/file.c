@@ -207,6 +207,7 @@ void elf_free(ElfFile *file) {
     free(file->definitions);
     free(file->symbols);
     free(file->symbol_versions);
+    free(file->versions);
     buffer_free(&file->section_names);
     buffer_free(&file->interpreter);
     buffer_free(&file->strings);

@@ -41,6 +41,11 @@ typedef struct {
 } ElfVersionDefinition;
 
 typedef struct {
+    const char *name;    // NULL for a symbol without a version
+    const char *library; // for a version that is needed, not defined
+} ElfVersion;
+
+typedef struct {
     const Content *content;
     ElfFormat format;
     GElf_Ehdr header;
@@ -74,6 +79,8 @@ typedef struct {
     size_t symbol_count;
     ElfPlace symbol_versions_at;
     uint16_t *symbol_versions; // NULL, or one for each symbol
+    ElfVersion *versions;      // by the index that those hold
+    size_t version_count;
 } ElfFile;
 
 // file.c
@@ -154,5 +161,9 @@ bool elf_is_loader_name(const char *name);
 
 // Adds the dynamic symbols and their versions to a file that elf_read has filled.
 bool elf_read_symbols(ElfFile *file, Error *error);
+// These take the index of one of those symbols.
+ElfVersion elf_version_of(const ElfFile *file, size_t symbol);
+bool elf_is_import(const ElfFile *file, size_t symbol);
+bool elf_is_export(const ElfFile *file, size_t symbol);
 
 #endif

@@ -1,6 +1,7 @@
 // Reading the dynamic symbols, whose number the dynamic table does not state.
 #include "elf/file.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool read_number(const ElfFile *file, uint64_t address, size_t size, uint64_t *number, Error *error) {
@@ -94,6 +95,54 @@ static bool check_names(const ElfFile *file, size_t count, Error *error) {
     return true;
 }
 
+static bool index_versions(ElfFile *file, Error *error) {
+    size_t count = 1;
+    for (size_t i = 0; i < file->need_count; i++)
+        count = (size_t)elf_max(count, (file->needs[i].index & ELF_VERSION_MASK) + 1u);
+    for (size_t i = 0; i < file->definition_count; i++)
+        count = (size_t)elf_max(count, file->definitions[i].index + 1u);
+    file->versions = calloc(count, sizeof *file->versions);
+    if (!file->versions)
+        return fail_memory(error);
+    file->version_count = count;
+    const char *strings = file->strings.data;
+    for (size_t i = 0; i < file->need_count; i++)
+        file->versions[file->needs[i].index & ELF_VERSION_MASK] =
+            (ElfVersion){strings + file->needs[i].name, strings + file->needs[i].library};
+    for (size_t i = 0; i < file->definition_count; i++)
+        if (file->definitions[i].names_version)
+            file->versions[file->definitions[i].index] =
+                (ElfVersion){strings + file->definitions[i].name, NULL};
+    return true;
+}
+
+ElfVersion elf_version_of(const ElfFile *file, size_t symbol) {
+    size_t index = file->symbol_versions ? file->symbol_versions[symbol] & ELF_VERSION_MASK : 0;
+    return index < file->version_count ? file->versions[index] : (ElfVersion){0};
+}
+
+static bool is_public(const ElfFile *file, size_t symbol) {
+    return file->strings.data[file->symbols[symbol].st_name] &&
+           GELF_ST_BIND(file->symbols[symbol].st_info) != STB_LOCAL;
+}
+
+// A program has its own copy of a library's variable, and still needs the library's version of it.
+bool elf_is_import(const ElfFile *file, size_t symbol) {
+    return is_public(file, symbol) &&
+           (file->symbols[symbol].st_shndx == SHN_UNDEF || elf_version_of(file, symbol).library);
+}
+
+// Linkers add an absolute symbol named after each version, which is no part of the interface.
+bool elf_is_export(const ElfFile *file, size_t symbol) {
+    const GElf_Sym *entry = &file->symbols[symbol];
+    const char *version = elf_version_of(file, symbol).name;
+    unsigned visibility = GELF_ST_VISIBILITY(entry->st_other);
+    return is_public(file, symbol) && !elf_is_import(file, symbol) &&
+           (visibility == STV_DEFAULT || visibility == STV_PROTECTED) &&
+           !(entry->st_shndx == SHN_ABS && version &&
+             strcmp(file->strings.data + entry->st_name, version) == 0);
+}
+
 bool elf_read_symbols(ElfFile *file, Error *error) {
     uint64_t address = elf_entry_value(file, DT_SYMTAB);
     uint64_t count = 0;
@@ -102,7 +151,7 @@ bool elf_read_symbols(ElfFile *file, Error *error) {
     if (!count_symbols(file, address, &count, error) ||
         !load_table(file, DT_SYMTAB, ELF_T_SYM, count, &file->symbols_at, &file->symbols, error))
         return false;
-    if (!check_names(file, (size_t)count, error))
+    if (!check_names(file, (size_t)count, error) || !index_versions(file, error))
         return false;
     file->symbol_count = (size_t)count;
     return !elf_entry_value(file, DT_VERSYM) ||

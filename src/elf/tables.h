@@ -40,6 +40,8 @@ bool elf_edit_strings(const ElfFile *file, ElfTables *tables, Error *error);
 
 // versions.c
 
+// The name by which a library is needed after the edit.
+const char *elf_new_name(const ElfEdit *edit, const char *library);
 // The version tables never grow, so they are written over the old ones.
 bool elf_write_versions(ElfPlan *plan, const ElfTables *tables, Error *error);
 

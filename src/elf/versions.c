@@ -11,7 +11,7 @@ static bool names_contain(ElfNames names, const char *name) {
     return false;
 }
 
-static const char *new_name(const ElfEdit *edit, const char *library) {
+const char *elf_new_name(const ElfEdit *edit, const char *library) {
     for (size_t i = 0; i + 1 < edit->renamed.count; i += 2)
         if (strcmp(edit->renamed.items[i], library) == 0)
             return edit->renamed.items[i + 1];
@@ -20,7 +20,7 @@ static const char *new_name(const ElfEdit *edit, const char *library) {
 
 // Versions of a library that the file never listed as needed are left alone.
 static bool is_removed(const ElfFile *file, const ElfEdit *edit, const char *library) {
-    return elf_needs_library(file, library) && !names_contain(edit->needed, new_name(edit, library));
+    return elf_needs_library(file, library) && !names_contain(edit->needed, elf_new_name(edit, library));
 }
 
 static bool starts_library(const ElfTables *tables, size_t index) {
@@ -56,7 +56,8 @@ bool elf_edit_versions(const ElfFile *file, const ElfEdit *edit, ElfTables *tabl
             continue;
         }
         ElfString name = {file->strings.data + need->name, need->name};
-        tables->needs[tables->need_count] = (ElfNeed){{new_name(edit, library), need->library}, name, need};
+        tables->needs[tables->need_count] =
+            (ElfNeed){{elf_new_name(edit, library), need->library}, name, need};
         tables->need_library_count += starts_library(tables, tables->need_count++);
     }
     return edit_symbol_versions(file, edit, is_dropped, tables, error);

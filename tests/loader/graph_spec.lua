@@ -6,12 +6,12 @@ local tables = require "pkgrun.base.tables"
 
 local function binary(member, role, facts)
   local place = layout.place(member)
-  facts.soname = member:match "[^/]+$"
+  facts.soname, facts.filters = member:match "[^/]+$", {}
   return { label = member, member = member, place = place, origin = place:match "^(.*)/", role = role, facts = facts }
 end
 
 local function build(binaries)
-  return load_graph.build(sites.new(binaries), nil, {})
+  return load_graph.build(sites.new(binaries, {}), nil, {})
 end
 
 describe("the load graph", function()

@@ -1,4 +1,6 @@
 -- Judges a wheel by its final contents alone: nothing on this machine can make it pass.
+local binding = require "pkgrun.loader.binding"
+local dependencies = require "pkgrun.loader.dependencies"
 local failure = require "pkgrun.base.failure"
 local inventory = require "pkgrun.loader.inventory"
 local kinds = require "pkgrun.loader.kinds"
@@ -21,6 +23,8 @@ local M = {}
 ---@field binaries pkgrun.Binary[] for whatever platform
 ---@field claims pkgrun.Claim[] what the tags promise
 ---@field graphs pkgrun.LoadGraph[] one for each claim, of the binaries that fit it
+---@field bindings pkgrun.Binding[] one for each graph
+---@field dependencies pkgrun.Dependencies
 ---@field links table<pkgrun.Binary, pkgrun.Link> how each binary is loaded, for `problems.at`
 
 ---A file of this folder. To add one, list it below, and list its kinds in `loader/kinds.lua`.
@@ -34,7 +38,10 @@ local M = {}
 local FAMILIES = {
   platforms,
   (require "pkgrun.check.loading"),
+  (require "pkgrun.check.symbols"),
+  (require "pkgrun.check.requirements"),
   (require "pkgrun.check.pythons"),
+  (require "pkgrun.check.stable_abi"),
   (require "pkgrun.check.files"),
   (require "pkgrun.check.gpu"),
   (require "pkgrun.check.cuda"),
@@ -109,32 +116,38 @@ end
 ---@param w pkgrun.Wheel
 ---@param options pkgrun.CheckOptions
 ---@param binaries pkgrun.Binary[]
+---@param peers? string[]
 ---@return pkgrun.CheckSubject
-local function subject_of(w, options, binaries)
-  local claims, graphs, links = platforms.claims(w:tags().platform), {}, {}
+local function subject_of(w, options, binaries, peers)
+  local subject = { wheel = w, options = options, binaries = binaries, graphs = {}, bindings = {}, links = {} }
+  subject.claims, subject.dependencies = platforms.claims(w:tags().platform), dependencies.read(w, options.with, peers)
   local impostors = tables.without(w:files "**/*.so*", w:elves())
-  for index, claim in ipairs(claims) do
-    local site = sites.new(inventory.split(binaries, claim.arch, claim.libc), impostors)
-    graphs[index] = load_graph.build(site, claim.policy, options)
-    links = tables.merge(graphs[index].links, links)
+  for index, claim in ipairs(subject.claims) do
+    local provided = inventory.split(subject.dependencies.libraries, claim.arch, claim.libc)
+    local native = inventory.split(binaries, claim.arch, claim.libc)
+    local site = sites.new(native, { impostors = impostors, provided = provided })
+    local graph = load_graph.build(site, claim.policy, options)
+    subject.graphs[index], subject.bindings[index] = graph, binding.run(graph, w)
+    subject.links = tables.merge(graph.links, subject.links)
   end
   for _, binary in ipairs(binaries) do
-    links[binary] = links[binary] or process.first_link(binary)
+    subject.links[binary] = subject.links[binary] or process.first_link(binary)
   end
-  return { wheel = w, options = options, binaries = binaries, claims = claims, graphs = graphs, links = links }
+  return subject
 end
 
 ---@param w pkgrun.Wheel
 ---@param options pkgrun.CheckOptions
+---@param peers? string[]
 ---@return pkgrun.Problem[]
-local function inspect_contents(w, options)
+local function inspect_contents(w, options, peers)
   local binaries, found = inventory.read(w)
   if options.needs == false and (options.gpus or options.cuda) then
     failure.usage "check: `gpus` and `cuda` cannot be checked with needs = false"
   elseif options.needs == false then
     return platforms.other_architectures(w:tags().platform, binaries)
   end
-  local subject = subject_of(w, options, binaries)
+  local subject = subject_of(w, options, binaries, peers)
   for _, family in ipairs(FAMILIES) do
     tables.append(found, family.inspect(subject))
   end
@@ -144,10 +157,11 @@ end
 ---Every finding about a wheel that is not waived.
 ---@param w pkgrun.Wheel
 ---@param options pkgrun.CheckOptions already checked
+---@param peers? string[] the wheels that are checked with it, which count as `with` if it requires them
 ---@return pkgrun.Problem[]
-function M.inspect(w, options)
+function M.inspect(w, options, peers)
   options = tables.merge(options, rules.combine(w.policies, options))
-  local found = inspect_contents(w, options)
+  local found = inspect_contents(w, options, peers)
   if options.pypi then
     tables.append(found, pypi.inspect(w))
   end

@@ -1,5 +1,6 @@
 -- Whether every binary loads from the installed wheel, with only the platform's and the declared libraries beside it.
 local compliance = require "pkgrun.loader.compliance"
+local dependencies = require "pkgrun.loader.dependencies"
 local inventory = require "pkgrun.loader.inventory"
 local layout = require "pkgrun.loader.layout"
 local load_graph = require "pkgrun.loader.graph"
@@ -14,18 +15,33 @@ local M = {}
 local AFTER_THE_LAST_MEMBER = "repair the wheel after the last member is added or moved"
 local ADD_RPATH = AFTER_THE_LAST_MEMBER .. ", or add the rpath"
 
----What is likely to be in the process before a binary: a plug-in comes after the import of any extension module, and a
----module after those of the packages above it.
+---Whether a program or a module of the wheel, or something that one of them loads, opens libraries itself.
+---@param graph pkgrun.LoadGraph
+---@return boolean
+local function opens_libraries(graph)
+  for binary in pairs(load_graph.loaded_by(graph, function(root) return root.role ~= "library" end)) do
+    if inventory.calls_dlopen(binary) then
+      return true
+    end
+  end
+  return false
+end
+
+---What is likely to be in the process before a binary. A module comes after those of the packages above it. A plug-in
+---comes after any module, and after any library if the wheel opens them itself, as a launcher does.
 ---@param graph pkgrun.LoadGraph
 ---@return fun(root: pkgrun.Binary): table<pkgrun.Binary, true>
 local function loaded_before(graph)
   local known = {}
   return function(root)
     local key = root.role == "extension" and root.origin or root.role
-    known[key] = known[key] or load_graph.loaded_by(graph, function(module)
-      return module.role == "extension"
-        and (root.role == "library" or root.role == "extension" and text.starts(root.origin, module.origin .. "/"))
-    end)
+    if not known[key] then
+      local after_any = root.role == "library" and opens_libraries(graph)
+      known[key] = load_graph.loaded_by(graph, function(module)
+        return after_any or module.role == "extension"
+          and (root.role == "library" or root.role == "extension" and text.starts(root.origin, module.origin .. "/"))
+      end)
+    end
     return known[key]
   end
 end
@@ -33,9 +49,10 @@ end
 ---@param graph pkgrun.LoadGraph
 ---@param need pkgrun.Need
 ---@param before fun(root: pkgrun.Binary): table<pkgrun.Binary, true>
+---@param known pkgrun.Dependencies
 ---@return pkgrun.Problem?
-local function unmet(graph, need, before)
-  local held = (graph.site.by_name[need.name] or {})[1]
+local function unmet(graph, need, before, known)
+  local held, holding = (graph.site.by_name[need.name] or {})[1], known:unrequired(need.name)
   if held then
     local problem = problems.of_need(need, "unreachable",
       ("but no rpath leads to %s under that name"):format(held.label), ADD_RPATH)
@@ -44,10 +61,12 @@ local function unmet(graph, need, before)
       problem.warning = true
     end
     return problem
+  elseif holding and not policy.in_any_platform(need.name, load_graph.libc(graph, need.link)) then
+    return dependencies.missing_requirement(need, holding)
   elseif graph.policy then
     return problems.of_need(need, "missing", "which is neither in the wheel nor a part of " .. graph.policy.name,
       rules.near_miss(graph.rules, need.name)
-      or AFTER_THE_LAST_MEMBER .. ", or declare the library with exclude (--exclude)")
+      or AFTER_THE_LAST_MEMBER .. ", or declare the library with exclude (--exclude); " .. dependencies.ADVICE)
   end
 end
 
@@ -98,8 +117,9 @@ local function foreign_interpreter(graph, program)
 end
 
 ---@param graph pkgrun.LoadGraph
+---@param known pkgrun.Dependencies
 ---@return pkgrun.Problem[]
-local function inspect_graph(graph)
+local function inspect_graph(graph, known)
   local found, lacking, imported, before = {}, {}, {}, loaded_before(graph)
   for _, need in ipairs(graph.decisions) do
     if rules.forbids(graph.rules, need.name) then
@@ -109,14 +129,15 @@ local function inspect_graph(graph)
         ("but its rpath leads to %s, which is not a library"):format(need.impostor),
         "leave that member out: it may be a linker script, or what is left of a symlink")
     elseif need.kind == "missing" then
-      lacking[#lacking + 1] = unmet(graph, need, before)
-    elseif need.kind == "provided" and not need.link.binary.frozen then
+      lacking[#lacking + 1] = unmet(graph, need, before, known)
+    elseif need.kind == "provided" and not need.reachable and not need.link.binary.frozen then
       found[#found + 1] = out_of_reach(graph, need)
-    elseif need.target then
+    end
+    if (need.target or need.provider) and not need.impostor then
       if load_graph.libc(graph, need.link) == "glibc" then
         tables.append(found, compliance.missing_versions(need))
       end
-      if need.link.root.role == "extension" then
+      if need.target and need.link.root.role == "extension" then
         imported[need.name] = imported[need.name] or need
         found[#found + 1] = clash(need, imported[need.name])
       end
@@ -133,7 +154,8 @@ end
 function M.inspect(subject)
   local found = {}
   for _, graph in ipairs(subject.graphs) do
-    tables.append(found, inspect_graph(graph), graph.policy and compliance.obstacles(graph, graph.policy))
+    tables.append(found, inspect_graph(graph, subject.dependencies),
+      graph.policy and compliance.obstacles(graph, graph.policy))
   end
   return found
 end

@@ -16,8 +16,9 @@ local write = require "pkgrun.wheel.write"
 ---@param file string
 ---@param how pkgrun.CheckOptions
 ---@param limit integer?
+---@param peers string[]
 ---@return pkgrun.Problem[]
-local function inspect(file, how, limit)
+local function inspect(file, how, limit, peers)
   local w, size = wheel.open(file, { lenient = true }), content.of_file(file).size
   local advice = "change a wheel with pkgrun tags, edit, or unpack and pack"
   local found = tables.map(w:inconsistencies(), function(message)
@@ -34,7 +35,7 @@ local function inspect(file, how, limit)
       advice = "strip it, exclude large libraries (pkgrun show gives their sizes), or raise --max-size",
     }
   end
-  tables.append(found, check.inspect(w, how), how.pypi and container.inspect(file))
+  tables.append(found, check.inspect(w, how, peers), how.pypi and container.inspect(file))
   archive.close(w.archive)
   return kinds.without_allowed(found, how.allow)
 end
@@ -73,7 +74,7 @@ local function run(options, operands)
   check.validate(how)
   local limit, results, status = check.size_limit(how), {}, 0
   for index, file in ipairs(operands) do
-    local opened, found = failure.try(inspect, file, how, limit)
+    local opened, found = failure.try(inspect, file, how, limit, operands)
     found = opened and found or { { kind = "file", message = found.message } }
     local errors, warnings, notes = problems.by_severity(found)
     results[index] = { wheel = file, ok = #errors == 0, errors = errors, warnings = warnings, notes = notes }

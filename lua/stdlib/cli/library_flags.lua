@@ -9,6 +9,7 @@ local M = {}
 ---@type pkgrun.Flag[]
 M.RULES = {
   { "--exclude", value = "GLOB", many = true, help = "leave a library to the user's system" },
+  { "--with", value = "WHEEL|DIR", many = true, help = "read dependencies from a wheel or an environment" },
   { "--provided-by", value = "GLOB=DIR", many = true, help = "another wheel has a library, in DIR" },
   { "--forbid", value = "GLOB", many = true, help = "fail if anything needs this library" },
   { "--allow", value = "KIND[:GLOB]", many = true, help = "waive a kind of finding, in the members that match" },
@@ -39,6 +40,7 @@ function M.rules(options)
     exclude = options.exclude,
     forbid = options.forbid,
     provided_by = provided_by,
+    with = options.with,
     allow = options.allow,
     isa_check = not options.disable_isa_ext_check,
   }

@@ -26,7 +26,7 @@ local function origin(report, need)
   elseif need.kind == "member" then
     return ("in %s/, %s%s"):format(path.dirname(need.file), size, need.reachable and "" or ", on no rpath")
   end
-  return ORIGINS[need.kind] or ("from another wheel, in " .. need.directory)
+  return ORIGINS[need.kind] or ("from %s, in %s"):format(need.distribution or "another wheel", need.directory)
 end
 
 ---Platform libraries share a line, since nearly every binary has the same few.

@@ -199,6 +199,9 @@ local function libraries(facts, edits)
       tables.append(renamed, replaced[name] and { name, replaced[name] } or {})
     end
   end
+  for _, name in ipairs(tables.append({}, facts.filters, facts.auxiliaries)) do
+    tables.append(renamed, replaced[name] and { name, replaced[name] })
+  end
   local added = tables.without(tables.unique(edits.add_needed or {}), kept)
   if #added + #kept > MOST_LIBRARIES then
     failure.raise("a file can need at most %d libraries", MOST_LIBRARIES)

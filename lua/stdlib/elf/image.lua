@@ -27,6 +27,8 @@ local M = {}
 ---@field interpreter? string
 ---@field soname? string
 ---@field needed string[]
+---@field filters string[] the libraries of DT_FILTER, which give the symbols in its place
+---@field auxiliaries string[] those of DT_AUXILIARY, which do so if they are found
 ---@field rpath? string
 ---@field runpath? string
 ---@field build_id? string in hex

@@ -56,13 +56,14 @@ end
 local function versions(link, needs, target, found)
   local bundled = {}
   for _, need in ipairs(needs) do
-    bundled[need.name] = need.target
+    bundled[need.name] = need.target or need.provider
   end
   for library, needed in tables.sorted(link.binary.facts.version_needs) do
     for _, version in ipairs(needed) do
       -- The wheel's own copy counts only where the system has none, which a process might have loaded first.
-      if not (target:allows(version) or bundled[library] and target:lacks_family(version) or policy.is_loader(library))
-      then
+      local is_own = bundled[library] and target:lacks_family(version)
+      -- A wheel may hold parts of a C library as a compiler's cargo, and those use the loader's private symbols.
+      if not (target:allows(version) or is_own or policy.is_loader(library) and version == "GLIBC_PRIVATE") then
         found[#found + 1] = version_problem(link, {
           kind = "version",
           library = library,
@@ -157,14 +158,15 @@ end
 ---@param need pkgrun.Need
 ---@return pkgrun.Problem[]
 function M.missing_versions(need)
-  local defined = need.target.facts.version_definitions
+  local library = assert(need.target or need.provider)
+  local defined = library.facts.version_definitions
   return tables.map(tables.without(need.link.binary.facts.version_needs[need.name] or {}, defined), function(version)
     return version_problem(need.link, {
       kind = "bundled-version",
       library = need.name,
       version = version,
       warning = #defined == 0 or nil, -- glibc too only warns about a library that has no versions at all
-      message = (", which %s does not define"):format(need.target.member or need.target.realpath),
+      message = (", which %s does not define"):format(library.member or library.realpath),
       advice = "ship the build of the library that it was linked against",
     })
   end)

@@ -64,6 +64,7 @@ local function describe(w, name, facts, exists)
     source = stat.source,
     size = stat.size,
     frozen = stat.frozen,
+    removed_needs = w.members[name].removed_needs,
     facts = facts,
     role = facts.type ~= "shared" and "executable" or extension.is_module(name, facts) and "extension" or "library",
     libc = process.libc_of(facts) or name:find "%-linux%-musl%a*%.so$" and "musl" or nil,
@@ -98,6 +99,13 @@ function M.module_of(binary)
   return binary.origin .. "/" .. path.basename(binary.label):match "^[^.]*"
 end
 
+---@param binary pkgrun.Binary
+---@return boolean
+function M.calls_dlopen(binary)
+  local calls = tables.set(tables.pluck(binary.facts.imports, "name"))
+  return calls["dlopen"] or calls["dlmopen"] or false
+end
+
 ---Whether two files are different builds, as far as that shows without reading them.
 ---@param a pkgrun.Binary
 ---@param b pkgrun.Binary
@@ -128,7 +136,7 @@ end
 function M.load_order(binaries)
   local needed = {}
   for _, binary in ipairs(binaries) do
-    for _, name in ipairs(binary.facts.needed) do
+    for _, name in ipairs(process.wanted(binary)) do
       needed[name] = true
     end
   end

@@ -15,7 +15,7 @@ local KINDS = tables.set(text.matches([[
   cuda gpu
   frozen include libpython
   metadata pypi size
-  python
+  abi3 python requirement symbol
 ]], "%S+"))
 
 ---For each kind that is waived, true or the patterns of the members in which it is.

@@ -9,11 +9,19 @@ local M = {}
 ---@field exclude? string[] left to the user's system
 ---@field forbid? string[] an error if anything needs them
 ---@field provided_by? table<string, string> in another wheel, in this directory of site-packages
+---@field with? pkgrun.With the distributions that it is installed with, which are read and not judged
 ---@field allow? string[] findings to waive, each as KIND or KIND:GLOB
 ---@field isa_check? boolean false lets binaries need x86-64-v2 or later
 
 -- The fields that a repair and a check have in common.
-M.FIELDS = { exclude = "strings", forbid = "strings", provided_by = "map", allow = "strings", isa_check = "boolean" }
+M.FIELDS = {
+  exclude = "strings",
+  forbid = "strings",
+  provided_by = "map",
+  with = "string|table",
+  allow = "strings",
+  isa_check = "boolean",
+}
 
 ---A list may have a hundred patterns, and every binary asks about the same few names.
 ---@type table<string[], table<string, boolean>>
@@ -107,6 +115,7 @@ function M.combine(earlier, later)
   return {
     exclude = tables.append({}, earlier.exclude, later.exclude),
     forbid = tables.append({}, earlier.forbid, later.forbid),
+    with = { earlier.with or false, later.with or false },
     allow = tables.append({}, earlier.allow, later.allow),
     provided_by = tables.merge(earlier.provided_by, later.provided_by),
     isa_check = tables.merge(earlier, later).isa_check,

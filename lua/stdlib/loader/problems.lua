@@ -57,13 +57,13 @@ function M.of_need(need, kind, message, advice)
 end
 
 ---The first few names of a list, and how many more there are.
----@param names string[]
+---@generic T
+---@param items T[]
+---@param name_of? fun(item: T): string for items that are not names already
 ---@return string
-function M.some(names)
-  if #names <= 4 then
-    return table.concat(names, ", ")
-  end
-  return ("%s and %d more"):format(table.concat(names, ", ", 1, 3), #names - 3)
+function M.some(items, name_of)
+  local shown = tables.map(table.move(items, 1, #items <= 4 and #items or 3, 1, {}), name_of or tostring)
+  return table.concat(shown, ", ") .. (#shown < #items and (" and %d more"):format(#items - #shown) or "")
 end
 
 ---@param problems pkgrun.Problem[]
@@ -98,9 +98,9 @@ local function group_lines(group, prefix)
       lines[#lines + 1] = "    loaded by " .. table.concat(first.chain, " -> ")
     end
     if first.chain and others[1] then
-      lines[#lines + 1] = "    the same for " .. M.some(tables.map(others, function(other)
+      lines[#lines + 1] = "    the same for " .. M.some(others, function(other)
         return other.chain[#other.chain]
-      end))
+      end)
     end
   end
   if #alike > MOST_OF_A_KIND then

@@ -22,6 +22,9 @@ local MAX_DEPTH = 200
 ---@field place? string where a member is installed
 ---@field source? string the file that a member was added from
 ---@field frozen? boolean
+---@field removed_needs? string[] the libraries that a member needed until the recipe patched it
+---@field distribution? pkgrun.Distribution set if it is a member of a dependency
+---@field content? pkgrun.Content likewise
 ---@field path? string where a file on this machine was found
 ---@field realpath? string
 ---@field origin string the directory that $ORIGIN stands for
@@ -124,6 +127,16 @@ function M.rpath_directories(link, libc)
   return inherited, {}
 end
 
+---The names of the libraries that are loaded with a binary. glibc also loads those that it filters, and musl does not.
+---@param binary pkgrun.Binary
+---@return string[]
+function M.wanted(binary)
+  if binary.libc == "musl" then
+    return tables.unique(binary.facts.needed)
+  end
+  return tables.unique(tables.append({}, binary.facts.filters, binary.facts.auxiliaries, binary.facts.needed))
+end
+
 ---The link of a binary that starts a process.
 ---@param binary pkgrun.Binary
 ---@return pkgrun.Link
@@ -153,7 +166,7 @@ function M.load(root, resolve, settled)
     elseif link.depth > MAX_DEPTH then
       failure.raise("%s: its libraries need each other more than %d levels deep", root.label, MAX_DEPTH)
     end
-    for _, name in ipairs(link.binary.facts.needed) do
+    for _, name in ipairs(M.wanted(link.binary)) do
       local binary = resolve(name, link, loaded[name])
       loaded[name] = loaded[name] or binary
       if binary and not seen[binary] then

@@ -1,4 +1,4 @@
--- Binaries as they would lie once installed, from any number of wheels, and which of them the loader's search finds.
+-- Binaries as they would lie once installed, from a wheel and its dependencies, and which of them the loader finds.
 local layout = require "pkgrun.loader.layout"
 local path = require "pkgrun.path"
 local process = require "pkgrun.loader.process"
@@ -7,22 +7,35 @@ local tables = require "pkgrun.base.tables"
 local M = {}
 
 ---@class pkgrun.Site
----@field binaries pkgrun.Binary[] all for one platform
----@field by_name table<string, pkgrun.Binary[]> the libraries with a file name, soname or source of that name
+---@field binaries pkgrun.Binary[] the wheel's, all for one platform
+---@field provided pkgrun.Binary[] the libraries of its dependencies, for the same
+---@field provided_by_name table<string, pkgrun.Binary> the first of those with each file name
+---@field by_name table<string, pkgrun.Binary[]> the wheel's libraries with a file name, soname or source of that name
 ---@field private by_place table<string, pkgrun.Binary>
 ---@field private impostors table<string, string>
 ---@field private bearers table<string, integer> how many files have each name as their own or as their soname
 local Site = {}
 Site.__index = Site
 
+---@class pkgrun.SiteExtras
+---@field provided? pkgrun.Binary[]
+---@field impostors? string[] members that are named like libraries and are not ELF
+---@field stand_ins? table<string, pkgrun.Binary> for each member that is to be removed, the copy that stays
+
 ---@param binaries pkgrun.Binary[]
----@param not_elf? string[] members that are named like libraries and are something else
----@param stand_ins? table<string, pkgrun.Binary> for each member that is to be removed, the copy that stays
+---@param extras pkgrun.SiteExtras
 ---@return pkgrun.Site
-function M.new(binaries, not_elf, stand_ins)
-  local by_place, by_name, impostors, bearers = {}, {}, {}, {}
+function M.new(binaries, extras)
+  local by_place, by_name, provided_by_name, impostors, bearers = {}, {}, {}, {}, {}
   local function count(name)
     bearers[path.basename(name)] = (bearers[path.basename(name)] or 0) + 1
+  end
+  for _, library in ipairs(extras.provided or {}) do
+    local file = path.basename(library.label)
+    by_place[library.place], provided_by_name[file] = library, provided_by_name[file] or library
+    for _, name in ipairs(tables.unique { file, library.facts.soname }) do
+      count(name)
+    end
   end
   for _, binary in ipairs(binaries) do
     local file = path.basename(binary.label)
@@ -34,17 +47,33 @@ function M.new(binaries, not_elf, stand_ins)
       end
     end
   end
-  for name, kept in tables.sorted(stand_ins or {}) do
+  for name, kept in tables.sorted(extras.stand_ins or {}) do
     count(name)
     by_place[layout.place(name)] = kept
     by_name[path.basename(name)] = by_name[path.basename(name)] or { kept }
   end
-  for _, name in ipairs(not_elf or {}) do
+  for _, name in ipairs(extras.impostors or {}) do
     count(name)
     impostors[layout.place(name)] = name
   end
-  local site = { binaries = binaries, by_place = by_place, by_name = by_name, impostors = impostors, bearers = bearers }
-  return setmetatable(site, Site)
+  return setmetatable({
+    binaries = binaries,
+    provided = extras.provided or {},
+    provided_by_name = provided_by_name,
+    by_name = by_name,
+    by_place = by_place,
+    impostors = impostors,
+    bearers = bearers,
+  }, Site)
+end
+
+---@param place string
+---@return pkgrun.Binary?
+function Site:provided_at(place)
+  local binary = self.by_place[place]
+  if binary and binary.distribution then
+    return binary
+  end
 end
 
 ---How many files a need of this name could mean, wherever they lie.

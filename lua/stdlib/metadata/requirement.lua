@@ -161,4 +161,24 @@ function M.without_extras(requirement)
   return requirement
 end
 
+---@class pkgrun.Requirement
+---@field name string In normal form, as the extras are.
+---@field extras string[] Those that it asks for.
+---@field specifiers string Empty if any version will do.
+---@field only_for? string[] The extras that each bring it in.
+
+---Takes a requirement apart. A marker is taken to hold, unless it names extras.
+---@param requirement string
+---@return pkgrun.Requirement
+function M.parse(requirement)
+  local project, rest = split(requirement):match "^([%w._-]*)%s*(.*)"
+  local extras, constraint = rest:match "^%[([^%]]*)%](.*)"
+  return {
+    name = name.normalise(project),
+    extras = tables.map(text.matches(extras or "", "[%w._-]+"), name.normalise),
+    specifiers = (constraint or rest):gsub("@.*", ""):gsub("[%s()]", ""),
+    only_for = select(2, M.without_extras(requirement)),
+  }
+end
+
 return M

@@ -151,6 +151,17 @@ function M.get(libc, minor, arch)
   }, Policy)
 end
 
+local newest = {}
+
+---Whether a library is a part of the newest platform, which has the same ones on every architecture.
+---@param library string
+---@param libc pkgrun.LibcName
+---@return boolean
+function M.in_any_platform(library, libc)
+  newest[libc] = newest[libc] or table.remove(M.all(libc, "x86_64"))
+  return newest[libc]:provides(library)
+end
+
 ---The policies of our table, oldest first.
 ---@param libc pkgrun.LibcName
 ---@param arch string

@@ -1,5 +1,6 @@
 -- The first half of a repair or an audit: from a wheel and the user's options to its resolved libraries.
 local dedupe = require "pkgrun.repair.dedupe"
+local dependencies = require "pkgrun.loader.dependencies"
 local failure = require "pkgrun.base.failure"
 local finder = require "pkgrun.loader.finder"
 local host = require "pkgrun.host"
@@ -89,11 +90,14 @@ function M.run(w, options)
   local staying = tables.filter(native, function(binary)
     return not stand_ins[binary.member]
   end)
+  local library_rules = rules.combine(w.policies, options)
+  local known = dependencies.read(w, library_rules.with)
   local resolution = resolve.run {
-    site = sites.new(staying, nil, stand_ins),
+    site = sites.new(staying, { stand_ins = stand_ins, provided = (inventory.split(known.libraries, arch, libc)) }),
+    dependencies = known,
     -- The newest policy has the most libraries, and a newer tag is better than one more graft.
     policy = asked or candidates[#candidates],
-    rules = rules.combine(w.policies, options),
+    rules = library_rules,
     finder = finder.new(options),
     include = options.include or {},
   }

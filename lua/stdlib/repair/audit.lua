@@ -15,6 +15,7 @@ local M = {}
 ---@field file? string the member or the file on disk; a key of the report's `binaries`
 ---@field reachable? boolean for a member: whether the loader finds it before a repair
 ---@field directory? string for a provided library
+---@field distribution? string the one that has it, if that was read
 
 ---@class pkgrun.AuditedBinary
 ---@field role "extension"|"executable"|"library"
@@ -49,6 +50,7 @@ local function describe(report, graph, binary)
   for index, need in ipairs(graph.needs[binary]) do
     local file = need.target and key_of(need.target)
     needs[index] = { name = need.name, kind = need.kind, file = file, directory = need.directory }
+    needs[index].distribution = need.provider and need.provider.distribution.name
     if need.kind == "member" then
       needs[index].reachable = need.reachable or false
     elseif need.kind == "graft" then

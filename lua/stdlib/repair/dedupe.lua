@@ -69,7 +69,7 @@ function M.choose(w, binaries, which)
   local function has_its_soname(binary)
     return path.basename(binary.label) == binary.facts.soname
   end
-  local stand_ins, site = {}, sites.new(binaries)
+  local stand_ins, site = {}, sites.new(binaries, {})
   for _, group in ipairs(M.find(w, binaries)) do
     local kept = tables.filter(group, must_stay)[1] or tables.filter(group, has_its_soname)[1] or group[1]
     for _, binary in ipairs(group) do

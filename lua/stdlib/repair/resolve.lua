@@ -1,5 +1,6 @@
 -- Decides where a repair gets each library that the loader would not find in the wheel as it is.
 local compliance = require "pkgrun.loader.compliance"
+local dependencies = require "pkgrun.loader.dependencies"
 local inventory = require "pkgrun.loader.inventory"
 local layout = require "pkgrun.loader.layout"
 local load_graph = require "pkgrun.loader.graph"
@@ -8,6 +9,7 @@ local pattern = require "pkgrun.sys.pattern"
 local problems = require "pkgrun.loader.problems"
 local rules = require "pkgrun.loader.library_rules"
 local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
 
@@ -15,6 +17,7 @@ local M = {}
 ---@field site pkgrun.Site
 ---@field policy pkgrun.Policy
 ---@field rules pkgrun.LibraryRules
+---@field dependencies pkgrun.Dependencies
 ---@field finder pkgrun.Finder
 ---@field include string[]
 
@@ -65,7 +68,7 @@ end
 function Resolver:answer(name, link, loaded)
   local requester, base_name = link.binary, path.basename(name)
   -- A library without a soname is needed by the path that the linker was given, but declared by its name.
-  local declared = base_name ~= name and rules.declared(self.rules, self.policy, base_name)
+  local declared = base_name ~= name and load_graph.declared(self, base_name)
   if declared then
     return tables.merge(declared, { by_base_name = true })
   end
@@ -86,6 +89,11 @@ function Resolver:answer(name, link, loaded)
   elseif rules.excludes_file(self.rules, file.path) or rules.excludes_file(self.rules, file.realpath) then
     return { kind = "excluded" }
   end
+  -- A build finds a dependency's library where that is installed, and a copy of it must not be shipped.
+  local holding = self.dependencies:unrequired(name)
+  if holding and text.ends(file.realpath, "/" .. holding.member) then
+    return { kind = "missing" }
+  end
   return { kind = "graft", target = self:graft_of(file) }
 end
 
@@ -104,7 +112,7 @@ function Resolver:opened()
     end
     for _, file in ipairs(files) do
       -- A wildcard such as "libc*" does not mean the platform's libraries, or the excluded ones.
-      local is_meant = pattern.is_literal(wanted) or not rules.declared(self.rules, self.policy, file.label)
+      local is_meant = pattern.is_literal(wanted) or not load_graph.declared(self, file.label)
       if is_meant and not self.site.by_name[file.label] then
         local graft = self:graft_of(file)
         grafts[#grafts + 1], self.included[graft] = graft, self.included[graft] or file.label
@@ -131,6 +139,20 @@ local function keep_python(resolution, need)
   return need
 end
 
+---@param resolution pkgrun.Resolution
+---@param need pkgrun.Need
+---@return pkgrun.Problem
+local function not_found(resolution, need)
+  local holding = resolution.dependencies:unrequired(need.name)
+  if holding then
+    return dependencies.missing_requirement(need, holding)
+  end
+  local advice = rules.near_miss(resolution.rules, need.name) or resolution.finder:colon_advice(need.name, need.link)
+    or "add its directory with search (--search), or leave it to the user's system with exclude (--exclude); "
+    .. dependencies.ADVICE
+  return problems.of_need(need, "missing", "which was not found", advice)
+end
+
 ---@param request pkgrun.ResolveRequest
 ---@return pkgrun.Resolution
 function M.run(request)
@@ -150,9 +172,7 @@ function M.run(request)
       elseif need.kind == "python" and not can_drop_python then
         return keep_python(resolution, need)
       elseif need.kind == "missing" then
-        local advice = rules.near_miss(graph.rules, need.name) or request.finder:colon_advice(need.name, need.link)
-          or "add its directory with search (--search), or leave it to the user's system with exclude (--exclude)"
-        table.insert(resolution.problems, problems.of_need(need, "missing", "which was not found", advice))
+        table.insert(resolution.problems, not_found(resolution, need))
       end
       if need.target and request.policy.libc == "glibc" then
         tables.append(resolution.problems, compliance.missing_versions(need))

@@ -178,8 +178,7 @@ local function route(plan, placement)
       wanted[directory], destinations[#destinations + 1] = true, { directory = directory, need = need }
     end
   end
-  local calls = next(plan.graph.included) and tables.set(tables.pluck(binary.facts.imports, "name"))
-  if calls and (calls["dlopen"] or calls["dlmopen"]) then
+  if next(plan.graph.included) and inventory.calls_dlopen(binary) then
     for _, graft in ipairs(plan.graph.grafts) do
       if plan.graph.included[graft] and graft ~= binary then
         destinations[#destinations + 1] = { directory = plan.directories[graft][1] }

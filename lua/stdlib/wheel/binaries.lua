@@ -137,6 +137,11 @@ function M.patch(w, patterns, edits)
     return image.suits(facts, edits)
   end
   for _, member in ipairs(M.editable(w, patterns, "w:patch", has_what_to_edit)) do
+    for _, name in ipairs(edits.remove_needed or {}) do
+      if tables.contains(M.facts(member).needed, name) and not name:find "libpython" then
+        member.removed_needs = tables.append(member.removed_needs or {}, { name })
+      end
+    end
     M.replace_content(member, (M.on_content(member, image.patch, edits, member.name)))
   end
 end

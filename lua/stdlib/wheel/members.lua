@@ -24,6 +24,7 @@ local M = {}
 ---@field added_at? string The recipe's line that added it.
 ---@field is_elf? boolean Nil until someone asks.
 ---@field facts? table<string, pkgrun.ElfFacts> What has been read from these bytes.
+---@field removed_needs? string[] The libraries that a patch has taken from its needs, apart from libpython.
 ---@field debug? pkgrun.DebugFile
 
 local GENERATED = { METADATA = true, WHEEL = true, RECORD = true }
