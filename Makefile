@@ -34,7 +34,7 @@ say = $(if $(filter 1,$(V))$(IS_SILENT),,@printf '%-6s%s\n' $1 $2; )
 
 SOURCES := $(sort $(wildcard src/*/*.c))
 HEADERS := $(sort $(wildcard src/*/*.h))
-SCRIPTS := $(sort $(shell find lua/stdlib -name '*.lua'))
+SCRIPTS := $(sort $(shell find lua/stdlib -name '*.lua' -o -name '*.py'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 
 .PHONY: all libraries setup install uninstall dist demo clean
