@@ -21,7 +21,7 @@ on '\.lua$' luacheck --quiet --no-color
 on '\.sh$|^\.ci/run$' shellcheck --exclude=SC2016
 on '\.github/workflows/.*\.yml$' build/actionlint/bin/actionlint -no-color
 on '\.py$' build/venv/bin/ruff check --quiet --no-cache --line-length 120
-on '^src/.*\.py$' build/venv/bin/mypy --strict --cache-dir build/mypy
+on '^(src|lua)/.*\.py$' build/venv/bin/mypy --strict --cache-dir build/mypy
 
 # The type checker follows `require "pkgrun.x"` only into a directory of that name.
 if echo "$chosen" | grep -q 'lua/stdlib/'; then

@@ -59,7 +59,7 @@ end
 ---@param options pkgrun.WheelBuildOptions
 ---@return pkgrun.Wheel
 function M.build(options)
-  local w = M.open(require("pkgrun.wheel.build").run(options))
+  local w = M.open(require("pkgrun.frontend.build").run(options))
   w.origin = "the build backend"
   return w
 end

@@ -24,8 +24,9 @@ local traced = trace.probe("python packages", function(site_packages)
 end, installed)
 
 ---@param python pkgrun.Python
+---@return string[] # their names and versions
 function M.depend_on(python)
-  traced(python.site_packages, path.absolute(context.get().state_dir --[[@as string]]))
+  return traced(python.site_packages, path.absolute(context.get().state_dir --[[@as string]]))
 end
 
 return M
