@@ -4,7 +4,7 @@ max_line_length = 120
 stds.recipe = {
   read_globals = {
     "option", "step", "rule", "secret", "fs", "path", "exec", "sh", "env", "log", "host", "elf", "zip", "wheel",
-    "python", "git", "toml", "json", "release",
+    "python", "git", "toml", "json", "release", "tar",
   },
 }
 

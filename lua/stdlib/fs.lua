@@ -14,6 +14,7 @@ local trace = require "pkgrun.base.trace"
 local M = {}
 
 local GLOB_FIELDS = { ["..."] = "strings", from = "string", optional = "boolean", directories = "boolean" }
+local COPY_FIELDS = tables.merge(selection.FIELDS, { links = "boolean" })
 
 ---@param call string
 ---@param name any
@@ -147,18 +148,43 @@ local function refuse_collisions(call, files)
   end
 end
 
+---A link must not take the place of the file that it leads to, nor lead other copies away.
+---@param files pkgrun.Match[]
+local function refuse_harmful_links(files)
+  local entry_of, links = entry_namer(), {}
+  for _, match in ipairs(files) do
+    if match.kind == "link" then
+      links[match.name] = match.path
+      if file.realpath(match.path) == entry_of(match.name) then
+        failure.raise("fs.copy: the link %s would overwrite its own target, %s", match.path, match.name)
+      end
+    end
+  end
+  for _, match in ipairs(files) do
+    for slash in match.name:gmatch "()/" do
+      local link = links[match.name:sub(1, slash - 1)]
+      if link then
+        failure.raise('fs.copy: %s would be written through the copy of the link %s; leave one out with "!"',
+          match.name, link)
+      end
+    end
+  end
+end
+
 ---Chooses the files of a copy or a move, and refuses it before anything has changed.
 ---@param call string
----@param spec any
+---@param spec pkgrun.Selection checked
 ---@return pkgrun.Match[]
 local function plan_transfer(call, spec)
-  spec = schema.check(call, spec, selection.FIELDS)
   if not spec.into and not spec.as then
     failure.raise('%s: say where to, as in %s { "a.txt", into = "dir" } or { "a.txt", as = "b.txt" }', call, call)
   end
   spec.into = spec.into and path.tidy(spec.into)
   local files = selection.files(spec, "copy")
   refuse_collisions(call, files)
+  if spec.links then
+    refuse_harmful_links(files)
+  end
   trace.read(tables.pluck(files, "path"))
   return files
 end
@@ -168,17 +194,32 @@ local function copy_file(match)
   content.save(match, match.name, content.mode(match.executable))
 end
 
----Copies files, following symlinks.
+---@param match pkgrun.Match
+local function copy_link(match)
+  local target, existing = file.readlink(match.path), file.lstat(match.name)
+  if existing and existing.kind == "directory" and not file.rmdir(match.name) then
+    failure.raise("cannot make the link %s: a directory with files has that name", match.name)
+  end
+  file.remove(match.name)
+  file.mkdir(path.dirname(match.name))
+  file.symlink(target, match.name)
+end
+
+---Copies files. It follows symlinks, unless `links` is set.
 ---
 ---    fs.copy { "build/*.so", "!*_test.so", into = "stage/lib" }
 ---@param spec pkgrun.Selection
 ---@return string[] # the copies
 function M.copy(spec)
-  local files = plan_transfer("fs.copy", spec)
+  local files = plan_transfer("fs.copy", schema.check("fs.copy", spec, COPY_FIELDS))
   local copies = tables.pluck(files, "name")
   trace.will_write(copies, { originals = tables.pluck(files, "path") })
   for _, match in ipairs(files) do
-    copy_file(match)
+    if match.kind == "link" then
+      copy_link(match)
+    else
+      copy_file(match)
+    end
   end
   trace.wrote(copies)
   return copies
@@ -188,7 +229,7 @@ end
 ---@param spec pkgrun.Selection
 ---@return string[] # the new paths
 function M.move(spec)
-  local files = plan_transfer("fs.move", spec)
+  local files = plan_transfer("fs.move", schema.check("fs.move", spec, selection.FIELDS))
   local old, new = tables.pluck(files, "path"), tables.pluck(files, "name")
   removal.refuse_symlinked(old, "move")
   trace.will_move(old, new)

@@ -3,6 +3,7 @@ local archive = require "pkgrun.zip.archive"
 local content = require "pkgrun.sys.content"
 local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
+local log = require "pkgrun.log"
 local pattern = require "pkgrun.sys.pattern"
 local schema = require "pkgrun.base.schema"
 local selection = require "pkgrun.sys.selection"
@@ -63,6 +64,9 @@ end
 function M.pack(path, files)
   schema.value("zip.pack: the path", path, "string!")
   local options = schema.check("zip.pack", type(files) == "string" and { files } or files, PACK_FIELDS)
+  if path:lower():find "%.tar$" or path:lower():find "%.tar%.[gbx]z2?$" or path:lower():find "%.tgz$" then
+    log.warn("%s is named like a tar archive, but zip.pack writes a zip, which tar cannot read; use tar.pack", path)
+  end
   local level = options.level
   options.level = nil
   local selected = without_archive(selection.files(options, "copy"), path)

@@ -119,12 +119,16 @@ static void release_found(void *found) {
     found_free(found);
 }
 
-// find(root, pattern, keep_directories, names_only) -> infos, each with `name`, its path below the root
-// ("" is "."). With `names_only` they have just that and `path`.
+// find(root, pattern, keep_directories, names_only, keep_links) -> infos, each with `name`, its path below
+// the root ("" is "."). With `names_only` they have just that and `path`.
 static int find(lua_State *L) {
     const char *root = bind_check_text(L, 1), *text = bind_check_text(L, 2);
     size_t root_length = lua_rawlen(L, 1);
-    WalkOptions options = {.keep_directories = lua_toboolean(L, 3), .names_only = lua_toboolean(L, 4)};
+    WalkOptions options = {
+        .keep_directories = lua_toboolean(L, 3),
+        .names_only = lua_toboolean(L, 4),
+        .keep_links = lua_toboolean(L, 5),
+    };
     FoundList *found = bind_guard(L, sizeof *found, release_found);
     Pattern pattern;
     Error error;

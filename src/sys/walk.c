@@ -77,7 +77,8 @@ static bool visit(Walk *walk, int fd, const struct dirent *entry, const Level *p
         return true;
     if (walk->options.names_only && entry->d_type == DT_REG)
         return keep(walk, &level.status);
-    if (fstatat(fd, name, &level.status, 0) != 0 &&
+    int flags = level.matched && walk->options.keep_links ? AT_SYMLINK_NOFOLLOW : 0;
+    if (fstatat(fd, name, &level.status, flags) != 0 &&
         fstatat(fd, name, &level.status, AT_SYMLINK_NOFOLLOW) != 0)
         return errno == ENOENT || unreadable(walk);
     if (S_ISDIR(level.status.st_mode) && !(level.matched && walk->options.keep_directories))

@@ -7,7 +7,7 @@
 
 typedef struct {
     char *name;  // the path below the root
-    mode_t mode; // of a symlink's target; of the link itself if it dangles
+    mode_t mode; // of a symlink's target; of the link itself if it dangles or is kept
     FileStamp stamp;
 } Found;
 
@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     bool keep_directories;
+    bool keep_links; // a symlink that matches is listed as itself, and not followed
     bool names_only; // saves a stat for each file, and leaves its mode and stamp unset
 } WalkOptions;
 

@@ -1,4 +1,6 @@
 -- pkgrun backend: what the PEP 517 hooks in src/python ask for. It is not listed in --help.
+--
+-- The answer is the path of what was built. An sdist is written beside the file for the answer.
 local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
 local json = require "pkgrun.json"
@@ -58,18 +60,19 @@ local function build_wheel(defines)
 end
 
 ---@param defines? string[]
----@return pkgrun.SdistPlan?
-local function plan_sdist(defines)
+---@param directory string
+---@return string? sdist nil if a step failed
+local function build_sdist(defines, directory)
   local files = sdist.files { "pyproject.toml", RECIPE }
   local metadata = sdist.static_metadata "pyproject.toml"
   if not metadata then
     local built = build_wheel(defines)
     metadata = built and sdist.metadata_of(built)
   end
-  return metadata and sdist.plan(files, metadata)
+  return metadata and sdist.write(files, metadata, directory)
 end
 
-local QUESTIONS = { wheel = build_wheel, sdist = plan_sdist }
+local QUESTIONS = { wheel = build_wheel, sdist = build_sdist }
 
 ---@param options table
 ---@param operands string[]
@@ -78,7 +81,7 @@ local function run(options, operands)
   if #operands ~= 2 or not QUESTIONS[operands[1]] then
     failure.usage "give `wheel` or `sdist`, and the file for the answer"
   end
-  local answer = QUESTIONS[operands[1]](options.define)
+  local answer = QUESTIONS[operands[1]](options.define, path.dirname(operands[2]))
   if answer then
     json.write(operands[2], answer)
   end

@@ -1,21 +1,18 @@
--- Decides what a source distribution holds: the files that git tracks, and PKG-INFO.
-local env = require "pkgrun.env"
+-- Writes a source distribution: the files that git tracks, and PKG-INFO.
+local content = require "pkgrun.sys.content"
 local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
 local git = require "pkgrun.git"
 local headers = require "pkgrun.metadata.headers"
 local name = require "pkgrun.metadata.name"
+local path = require "pkgrun.path"
+local selection = require "pkgrun.sys.selection"
 local tables = require "pkgrun.base.tables"
+local tar_writer = require "pkgrun.tar.writer"
 local toml = require "pkgrun.toml"
 local wheel = require "pkgrun.wheel"
 
 local M = {}
-
----@class pkgrun.SdistPlan
----@field root string the top directory, NAME-VERSION
----@field pkg_info string
----@field files string[]
----@field time integer of every member
 
 ---@param required string[] the files without which no wheel could be built from it
 ---@return string[]
@@ -55,16 +52,21 @@ function M.metadata_of(file)
   return headers.with(core_of(wheel.open(file)), "Dynamic", { "Provides-Extra", "Requires-Dist" })
 end
 
+---Symlinks are followed, since they may lead to what git does not track.
 ---@param files string[]
 ---@param core pkgrun.Headers
----@return pkgrun.SdistPlan
-function M.plan(files, core)
-  return {
-    root = ("%s-%s"):format(name.escape(headers.get(core, "Name") --[[@as string]]), headers.get(core, "Version")),
-    pkg_info = headers.format(core),
-    files = files,
-    time = env.source_date_epoch() or git.timestamp() --[[@as integer]],
-  }
+---@param directory string
+---@return string path
+function M.write(files, core, directory)
+  local root = ("%s-%s"):format(name.escape(headers.get(core, "Name") --[[@as string]]), headers.get(core, "Version"))
+  local members = { { name = root .. "/PKG-INFO", content = content.of_text(headers.format(core)) } }
+  local wanted = tables.merge(tables.map(files, path.escape), { from = ".", into = root, optional = true })
+  for _, match in ipairs(selection.files(wanted)) do
+    members[#members + 1] = { name = match.name, executable = match.executable, content = match }
+  end
+  local target = path.join(directory, root .. ".tar.gz")
+  tar_writer.write(target, members, { level = 9, date = git.timestamp() })
+  return target
 end
 
 return M
