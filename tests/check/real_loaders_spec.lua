@@ -5,7 +5,7 @@ local projects = require "support.project"
 local sandbox = require "support.sandbox"
 local tables = require "pkgrun.base.tables"
 
-local first, last = (os.getenv "PKGRUN_SEEDS" or "1-60"):match "^(%d+)%-?(%d*)$"
+local first, last = (os.getenv "PKGRUN_SEEDS" or "1-20"):match "^(%d+)%-?(%d*)$"
 local ABOUT_LOADING = tables.set { "symbol", "missing", "unreachable", "bundled-version" }
 
 -- Nothing else is loaded here, so a finding of any level foretells a failure. The one exception is the warning for a

@@ -136,13 +136,13 @@ def main(libc_name: str, first: str, last: str) -> None:
         libc = "-l:libc.so"
     for seed in range(int(first), int(last) + 1):
         rng, work = random.Random(seed), Path(str(seed))
-        libraries = sound_libraries(rng)
+        libraries, stand_ins = sound_libraries(rng), work / "stand-ins"
         for library in libraries:
             if library.name.startswith("lib"):
-                link(Library(library.name, ".", library.defines, flags=["-L."]), work / library.name, work, libc)
+                link(Library(library.name, ".", library.defines, flags=["-L."]), stand_ins / library.name, stand_ins, libc)
         for library in damaged(libraries, rng):
             output = work / "demo" / library.directory / library.name
-            link(replace(library, flags=[*library.flags, "-L."]), output, work, libc)
+            link(replace(library, flags=[*library.flags, "-L."]), output, stand_ins, libc)
         refusals = [subprocess.run(["./opener", module.resolve()], capture_output=True, text=True, check=False)
                     for module in sorted(work.glob("demo/m*.so"))]
         said = [f"{run.returncode}: {run.stdout.strip()}" for run in refusals if run.returncode]
