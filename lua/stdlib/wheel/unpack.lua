@@ -7,7 +7,6 @@ local fields = require "pkgrun.wheel.fields"
 local file = require "pkgrun.native.file"
 local members = require "pkgrun.wheel.members"
 local path = require "pkgrun.path"
-local record = require "pkgrun.wheel.record"
 local rules = require "pkgrun.zip.rules"
 local sbom = require "pkgrun.repair.sbom"
 local tables = require "pkgrun.base.tables"
@@ -21,16 +20,17 @@ local M = {}
 ---@param w pkgrun.Wheel
 ---@return pkgrun.Member[]
 local function all_members(w)
-  local listed, unedited = write.in_archive_order(w), {}
+  local listed, unedited = write.archive_members(w), {}
+  local record = table.remove(listed)
   for _, member in ipairs(listed) do
     if not member.content then
       unedited[#unedited + 1] = member.entry
     end
   end
   archive.spool(unedited)
-  local digests, name = members.sha256(listed), members.expand(w, ".dist-info/RECORD")
-  local rows = record.format(listed, function(index) return digests[index] end, name)
-  return tables.append(listed, { { name = name, executable = false, content = content.of_text(rows) } })
+  local digests = members.sha256(listed)
+  record.content = content.of_text(record.late(function(index) return digests[index] end))
+  return tables.append(listed, { record })
 end
 
 ---An edited library would replace the one in the build tree, and the wheel could not be written afterwards.
