@@ -1,6 +1,8 @@
--- The CycloneDX document (PEP 770) that says which libraries were grafted, and from which packages.
+-- The CycloneDX document (PEP 770) that says which libraries were grafted, from which packages, and which were not.
 --
 -- It has no time stamp and no path of the build machine, so that the same inputs give the same wheel.
+local contracts = require "pkgrun.repair.contract"
+local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.json"
 local owners = require "pkgrun.repair.package_owners"
 local path = require "pkgrun.path"
@@ -10,6 +12,8 @@ local wheel_name = require "pkgrun.metadata.name"
 local M = {}
 
 local MEMBER = ".dist-info/sboms/pkgrun.cdx.json"
+local LEFT_TO, DIRECTORY, ALLOW = "pkgrun:left-to", "pkgrun:directory", "pkgrun:allow"
+local MAX_SIZE, MAX_PROPERTY_LENGTH = 16 << 20, 2000
 
 ---@param part string
 ---@return string
@@ -40,10 +44,26 @@ local function component(copy, owner)
   }
 end
 
+---CycloneDX 1.4 has no field for a component that is needed and not shipped, so properties say that.
+---@param contract pkgrun.Contract
+---@return table[]
+local function external_components(contract)
+  return tables.map(tables.keys(tables.merge(contract.system, contract.provided)), function(name)
+    local properties = { { name = LEFT_TO, value = "system" } }
+    if contract.provided[name] then
+      properties = { { name = LEFT_TO, value = "wheel" }, { name = DIRECTORY, value = contract.provided[name] } }
+    end
+    return { type = "library", ["bom-ref"] = "external:" .. name, name = name, properties = properties }
+  end)
+end
+
 ---@param w pkgrun.Wheel
 ---@param by_member table<string, table> the component for each graft
-local function put(w, by_member)
-  local members = tables.keys(by_member)
+---@param contract pkgrun.Contract
+local function put(w, by_member, contract)
+  local components = tables.append(tables.map(tables.keys(by_member), function(member)
+    return tables.merge(by_member[member], { ["bom-ref"] = member })
+  end), external_components(contract))
   local project, version = wheel_name.normalise(w.metadata.name), assert(w.metadata.version)
   local wheel = purl { type = "pypi", name = project, version = version }
   local document = {
@@ -54,18 +74,75 @@ local function put(w, by_member)
       component = { type = "library", ["bom-ref"] = wheel, name = project, version = version, purl = wheel },
       tools = { { name = "pkgrun" } },
     },
-    components = tables.map(members, function(member)
-      return tables.merge(by_member[member], { ["bom-ref"] = member })
-    end),
-    dependencies = { { ref = wheel, dependsOn = members } },
+    components = components,
+    dependencies = { { ref = wheel, dependsOn = tables.pluck(components, "bom-ref") } },
   }
+  if contract.waived[1] then
+    document.metadata.properties = tables.map(contract.waived, function(waiver)
+      return { name = ALLOW, value = waiver }
+    end)
+  end
   local bytes = json.encode(document, { indent = 2 }) .. "\n"
   if not w:stat(MEMBER) or w:read(MEMBER) ~= bytes then
     w:put(MEMBER, bytes, { replace = true })
   end
 end
 
----The components of the document that is there, by the member that each one is now. One that was moved is known by
+---The objects in a list of a document, which anyone may have edited.
+---@param owner any
+---@param key string
+---@return table[]
+local function objects(owner, key)
+  local list = type(owner) == "table" and owner[key]
+  return tables.filter(type(list) == "table" and list or {}, function(item)
+    return type(item) == "table"
+  end)
+end
+
+---@param value any
+---@return boolean
+local function is_short_text(value)
+  return type(value) == "string" and value ~= "" and #value <= MAX_PROPERTY_LENGTH
+end
+
+---@param owner any
+---@param name string
+---@return string[]
+local function property_values(owner, name)
+  local values = {}
+  for _, property in ipairs(objects(owner, "properties")) do
+    if property.name == name and is_short_text(property.value) then
+      values[#values + 1] = property.value
+    end
+  end
+  return values
+end
+
+---What the wheel says that it leaves to others. A document that cannot be read says nothing.
+---@param w pkgrun.Wheel
+---@return pkgrun.Contract
+function M.contract(w)
+  local contract, stat = contracts.empty(), w:stat(MEMBER)
+  if not stat or stat.size > MAX_SIZE then
+    return contract
+  end
+  local is_json, document = failure.try(json.decode, w:read(MEMBER), MEMBER)
+  if not is_json or type(document) ~= "table" then
+    return contract
+  end
+  for _, entry in ipairs(objects(document, "components")) do
+    local left_to = is_short_text(entry.name) and property_values(entry, LEFT_TO)[1]
+    if left_to == "system" then
+      contract.system[entry.name] = true
+    elseif left_to == "wheel" then
+      contract.provided[entry.name] = property_values(entry, DIRECTORY)[1]
+    end
+  end
+  contract.waived = property_values(document.metadata, ALLOW)
+  return contract
+end
+
+---The grafts in the document that is there, by the member that each one is now. One that was moved is known by
 ---its file name.
 ---@param w pkgrun.Wheel
 ---@return table<string, table>
@@ -75,14 +152,10 @@ local function recorded(w)
     by_file[path.basename(name)] = name
   end
   local document = w:stat(MEMBER) and json.decode(w:read(MEMBER), MEMBER)
-  local components = type(document) == "table" and document.components
-  if type(components) ~= "table" then
-    return by_member
-  end
-  for _, earlier in ipairs(components) do
-    local name = type(earlier) == "table" and tostring(earlier["bom-ref"]) or ""
+  for _, earlier in ipairs(objects(document, "components")) do
+    local name = tostring(earlier["bom-ref"])
     name = w:stat(name) and name or by_file[path.basename(name)]
-    if name then
+    if name and not property_values(earlier, LEFT_TO)[1] then
       by_member[name] = earlier
     end
   end
@@ -98,14 +171,25 @@ function M.add(w, added, root)
   for index, owner in ipairs(owners.find(tables.pluck(tables.pluck(added, "binary"), "realpath"), root)) do
     by_member[added[index].copy_as] = component(added[index], owner)
   end
-  put(w, by_member)
+  put(w, by_member, contracts.empty())
+  w.sbom_is_settled = true
+end
+
+---Replaces the contract. A wheel gets a document for that alone, unless it was to have none or has had it removed.
+---@param w pkgrun.Wheel
+---@param contract pkgrun.Contract
+function M.set_contract(w, contract)
+  if w:stat(MEMBER) or not (w.sbom_is_settled or contracts.is_empty(contract)) then
+    put(w, recorded(w), contract)
+    w.sbom_is_settled = true
+  end
 end
 
 ---Makes the document, if there is one, follow the wheel's name and version and the grafts that were moved or removed.
 ---@param w pkgrun.Wheel
 function M.refresh(w)
   if w:stat(MEMBER) then
-    put(w, recorded(w))
+    put(w, recorded(w), M.contract(w))
   end
 end
 

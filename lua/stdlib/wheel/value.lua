@@ -23,6 +23,7 @@ local M = {}
 ---@internal
 ---@class pkgrun.WheelState
 ---@field policies? table What the last repair was told, which the check in `write` inherits.
+---@field sbom_is_settled? boolean An SBOM was made or declined, so one that is absent is meant to be.
 ---@field members table<string, pkgrun.Member> All but METADATA, WHEEL and RECORD.
 ---@field sorted? string[] Their names, until those change.
 ---@field sorted_elves? pkgrun.Member[]
