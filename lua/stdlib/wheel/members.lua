@@ -74,7 +74,7 @@ end
 ---@param w pkgrun.Wheel
 ---@param list pkgrun.Member[]
 ---@param options { executable?: boolean, replace?: boolean }
-local function insert(w, list, options)
+function M.insert(w, list, options)
   local entered, replace, sets_mode = {}, options.replace, options.executable ~= nil
   for _, member in ipairs(list) do
     member.name = checked_name(w, member.name)
@@ -119,7 +119,7 @@ function M.add(w, files, options)
     }
   end
   trace.read(paths)
-  insert(w, list, options)
+  M.insert(w, list, options)
   return tables.pluck(list, "name")
 end
 
@@ -133,7 +133,7 @@ function M.put(w, name, bytes, options)
     executable = old ~= nil and old.executable
   end
   local member = { name = name, executable = executable, content = content.of_text(bytes), added_at = failure.where() }
-  insert(w, { member }, options)
+  M.insert(w, { member }, options)
 end
 
 ---Every name, sorted. The list is shared: do not change it.
@@ -313,19 +313,30 @@ local function dropped_length(expanded)
 end
 
 ---@param w pkgrun.Wheel
----@param patterns { [integer]: string, optional?: boolean }
+---@param patterns string[]
+---@param names string[] That they match.
 ---@param directory string
----@return string[] names The new ones.
-function M.move(w, patterns, directory)
-  local names, new_names = M.select(w, patterns, "w:move"), {}
+---@return table<string, string> # For each of those, its name in the directory.
+function M.names_below(w, patterns, names, directory)
+  local new_names = {}
   for _, wanted in ipairs((pattern.partition(expand_patterns(w, patterns)))) do
     for _, expanded in ipairs(pattern.expand(wanted)) do
-      local into, dropped = path.normalize(M.expand(w, directory)), dropped_length(expanded)
+      local into, dropped = path.normalize(directory), dropped_length(expanded)
       for _, name in ipairs(pattern.filter(expanded, names)) do
         new_names[name] = new_names[name] or path.join(into, name:sub(dropped + 1))
       end
     end
   end
+  return new_names
+end
+
+---@param w pkgrun.Wheel
+---@param patterns { [integer]: string, optional?: boolean }
+---@param directory string
+---@return string[] names The new ones.
+function M.move(w, patterns, directory)
+  local names = M.select(w, patterns, "w:move")
+  local new_names = M.names_below(w, patterns, names, M.expand(w, directory))
   M.rename(w, new_names)
   return tables.map(names, function(old)
     return new_names[old]

@@ -97,8 +97,20 @@ local function in_archive_order(w, earlier)
   return tables.append(first, last, { M.generated(w, "METADATA"), M.generated(w, "WHEEL") })
 end
 
+---All that the archive holds, with RECORD last.
+---@param w pkgrun.Wheel
+---@param earlier? pkgrun.FileInfo
+---@return pkgrun.ZipMember[]
+function M.archive_members(w, earlier)
+  local listed, record_name = in_archive_order(w, earlier), members.expand(w, ".dist-info/RECORD")
+  local function format_record(sha256_of)
+    return record.format(listed, sha256_of, record_name)
+  end
+  return tables.append({}, listed, { { name = record_name, executable = false, late = format_record } })
+end
+
 ---A wildcard finds the variants that were built before, too.
----@param listed pkgrun.Member[]
+---@param listed { source?: string }[]
 ---@param directory string
 local function warn_of_packed_neighbours(listed, directory)
   for _, member in ipairs(listed) do
@@ -112,8 +124,9 @@ end
 ---@param w pkgrun.Wheel
 ---@param directory string
 ---@param options pkgrun.WheelWriteOptions
+---@param pack? fun(file: string, all: pkgrun.ZipMember[], options: pkgrun.ZipWriteOptions) Stands in for the writer.
 ---@return string file
-function M.run(w, directory, options)
+function M.run(w, directory, options, pack)
   if text.ends(directory, ".whl") then
     failure.raise("%s would be a directory: say where the wheel goes, and its name follows from its fields", directory)
   end
@@ -131,17 +144,14 @@ function M.run(w, directory, options)
   local max_size = require("pkgrun.check.check").enforce(w, options.check or {})
   sbom.refresh(w)
 
-  local listed, record_name = in_archive_order(w, native.stat(file)), members.expand(w, ".dist-info/RECORD")
-  warn_of_packed_neighbours(listed, directory)
-  local function format_record(sha256_of)
-    return record.format(listed, sha256_of, record_name)
-  end
-  local all = tables.append({}, listed, { { name = record_name, executable = false, late = format_record } })
+  local all = M.archive_members(w, native.stat(file))
+  warn_of_packed_neighbours(all, directory)
   -- The likely failure, a directory that cannot be made, then comes while there is no wheel to leave behind.
   for debug_file in next, debug_files do
     native.mkdir(path.dirname(debug_file))
   end
-  writer.write(file, all, { level = options.level, max_size = max_size })
+  pack = pack or writer.write
+  pack(file, all, { level = options.level, max_size = max_size })
   for debug_file, debug in tables.sorted(debug_files) do
     content.save(debug, debug_file, content.mode())
     trace.wrote(debug_file)
