@@ -15,7 +15,8 @@ local traced_lua = require "pkgrun.recipe.traced_lua"
 local M = {}
 
 M.LIBRARY = {
-  "elf", "env", "exec", "fs", "git", "host", "json", "log", "path", "python", "release", "sh", "toml", "wheel", "zip",
+  "elf", "env", "exec", "fs", "git", "host", "json", "log", "path", "python", "release", "sh", "tar", "toml", "wheel",
+  "zip",
 }
 
 ---Returns its value, and masks it from then on.

@@ -9,7 +9,7 @@ local M = {}
 
 ---@class pkgrun.FileInfo: pkgrun.Content
 ---@field path string
----@field kind "file"|"directory"|"link"|"other" "link" is a symlink that leads nowhere
+---@field kind "file"|"directory"|"link"|"other" "link" is a symlink that leads nowhere, or that is kept
 ---@field mode integer
 ---@field executable boolean
 
@@ -19,6 +19,7 @@ local M = {}
 ---@class pkgrun.GlobOptions
 ---@field from? string a literal directory where the patterns start
 ---@field directories? boolean give a matching directory itself, not the files below it
+---@field links? boolean give a matching symlink itself, not what it leads to
 
 ---@class pkgrun.FindOptions: pkgrun.GlobOptions
 ---@field names_only? boolean a match may then lack all but its `path` and `name`
@@ -32,12 +33,14 @@ local function find_expanded(expanded, options)
   local start = path.join(options.from or "", root)
   local kept = options.from and root or not rest and path.basename(root) or ""
   if not rest then
-    local info = file.stat(start == "" and "." or start) or file.lstat(start)
+    local look = options.links and file.lstat or file.stat
+    local info = look(start == "" and "." or start) or file.lstat(start)
     if not info or info.kind ~= "directory" or options.directories then
       return { info and tables.merge(info, { name = kept }) }
     end
   end
-  local matches = file.find(start == "." and "" or start, rest or "*", options.directories, options.names_only)
+  local matches = file.find(start == "." and "" or start, rest or "*", options.directories, options.names_only,
+    options.links)
   if kept ~= "" and kept ~= ".." then
     for _, match in ipairs(matches) do
       match.name = kept .. "/" .. match.name

@@ -84,7 +84,7 @@ end
 ---@return pkgrun.Match[]
 function M.matches(spec, purpose)
   local patterns = table.move(spec, 1, #spec, 1, {})
-  local options = { from = spec.from, directories = spec.directories }
+  local options = { from = spec.from, directories = spec.directories, links = spec.links }
   pattern.check(patterns)
   local matches, unmatched = glob.find(patterns, options)
   local paths = note_glob(tables.pluck(matches, "path"), patterns, options)
@@ -101,8 +101,9 @@ function M.matches(spec, purpose)
 end
 
 ---@param match pkgrun.Match
-local function check_readable(match)
-  if match.kind == "link" then
+---@param keeps_links? boolean
+local function check_readable(match, keeps_links)
+  if match.kind == "link" and not keeps_links then
     failure.raise('%s is a symlink that leads nowhere; mend it, or leave it out with "!"', match.path)
   elseif match.kind == "other" then
     failure.raise('%s is not a regular file; leave it out with "!"', match.path)
@@ -154,7 +155,7 @@ function M.files(spec, purpose)
   local into = spec.into and path.normalize(spec.into)
   local prefix = into and into ~= "." and (into == "/" and into or into .. "/") or ""
   for _, match in ipairs(matches) do
-    check_readable(match)
+    check_readable(match, spec.links)
     match.name = prefix .. (spec.as or spec.flatten and path.basename(match.path) or match.name)
   end
   return matches

@@ -324,6 +324,13 @@ function Wheel:write(directory, options)
   return write.run(self, directory, schema.check("w:write", options, { level = "integer", check = "table" }))
 end
 
+---Writes the files that the wheel would hold now below a directory, with all edits so far.
+---@param directory string
+---@return string[] paths
+function Wheel:unpack(directory)
+  return require("pkgrun.wheel.unpack").run(self, schema.value("w:unpack: the directory", directory, "string"))
+end
+
 local METATABLE = methods.metatable(Wheel)
 
 ---A value with no members and no name yet.

@@ -179,8 +179,8 @@ end
 
 ---Only the members' own directories are remembered. All above them would take memory by the square of a name's length.
 ---@param dir string
----@param entries pkgrun.Entry[]
-local function check_no_links(dir, entries)
+---@param entries { name: string }[]
+function M.refuse_links(dir, entries)
   local done = {}
   for _, entry in ipairs(entries) do
     local own = entry.name:match "^(.*)/"
@@ -204,7 +204,7 @@ function M.extract(archive, dir, entries)
   entries = entries or archive.entries
   local targets = tables.map(entries, function(entry) return paths.join(dir, entry.name) end)
   trace.will_write(targets)
-  check_no_links(dir, entries)
+  M.refuse_links(dir, entries)
   M.verify(entries)
   inflate(archive, entries, nil, targets)
   trace.wrote(targets)
