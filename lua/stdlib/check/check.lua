@@ -1,6 +1,8 @@
 -- Judges a wheel by its final contents alone: nothing on this machine can make it pass.
 local binding = require "pkgrun.loader.binding"
+local contracts = require "pkgrun.repair.contract"
 local dependencies = require "pkgrun.loader.dependencies"
+local expect = require "pkgrun.check.expect"
 local failure = require "pkgrun.base.failure"
 local inventory = require "pkgrun.loader.inventory"
 local kinds = require "pkgrun.loader.kinds"
@@ -10,6 +12,7 @@ local problems = require "pkgrun.loader.problems"
 local process = require "pkgrun.loader.process"
 local pypi = require "pkgrun.check.pypi"
 local rules = require "pkgrun.loader.library_rules"
+local sbom = require "pkgrun.repair.sbom"
 local schema = require "pkgrun.base.schema"
 local sites = require "pkgrun.loader.site"
 local tables = require "pkgrun.base.tables"
@@ -49,6 +52,7 @@ local FAMILIES = {
 
 ---@class pkgrun.CheckOptions : pkgrun.LibraryRules
 ---@field strict? boolean warnings are errors
+---@field expect? string[] patterns, each of which some member must match
 ---@field pypi? boolean add PyPI's own rules
 ---@field max_size? integer|string of the file, in bytes or as "100MiB"
 ---@field needs? boolean false checks no more of the binaries than their architecture
@@ -57,6 +61,7 @@ local FAMILIES = {
 
 M.FIELDS = tables.merge(rules.FIELDS, {
   strict = "boolean",
+  expect = "strings",
   pypi = "boolean",
   max_size = "integer|string",
   needs = "boolean",
@@ -65,6 +70,7 @@ M.FIELDS = tables.merge(rules.FIELDS, {
 ---@type pkgrun.Flag[]
 M.FLAGS = {
   { "--strict", help = "make warnings errors" },
+  { "--expect", value = "GLOB", many = true, help = "a member that must be there" },
   { "--pypi", help = "add the rules of PyPI" },
   { "--max-size", value = "SIZE", help = "such as 90MB (100MiB with --pypi)" },
 }
@@ -140,6 +146,7 @@ end
 ---@param options pkgrun.CheckOptions
 ---@param peers? string[]
 ---@return pkgrun.Problem[]
+---@return pkgrun.Contract? contract nil if the binaries' needs were not looked at
 local function inspect_contents(w, options, peers)
   local binaries, found = inventory.read(w)
   if options.needs == false and (options.gpus or options.cuda) then
@@ -151,7 +158,21 @@ local function inspect_contents(w, options, peers)
   for _, family in ipairs(FAMILIES) do
     tables.append(found, family.inspect(subject))
   end
-  return found
+  return found, contracts.of(subject.graphs)
+end
+
+---An error that was waived when the wheel was written is a warning from then on.
+---@param found pkgrun.Problem[]
+---@param recorded string[] the wheel's own waivers
+---@param options pkgrun.CheckOptions
+---@return string[] waivers all that the wheel needs to have no error
+local function soften_waived(found, recorded, options)
+  local errors = problems.by_severity(found)
+  local waivers = kinds.used(errors, tables.append({}, options.allow, recorded))
+  for _, problem in ipairs(tables.without(errors, kinds.without_allowed(errors, waivers))) do
+    problem.warning = true
+  end
+  return waivers
 end
 
 ---Every finding about a wheel that is not waived.
@@ -159,9 +180,19 @@ end
 ---@param options pkgrun.CheckOptions already checked
 ---@param peers? string[] the wheels that are checked with it, which count as `with` if it requires them
 ---@return pkgrun.Problem[]
+---@return pkgrun.Contract? contract what the wheel counted on to pass
 function M.inspect(w, options, peers)
-  options = tables.merge(options, rules.combine(w.policies, options))
-  local found = inspect_contents(w, options, peers)
+  local recorded = sbom.contract(w)
+  options = tables.merge(options, contracts.extend(recorded, rules.combine(w.policies, options)))
+  if options.isa_check == false then
+    options.isa_check, options.allow = nil, tables.append({ "isa" }, options.allow)
+  end
+  local found, contract = inspect_contents(w, options, peers)
+  local waivers = soften_waived(found, recorded.waived, options)
+  if contract then
+    contract.waived = waivers
+  end
+  tables.append(found, expect.inspect(w, options.expect or {}))
   if options.pypi then
     tables.append(found, pypi.inspect(w))
   end
@@ -170,17 +201,21 @@ function M.inspect(w, options, peers)
       problem.warning = nil
     end
   end
-  return without_repeats(kinds.without_allowed(found, options.allow))
+  return without_repeats(kinds.without_allowed(found, options.allow)), contract
 end
 
----Raises unless the wheel may be written.
+---Raises unless the wheel may be written, and records in it what the check took for granted.
 ---@param w pkgrun.Wheel
 ---@param options? pkgrun.CheckOptions
 ---@return integer? max_size for the writer to enforce
 function M.enforce(w, options)
   options = schema.check("check", options or {}, M.FIELDS) --[[@as pkgrun.CheckOptions]]
   local limit = M.size_limit(options)
-  problems.enforce(M.inspect(w, options), w:file_name() .. " was not written")
+  local found, contract = M.inspect(w, options)
+  problems.enforce(found, w:file_name() .. " was not written")
+  if contract then
+    sbom.set_contract(w, contract)
+  end
   return limit
 end
 

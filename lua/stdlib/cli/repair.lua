@@ -73,7 +73,8 @@ local function repair_one(file, w, how, options)
   if options.strip then
     w:strip(nil, { level = "all" })
   end
-  return w:write(options.wheel_dir, { level = options.level, check = { strict = options.strict } })
+  local check = { strict = options.strict, expect = options.expect }
+  return w:write(options.wheel_dir, { level = options.level, check = check })
 end
 
 ---@param options table
@@ -118,7 +119,8 @@ return {
   }, library_flags.RULES, {
     { "--strip", help = "strip all symbols from the binaries" },
     { "--strict", help = "make the final check's warnings errors" },
-    { "--no-sbom", help = "do not record the grafts in .dist-info/sboms" },
+    { "--expect", value = "GLOB", many = true, help = "a member that must be there" },
+    { "--no-sbom", help = "do not record the libraries in .dist-info/sboms" },
     { "-z", "--zip-compression-level", value = "N", help = "0 to 12 ($AUDITWHEEL_ZIP_COMPRESSION_LEVEL)" },
     { "--allow-pure-python-wheel", help = "copy a pure wheel instead of failing" },
     { "--patcher", value = "NAME" },

@@ -1,5 +1,4 @@
 -- pkgrun show: a wheel's audit, for people or as the JSON of `auditwheel show`.
-local analyse = require "pkgrun.repair.analyse"
 local audit = require "pkgrun.repair.audit"
 local compliance = require "pkgrun.loader.compliance"
 local failure = require "pkgrun.base.failure"
@@ -181,7 +180,7 @@ local function run(options, operands)
   end
   local how = tables.merge(library_flags.rules(options), library_flags.search(options))
   local name, w = path.basename(operands[1]), wheel.open(operands[1], { lenient = true })
-  local found = analyse.run(w, how)
+  local found = audit.analyse(w, how)
   if not found then
     return show_pure(name, w, options)
   end

@@ -13,6 +13,7 @@ local KINDS = tables.set(text.matches([[
   bundled-version clash forbidden interpreter missing not-elf unreachable
   collision duplicate execstack layout purelib rpath
   cuda gpu
+  expect
   frozen include libpython
   metadata pypi size
   abi3 python requirement symbol
@@ -39,6 +40,17 @@ function M.allowed(allow)
     end
   end
   return allowed
+end
+
+---The entries of `allow` that waive any of these findings. One that this version cannot read waives none.
+---@param problems pkgrun.Problem[]
+---@param allow? string[]
+---@return string[]
+function M.used(problems, allow)
+  return tables.filter(tables.unique(allow or {}), function(entry)
+    local is_valid, left = failure.try(M.without_allowed, problems, { entry })
+    return is_valid and #left < #problems
+  end)
 end
 
 ---@param problems pkgrun.Problem[]

@@ -1,9 +1,12 @@
 -- w:audit: what a wheel needs, where that would come from and which tag it deserves, as plain data.
 local analyse = require "pkgrun.repair.analyse"
 local compliance = require "pkgrun.loader.compliance"
+local contracts = require "pkgrun.repair.contract"
 local kinds = require "pkgrun.loader.kinds"
 local policy = require "pkgrun.platform.policy"
 local problems = require "pkgrun.loader.problems"
+local rules = require "pkgrun.loader.library_rules"
+local sbom = require "pkgrun.repair.sbom"
 local schema = require "pkgrun.base.schema"
 local tables = require "pkgrun.base.tables"
 
@@ -95,11 +98,19 @@ function M.report(graph)
   return report
 end
 
+---Unlike a repair, which decides anew, an audit goes by what the wheel says that it leaves to others.
+---@param w pkgrun.Wheel
+---@param options pkgrun.AuditOptions already checked
+---@return pkgrun.Analysis?
+function M.analyse(w, options)
+  return analyse.run(w, tables.merge(options, contracts.extend(sbom.contract(w), rules.combine(w.policies, options))))
+end
+
 ---@param w pkgrun.Wheel
 ---@param options? pkgrun.AuditOptions
 ---@return pkgrun.Audit
 function M.run(w, options)
-  return M.report(analyse.run(w, schema.check("audit", options or {}, analyse.FIELDS)))
+  return M.report(M.analyse(w, schema.check("audit", options or {}, analyse.FIELDS)))
 end
 
 return M

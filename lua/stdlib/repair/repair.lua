@@ -4,6 +4,7 @@
 local analyse = require "pkgrun.repair.analyse"
 local compliance = require "pkgrun.loader.compliance"
 local content = require "pkgrun.sys.content"
+local contracts = require "pkgrun.repair.contract"
 local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.json"
 local kinds = require "pkgrun.loader.kinds"
@@ -246,7 +247,7 @@ function M.run(w, options)
   end
   local graph = analyse.run(w, options)
   if not graph then
-    w.policies = rules.combine(w.policies, options)
+    w.policies, w.sbom_is_settled = rules.combine(w.policies, options), options.sbom == false
     return {}
   end
   local plan = rpaths.plan(w, graph, { grafts = into, scripts = project .. ".scripts", keep_name = options.keep_name })
@@ -262,9 +263,13 @@ function M.run(w, options)
   local added = tables.filter(plan.placements, function(placement) return placement.copy_as end)
   announce(plan, added)
   warn_of_unused_copies(graph)
+  local contract = contracts.of { graph }
+  contracts.announce(contract)
+  w.sbom_is_settled = options.sbom == false
   if #added > 0 and options.sbom ~= false then
     sbom.add(w, added, graph.finder.root)
   end
+  sbom.set_contract(w, contract)
   if options.update_tags ~= false then
     w:set { platform = tags }
   end
