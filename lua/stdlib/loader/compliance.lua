@@ -114,6 +114,27 @@ local function python_build(link, _, _, found)
   end
 end
 
+---A linker that packs relocations should also ask for GLIBC_ABI_DT_RELR, which `versions` then judges.
+---@type pkgrun.Objection
+local function packed_relocations(link, _, target, found)
+  local facts = link.binary.facts
+  local from_libc = facts.version_needs["libc.so.6"] or {}
+  local relocates_itself = facts.type ~= "shared" and not facts.interpreter
+  if not facts.relr or relocates_itself or tables.contains(from_libc, "GLIBC_ABI_DT_RELR") then
+    return
+  end
+  local problem = { kind = "relr", advice = "link it without --pack-dyn-relocs=relr or -z pack-relative-relocs" }
+  if target.libc == "glibc" and next(facts.version_needs) and tables.contains(facts.needed, "libc.so.6") then
+    problem.message = "has packed relocations (DT_RELR) but does not ask for GLIBC_ABI_DT_RELR, so no glibc loads it"
+    problem.advice = "link it with -z pack-relative-relocs for manylinux_2_36, or without --pack-dyn-relocs=relr"
+  elseif target.minor < (target.libc == "glibc" and 36 or 2) then
+    problem.warning = true
+    problem.message = ("has packed relocations (DT_RELR), on which it crashes before %s"):format(
+      target.libc == "glibc" and "glibc 2.36" or "musl 1.2.4")
+  end
+  found[#found + 1] = problem.message and problems.at(link, problem)
+end
+
 ---Everything that keeps the binaries from a policy.
 ---@param graph pkgrun.LoadGraph
 ---@param target pkgrun.Policy
@@ -122,7 +143,7 @@ end
 function M.obstacles(graph, target, first_only)
   local found = {}
   for _, binary in ipairs(graph.binaries) do
-    for _, objection in ipairs { versions, platform_libraries, python_build } do
+    for _, objection in ipairs { versions, platform_libraries, python_build, packed_relocations } do
       objection(graph.links[binary], graph.needs[binary], target, found)
     end
     if binary.facts.isa_level > 1 and graph.rules.isa_check ~= false then
