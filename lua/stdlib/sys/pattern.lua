@@ -137,15 +137,33 @@ function M.partition(patterns)
 end
 
 ---@param patterns string[]
----@param names string[]
----@param marks table<integer, true>
----@param value true?
-local function mark(patterns, names, marks, value)
-  for _, pattern in ipairs(patterns) do
+---@return string[] expanded
+---@return integer[] origins for each, the position of the pattern that it came from
+local function expand_all(patterns)
+  local all, origins = {}, {}
+  for origin, pattern in ipairs(patterns) do
     for _, expanded in ipairs(M.expand(pattern)) do
-      native.mark(expanded, names, marks, value)
+      all[#all + 1] = expanded
+      origins[#all] = origin
     end
   end
+  return all, origins
+end
+
+---The first name that each pattern covers, by the pattern's position. A `!` is a plain character here.
+---@param patterns string[]
+---@param names string[]
+---@return table<integer, string>
+function M.first_matches(patterns, names)
+  local expanded, origins = expand_all(patterns)
+  local firsts = {}
+  for i, position in pairs(native.mark(expanded, names, {})) do
+    firsts[origins[i]] = math.min(position, firsts[origins[i]] or position)
+  end
+  for origin, position in pairs(firsts) do
+    firsts[origin] = names[position]
+  end
+  return firsts
 end
 
 ---The positions of the names that the patterns select. A directory stands for all below it.
@@ -155,8 +173,10 @@ end
 function M.positions(patterns, names)
   local adding, removing = M.partition(patterns)
   local marks = {}
-  mark(adding, names, marks, true)
-  mark(removing, names, marks, nil)
+  native.mark(expand_all(adding), names, marks, true)
+  if #removing > 0 then
+    native.mark(expand_all(removing), names, marks, nil)
+  end
   return marks
 end
 

@@ -116,12 +116,23 @@ end
 local function warn_of_idle_removals(spec, matches)
   local adding, removing = pattern.partition(spec --[=[@as string[]]=])
   local key = spec.from and "name" or "path"
-  for _, removed in ipairs(removing) do
-    local is_anchored = not text.starts(removed, "**")
-    local missed = is_anchored and pattern.filter("**/" .. removed, tables.pluck(matches, key))[1]
-    if missed and not pattern.filter(removed, tables.pluck(glob.find(adding, { from = spec.from }), key))[1] then
+  local anchored = tables.filter(removing, function(removed)
+    return not text.starts(removed, "**")
+  end)
+  if #anchored == 0 then
+    return
+  end
+  local missed = pattern.first_matches(tables.map(anchored, function(removed)
+    return "**/" .. removed
+  end), tables.pluck(matches, key))
+  if not next(missed) then
+    return
+  end
+  local found = pattern.first_matches(anchored, tables.pluck(glob.find(adding, { from = spec.from }), key))
+  for i, removed in ipairs(anchored) do
+    if missed[i] and not found[i] then
       log.warn('"!%s" leaves nothing out, since it is compared with the whole of %s; did you mean "!**/%s"?', removed,
-        missed, removed)
+        missed[i], removed)
     end
   end
 end
