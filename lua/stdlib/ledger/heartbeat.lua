@@ -10,14 +10,14 @@ local MOST_TICK_SECONDS = 0.02
 local SHORTEST_PAUSE, LONGEST_PAUSE = 0.005, 0.5
 local DOUBT_NANOSECONDS = 1000000000 -- well over the longest pause
 
----@class pkgrun.Pulse
+---@class pkgrun.Heartbeat
 ---@field since integer nanoseconds: what was there before the run is older, and what its steps write is not
 ---@field inode string a copy of the file says nothing
 ---@field package path string
 ---@field package last_beat number
 ---@field package last_news number
-local Pulse = {}
-Pulse.__index = Pulse
+local Heartbeat = {}
+Heartbeat.__index = Heartbeat
 
 ---@param kept pkgrun.State
 ---@return string
@@ -36,7 +36,7 @@ end
 ---Beats often just after a step has been heard from, since files are most often written then.
 ---@param has_news? boolean
 ---@return number # seconds until the next beat is due
-function Pulse:beat(has_news)
+function Heartbeat:beat(has_news)
   local now = clock()
   self.last_news = has_news and now or self.last_news
   local pause = math.min(math.max((now - self.last_news) / 20, SHORTEST_PAUSE), LONGEST_PAUSE)
@@ -48,7 +48,7 @@ function Pulse:beat(has_news)
 end
 
 ---@param kept pkgrun.State
----@return pkgrun.Pulse
+---@return pkgrun.Heartbeat
 function M.start(kept)
   local name, started = path_of(kept), clock()
   file.write(name, "")
@@ -58,7 +58,7 @@ function M.start(kept)
     now = touch(name) or before
   until now.changed > before.changed or clock() - started > MOST_TICK_SECONDS
   local pulse = { path = name, since = now.changed, inode = now.inode, last_beat = started, last_news = started }
-  return setmetatable(pulse, Pulse)
+  return setmetatable(pulse, Heartbeat)
 end
 
 ---When a killed run ended.

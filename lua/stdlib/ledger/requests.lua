@@ -41,7 +41,7 @@ M.HANDLERS = {}
 function M.HANDLERS.begin(run, step, request)
   local ledger, basis = run.ledger, bases.of(run, step, request)
   local running = { id = step.id, variant = run.state.variant_id, basis = basis }
-  running.since, running.pulse = run.pulse.since, run.pulse.inode
+  running.since, running.pulse = run.heartbeat.since, run.heartbeat.inode
   running.outputs = step.outputs and tables.map(step.outputs --[=[@as string[]]=], secrets.mask)
   if not ledger:files_of(step.id)[1] then
     for _, root in ipairs(tables.filter(request.roots or {}, file.stat)) do

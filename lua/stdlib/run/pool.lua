@@ -77,7 +77,7 @@ end
 ---Waits a moment for news from the workers, and acts on it.
 function Pool:listen()
   local run = self.run
-  local all_news = self.workers:wait(math.min(run.pulse and run.pulse:beat() or math.huge, M.REDRAW_SECONDS))
+  local all_news = self.workers:wait(math.min(run.heartbeat and run.heartbeat:beat() or math.huge, M.REDRAW_SECONDS))
   if native.is_interrupted() and not run.interrupted then
     run.interrupted = true
     run.display:interrupted()
@@ -91,7 +91,7 @@ function Pool:listen()
       run.display:output(outcome, "stderr", news.stderr)
     end
     if news.channel then
-      run.pulse:beat(true)
+      run.heartbeat:beat(true)
       self:receive(news.slot, news.channel)
     end
     if news.status or news.signal then

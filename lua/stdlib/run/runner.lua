@@ -54,7 +54,7 @@ local M = {}
 ---@field cache? pkgrun.Cache
 ---@field ledger pkgrun.Ledger
 ---@field view pkgrun.View the files, with the moves that a dry run has not made
----@field pulse pkgrun.Pulse once a step has started
+---@field heartbeat pkgrun.Heartbeat once a step has started
 ---@field included table<string, true> the ids of the steps in `order`
 ---@field consumed table<string, true> those of them whose outputs another may use
 ---@field settled table<string, true> those that have run or are fresh
@@ -210,7 +210,7 @@ function Run:begin(outcome)
   elseif self.settings.dry_run then
     return self:finish(outcome, "stale")
   end
-  self.pulse = self.pulse or heartbeat.start(self.state)
+  self.heartbeat = self.heartbeat or heartbeat.start(self.state)
   self.state.cache:sync()
   self.display:started(outcome)
   self.pool:start(outcome)
