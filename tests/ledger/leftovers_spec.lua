@@ -109,7 +109,7 @@ describe("leftovers", function()
       run:signal("KILL", true)
       run:wait()
       box:write("stage/kernel.py", "")
-      box:ok "touch -d '-0.5 seconds' .pkgrun/r/pulse"
+      box:ok "touch -d '-0.5 seconds' .pkgrun/r/heartbeat"
       if sequel == "--clean" then
         recipes.run(box, { "--clean" })
       end

@@ -16,7 +16,7 @@ local M = {}
 ---@field variant string
 ---@field basis string
 ---@field since integer when its run began
----@field heartbeat string the inode of that run's pulse
+---@field heartbeat string the inode of that run's heartbeat
 ---@field outputs? string[] the patterns for what its commands write
 
 ---@class pkgrun.Intent

@@ -22,7 +22,7 @@ Heartbeat.__index = Heartbeat
 ---@param kept pkgrun.State
 ---@return string
 local function path_of(kept)
-  return kept.dir .. "/pulse"
+  return kept.dir .. "/heartbeat"
 end
 
 ---Asking for the time stamp also makes Linux give the next one its finest resolution.
@@ -57,13 +57,13 @@ function M.start(kept)
   repeat -- until the clock has ticked
     now = touch(name) or before
   until now.changed > before.changed or clock() - started > MOST_TICK_SECONDS
-  local pulse = { path = name, since = now.changed, inode = now.inode, last_beat = started, last_news = started }
-  return setmetatable(pulse, Heartbeat)
+  local beating = { path = name, since = now.changed, inode = now.inode, last_beat = started, last_news = started }
+  return setmetatable(beating, Heartbeat)
 end
 
 ---When a killed run ended.
 ---@param kept pkgrun.State
----@param inode string that of its pulse
+---@param inode string that of its heartbeat
 ---@return number certain what changed before this was its doing
 ---@return number possible what changed after this was not
 function M.ending(kept, inode)

@@ -41,7 +41,7 @@ M.HANDLERS = {}
 function M.HANDLERS.begin(run, step, request)
   local ledger, basis = run.ledger, bases.of(run, step, request)
   local running = { id = step.id, variant = run.state.variant_id, basis = basis }
-  running.since, running.pulse = run.heartbeat.since, run.heartbeat.inode
+  running.since, running.heartbeat = run.heartbeat.since, run.heartbeat.inode
   running.outputs = step.outputs and tables.map(step.outputs --[=[@as string[]]=], secrets.mask)
   if not ledger:files_of(step.id)[1] then
     for _, root in ipairs(tables.filter(request.roots or {}, file.stat)) do
@@ -228,7 +228,7 @@ function M.recover(ledger, id, is_late)
     local testimony = { declared = running.outputs and ledger.state:expand(running.outputs), ran_command = true }
     testimony.certain, testimony.possible = math.huge, math.huge
     if is_late then
-      testimony.certain, testimony.possible = heartbeat.ending(ledger.state, running.pulse)
+      testimony.certain, testimony.possible = heartbeat.ending(ledger.state, running.heartbeat)
     end
     claims.commit(ledger, running, testimony)
   end
