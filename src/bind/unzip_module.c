@@ -114,12 +114,28 @@ static void store_results(lua_State *L, int entries, const Unpacked *items, size
         lua_setfield(L, -2, "sha256");
         if (items[i].spooled)
             bind_set_integer(L, "spool_offset", (lua_Integer)items[i].spool_offset);
+        if (items[i].boundaries.size > 0) {
+            lua_pushlstring(L, items[i].boundaries.data, items[i].boundaries.size);
+            lua_setfield(L, -2, "boundaries");
+        }
         lua_pop(L, 1);
     }
 }
 
+typedef struct {
+    Unpacked *items;
+    size_t count;
+} UnpackedList;
+
+static void release_boundaries(void *block) {
+    const UnpackedList *list = block;
+    for (size_t i = 0; i < list->count; i++)
+        buffer_free(&list->items[i].boundaries);
+}
+
 // unpack(archive, entries, magic?, paths?, progress?) -> spool?, the spool as a Content?
-// Sets `sha256` on every entry, and `spool_offset` on those that went into the spool.
+// Sets `sha256` on every entry, and `spool_offset` and perhaps `boundaries` on those that went into the
+// spool.
 static int unpack(lua_State *L) {
     luaL_checktype(L, 2, LUA_TTABLE);
     const char *magic = luaL_optstring(L, 3, NULL);
@@ -128,6 +144,7 @@ static int unpack(lua_State *L) {
     const char **paths = lua_isnil(L, 4) ? NULL : bind_text_list(L, 4, &path_count);
     luaL_argcheck(L, path_count == count, 4, "one path for each entry expected");
     Unpacked *items = bind_array(L, count, sizeof *items);
+    *(UnpackedList *)bind_guard(L, sizeof(UnpackedList), release_boundaries) = (UnpackedList){items, count};
     for (size_t i = 0; i < count; i++) {
         lua_rawgeti(L, 2, (lua_Integer)i + 1);
         items[i] = (Unpacked){to_entry(L, lua_gettop(L)), .path = paths ? paths[i] : NULL, .magic = magic};

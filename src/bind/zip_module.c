@@ -5,13 +5,16 @@
 #include "zip/writer.h"
 
 #include <dlfcn.h>
+#include <string.h>
+
+static const char SPLICE[] = "pkgrun.Splice";
 
 enum { PATH_ARGUMENT = 1, MEMBERS_ARGUMENT, OPTIONS_ARGUMENT, PROGRESS_ARGUMENT };
 
 typedef struct {
     lua_State *L;
     WriteRequest request;
-    Content *sources; // room for one for each member
+    Content *sources; // room for one for each member, and for its original
     size_t source_count;
     const void *last_archive; // the table that the newest source came from, if that was an archive
     bool late_raised;         // and its error is on top of the stack
@@ -35,10 +38,9 @@ static void take_content(Writing *writing, Member *member) {
     member->length = member->source->pieces.size;
 }
 
-// From the pkgrun.Entry on top of the stack.
-static void take_entry(Writing *writing, Member *member) {
+// The archive of the pkgrun.Entry at this index.
+static const Content *archive_of(Writing *writing, int entry) {
     lua_State *L = writing->L;
-    int entry = lua_gettop(L);
     luaL_checktype(L, entry, LUA_TTABLE);
     lua_getfield(L, entry, "archive");
     const void *archive = lua_topointer(L, -1);
@@ -47,16 +49,34 @@ static void take_entry(Writing *writing, Member *member) {
         add_source(writing);
         writing->last_archive = archive;
     }
-    member->source = &writing->sources[writing->source_count - 1];
+    return &writing->sources[writing->source_count - 1];
+}
+
+// From the pkgrun.Entry on top of the stack.
+static void take_entry(Writing *writing, Member *member) {
+    lua_State *L = writing->L;
+    int entry = lua_gettop(L);
+    member->source = archive_of(writing, entry);
     member->start = (uint64_t)bind_integer_field(L, entry, "offset", 0);
     member->length = (uint64_t)bind_integer_field(L, entry, "compressed_size", 0);
     member->size = (uint64_t)bind_integer_field(L, entry, "size", 0);
     member->crc = (uint32_t)bind_integer_field(L, entry, "crc", 0);
     member->raw = true;
-    const char *expected = bind_text_field(L, entry, "packed_digest");
-    member->digest_use = expected ? DIGEST_VERIFY : DIGEST_SKIP;
-    if (expected)
-        member->digest = bind_parse_digest(L, expected);
+    member->needs_digest = false;
+    member->is_suspect = bind_boolean_field(L, entry, "packed_crc");
+    member->packed_crc = (uint32_t)bind_integer_field(L, entry, "packed_crc", 0);
+}
+
+static void take_splice(Writing *writing, Member *member, int table) {
+    lua_State *L = writing->L;
+    if (lua_getfield(L, table, "splice") == LUA_TNIL)
+        return;
+    const Splice *splice = luaL_checkudata(L, -1, SPLICE);
+    luaL_argcheck(L, splice->count > 0 && splice->stretches[splice->count - 1].end == member->length,
+                  MEMBERS_ARGUMENT, "a splice is for another content");
+    member->stretches = splice->stretches;
+    lua_getfield(L, table, "original");
+    member->original = archive_of(writing, lua_gettop(L));
 }
 
 static void load_member(Writing *writing, size_t index) {
@@ -68,10 +88,11 @@ static void load_member(Writing *writing, size_t index) {
     member->name = bind_text_field(L, table, "name");
     luaL_argcheck(L, member->name, MEMBERS_ARGUMENT, "a member has no name");
     member->executable = bind_boolean_field(L, table, "executable");
-    member->digest_use = bind_boolean_field(L, table, "sha256") ? DIGEST_SKIP : DIGEST_COMPUTE;
-    if (lua_getfield(L, table, "content") != LUA_TNIL)
+    member->needs_digest = !bind_boolean_field(L, table, "sha256");
+    if (lua_getfield(L, table, "content") != LUA_TNIL) {
         take_content(writing, member);
-    else if (!writing->request.fill_late || index + 1 < writing->request.count) {
+        take_splice(writing, member, table);
+    } else if (!writing->request.fill_late || index + 1 < writing->request.count) {
         lua_getfield(L, table, "entry");
         take_entry(writing, member);
     }
@@ -92,11 +113,12 @@ static void store_results(lua_State *L, const WriteRequest *request) {
         const Member *member = &request->members[i];
         lua_rawgeti(L, MEMBERS_ARGUMENT, (lua_Integer)i + 1);
         if (bind_boolean_field(L, lua_gettop(L), "key")) {
-            if (member->digest_use == DIGEST_COMPUTE) {
+            if (member->needs_digest) {
                 bind_push_digest(L, &member->digest);
                 lua_setfield(L, -2, "sha256");
             }
             bind_set_integer(L, "crc", member->crc);
+            bind_set_integer(L, "packed_crc", member->packed_crc);
             bind_set_integer(L, "offset", (lua_Integer)member->offset);
             bind_set_integer(L, "compressed_size", (lua_Integer)member->compressed_size);
         }
@@ -138,7 +160,7 @@ static int write_archive(lua_State *L) {
     luaL_argcheck(L, count > 0, MEMBERS_ARGUMENT, "no members");
     luaL_argcheck(L, level >= 0 && level <= MAX_LEVEL, OPTIONS_ARGUMENT, "no such level");
     Member *members = bind_array(L, count, sizeof *members);
-    Content *sources = bind_array(L, count, sizeof *sources);
+    Content *sources = bind_array(L, 2 * count, sizeof *sources);
     Writing *writing = bind_guard(L, sizeof *writing, release_writing);
     writing->L = L;
     writing->sources = sources;
@@ -163,6 +185,30 @@ static int write_archive(lua_State *L) {
     }
     store_results(L, &writing->request);
     return 0;
+}
+
+static int free_splice(lua_State *L) {
+    splice_free(luaL_checkudata(L, 1, SPLICE));
+    return 0;
+}
+
+// plan_splice(edited, archive, stream_start, start, boundaries) -> a splice, or nothing
+// The arguments after the first are those of an Original.
+static int plan_splice(lua_State *L) {
+    Original original = {.stream_start = (uint64_t)luaL_checkinteger(L, 3),
+                         .start = (uint64_t)luaL_checkinteger(L, 4)};
+    size_t size;
+    const char *packed = luaL_checklstring(L, 5, &size);
+    original.count = size / sizeof(Boundary);
+    original.boundaries =
+        memcpy(bind_array(L, original.count, sizeof(Boundary)), packed, original.count * sizeof(Boundary));
+    original.archive = bind_open_content(L, 2);
+    const Content *edited = bind_open_content(L, 1);
+    Splice *splice = bind_object(L, SPLICE, sizeof *splice);
+    Error error;
+    if (!splice_plan(splice, &original, &edited->pieces, &error) || !content_verify(original.archive, &error))
+        bind_raise(L, &error);
+    return splice->count > 0;
 }
 
 // name_fault(name) -> why it is unsafe or ambiguous, or nil
@@ -194,8 +240,12 @@ static const char *compressor_file(void) {
 }
 
 BIND_MODULE(zip) {
-    static const luaL_Reg functions[] = {
-        {"write", write_archive}, {"name_fault", judge_name}, {"find_clash", find_clash}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"write", write_archive},
+                                         {"plan_splice", plan_splice},
+                                         {"name_fault", judge_name},
+                                         {"find_clash", find_clash},
+                                         {NULL, NULL}};
+    bind_class(L, SPLICE, (const luaL_Reg[]){{"__gc", free_splice}, {NULL, NULL}});
     luaL_newlib(L, functions);
     bind_set_integer(L, "USUAL_LEVEL", USUAL_LEVEL);
     bind_set_integer(L, "MAX_LEVEL", MAX_LEVEL);

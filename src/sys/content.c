@@ -158,15 +158,38 @@ bool content_stream(const Content *content, uint64_t start, uint64_t end, Consum
     return content_verify(content, error);
 }
 
-static bool write_block(void *context, const void *bytes, size_t size, Error *error) {
-    const AtomicFile *file = context;
-    return file_write_all(file->fd, file->path, bytes, size, error);
+// Returns how much was copied, which may be nothing: between two file systems, or on an error that plain
+// reading and writing will meet again, and can blame on the right file.
+static uint64_t copy_in_kernel(const Content *content, Piece piece, FilePlace place) {
+    // Only whole blocks can be shared, so those get a call that starts with one.
+    enum { BLOCK = 4096, MOST = 1 << 30 };
+    if (piece.kind != PIECE_COPY || piece.length < SHORTEST_KERNEL_COPY)
+        return 0;
+    off_t from = (off_t)piece.from, to = (off_t)place.offset;
+    size_t size = to % BLOCK != 0 ? (size_t)(BLOCK - to % BLOCK)
+                                  : (size_t)MIN(piece.length - piece.length % BLOCK, MOST);
+    ssize_t copied = copy_file_range(content->fd, &from, place.fd, &to, size, 0);
+    return copied > 0 ? (uint64_t)copied : 0;
+}
+
+bool content_write(const Content *content, uint64_t start, uint64_t end, FilePlace place, Error *error) {
+    char block[65536];
+    for (uint64_t size; start < end; start += size, place.offset += size) {
+        size = copy_in_kernel(content, piece_at(&content->pieces, start, end - start), place);
+        if (size > 0)
+            continue;
+        size = MIN(end - start, sizeof block);
+        if (!content_read(content, start, block, (size_t)size, error) ||
+            !file_write_at(place.fd, place.path, place.offset, block, (size_t)size, error))
+            return false;
+    }
+    return content_verify(content, error);
 }
 
 bool content_save(const Content *content, const char *path, mode_t mode, Error *error) {
     AtomicFile file = {0};
     bool ok = atomic_file_open(&file, path, mode, error) &&
-              content_stream(content, 0, content->pieces.size, write_block, &file, error) &&
+              content_write(content, 0, content->pieces.size, (FilePlace){file.fd, file.path, 0}, error) &&
               atomic_file_commit(&file, error);
     atomic_file_discard(&file);
     return ok;

@@ -56,6 +56,16 @@ bool content_verify(const Content *content, Error *error);
 typedef bool (*Consumer)(void *context, const void *bytes, size_t size, Error *error);
 bool content_stream(const Content *content, uint64_t start, uint64_t end, Consumer consume, void *context,
                     Error *error);
+typedef struct {
+    int fd;
+    const char *path; // for messages
+    uint64_t offset;
+} FilePlace;
+
+enum { SHORTEST_KERNEL_COPY = 64 << 10 };
+// Writes a range of an open content, and then verifies the source. The kernel copies the long pieces of the
+// source, or lets both files share them.
+bool content_write(const Content *content, uint64_t start, uint64_t end, FilePlace place, Error *error);
 // Writes an open content to `path` by rename.
 bool content_save(const Content *content, const char *path, mode_t mode, Error *error);
 // Closes the source. It can be opened again.

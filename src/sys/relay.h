@@ -13,7 +13,9 @@
 typedef struct {
     unsigned char *bytes;
     size_t size;
-    uint64_t offset; // for a handler that needs one
+    // For a handler that needs them:
+    uint64_t offset;
+    bool is_order; // the bytes say what to do, and are not the data
 } Block;
 
 typedef bool (*BlockHandler)(void *context, const Block *block, Error *error);

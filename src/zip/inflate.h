@@ -2,15 +2,13 @@
 #ifndef PKGRUN_ZIP_INFLATE_H
 #define PKGRUN_ZIP_INFLATE_H
 
-#include "sys/content.h"
 #include "sys/threads.h"
+#include "zip/decoder.h"
 #include "zip/directory.h"
 
 // Scratch space for one thread. All zeros is ready for use.
 typedef struct {
-    struct libdeflate_decompressor *decompressor;
-    unsigned char *input;
-    unsigned char *output;
+    Decoder *decoder;
 } Inflater;
 
 // Gets a member's bytes in order, in pieces that are never empty. The first has the first four bytes, if
@@ -20,6 +18,7 @@ typedef struct {
     void *context;
     Meter *meter; // may be NULL
     unsigned worker;
+    Buffer *boundaries; // may be NULL; gets some of them, as an array that is at most 1 MiB long
 } Receiver;
 
 // `archive` is the whole file, open.

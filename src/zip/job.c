@@ -4,27 +4,36 @@
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-_Static_assert((int)CHUNK_SIZE == (int)DIGEST_SLICE,
-               "the parts of a raw member are the slices of its digest");
-
-bool part_is_last(const Part *part) {
-    return part->offset + part->length == part->member->length;
+static Part next_part(const Backlog *backlog) {
+    Member *member = backlog->member;
+    Part part = {.member = member, .offset = backlog->offset};
+    uint64_t start = 0, end = member->length;
+    if (member->stretches) {
+        part.stretch = &member->stretches[backlog->stretch];
+        start = backlog->stretch > 0 ? part.stretch[-1].end : 0;
+        end = part.stretch->end;
+    }
+    part.length = (size_t)MIN(end - part.offset, CHUNK_SIZE);
+    part.starts_stretch = part.offset == start;
+    part.is_last = part.offset + part.length == member->length && !(part.stretch && part.stretch->is_copied);
+    return part;
 }
 
 void job_plan(Job *job, Backlog *backlog) {
     size_t room = CHUNK_SIZE;
     for (job->count = 0; job->count < JOB_MAX_PARTS && backlog->member < backlog->end;) {
-        uint64_t left = backlog->member->length - backlog->offset;
-        size_t length = left < CHUNK_SIZE ? (size_t)left : CHUNK_SIZE;
-        if (length > room)
+        Part part = next_part(backlog);
+        if (part.length > room)
             return;
-        job->parts[job->count++] =
-            (Part){.member = backlog->member, .offset = backlog->offset, .length = length};
-        room -= length;
-        backlog->offset += length;
-        if (length == left)
+        job->parts[job->count++] = part;
+        room -= part.length;
+        backlog->offset += part.length;
+        if (part.is_last)
             *backlog = (Backlog){.member = backlog->member + 1, .end = backlog->end};
+        else if (part.stretch && backlog->offset == part.stretch->end)
+            backlog->stretch++;
     }
 }
 
@@ -54,28 +63,59 @@ static bool read_part(Workbench *bench, const Part *part, unsigned char *bytes, 
            content_read(&bench->source, part->member->start + part->offset, bytes, part->length, error);
 }
 
+// Like a copied stretch, a large member is copied whole with its first part, while the others are being read.
+static bool run_raw_part(Part *part, unsigned char *output, Workbench *bench, Error *error) {
+    const Member *member = part->member;
+    bool is_large = member->length >= SHORTEST_KERNEL_COPY;
+    if (!is_large) {
+        part->output_size = part->length;
+    } else if (part->starts_stretch) {
+        part->copy_source = member->source;
+        part->copy_start = member->start;
+        part->copy_size = member->length;
+    }
+    if (is_large && !member->is_suspect)
+        return true;
+    unsigned char *bytes = is_large ? bench->input : output;
+    if (!read_part(bench, part, bytes, error))
+        return false;
+    part->crc = libdeflate_crc32(0, bytes, part->length);
+    return true;
+}
+
 static bool run_part(Part *part, unsigned char *output, Workbench *bench, PartHasher hasher, Error *error) {
     const Member *member = part->member;
-    unsigned char *bytes = member->raw ? output : bench->input;
-    if (!read_part(bench, part, bytes, error) ||
-        (member->digest_use == DIGEST_COMPUTE && !hasher.hash(hasher.context, part, bytes, error)))
-        return false;
-    if (member->digest_use == DIGEST_VERIFY)
-        part->digest = digest_bytes(bytes, part->length);
+    const Stretch *stretch = part->stretch;
     part->output = output;
-    part->output_size = part->length;
     if (member->raw)
-        return true;
+        return run_raw_part(part, output, bench, error);
+    if (!read_part(bench, part, bench->input, error))
+        return false;
     part->crc = libdeflate_crc32(0, bench->input, part->length);
-    return chunk_deflate(&bench->deflater, bench->input, part->length, part_is_last(part), output,
-                         &part->output_size, error);
+    if (member->needs_digest && !hasher.hash(hasher.context, part, bench->input, error))
+        return false;
+    if (stretch && part->starts_stretch) {
+        output = mempcpy(output, stretch->seam, stretch->seam_size);
+        part->output_size = stretch->seam_size;
+        part->copy_source = member->original;
+        part->copy_start = stretch->copy_start;
+        part->copy_size = stretch->copy_size;
+    }
+    if (stretch && stretch->is_copied)
+        return true;
+    size_t size;
+    if (!chunk_deflate(&bench->deflater, bench->input, part->length, part->is_last, output, &size, error))
+        return false;
+    part->output_size += size;
+    part->output_crc = libdeflate_crc32(0, part->output, part->output_size);
+    return true;
 }
 
 bool job_run(Job *job, Workbench *bench, PartHasher hasher, Error *error) {
     if (!bench->input)
         bench->input = malloc(CHUNK_SIZE);
     if (!job->output)
-        job->output = malloc(chunk_bound(CHUNK_SIZE) + JOB_MAX_PARTS * chunk_bound(0));
+        job->output = malloc(chunk_bound(CHUNK_SIZE) + JOB_MAX_PARTS * (LONGEST_SEAM + chunk_bound(0)));
     if (!bench->input || !job->output)
         return fail_memory(error);
     unsigned char *output = job->output;

@@ -7,15 +7,21 @@
 
 enum { JOB_MAX_PARTS = 128 };
 
-// A range of a member's bytes, and what it became.
+// A range of a member's bytes, and what it became: the output, and after it perhaps a range of another
+// archive.
 typedef struct {
     Member *member;
+    const Stretch *stretch; // that it lies in, if the member is spliced
     uint64_t offset;
     size_t length;
-    uint32_t crc;  // of the range, unless the member is raw
-    Digest digest; // of the range, if the member is to be verified
+    bool starts_stretch; // a member that is not spliced counts as one stretch
+    bool is_last;
+    uint32_t crc;        // of the range
+    uint32_t output_crc; // if it was deflated
     const unsigned char *output;
     size_t output_size;
+    const Content *copy_source;
+    uint64_t copy_start, copy_size;
 } Part;
 
 typedef struct {
@@ -29,6 +35,7 @@ typedef struct {
     Member *member;
     Member *end;
     uint64_t offset;
+    size_t stretch;
 } Backlog;
 
 // Scratch space for one thread. Set the deflater's level and zero the rest.
@@ -44,7 +51,6 @@ typedef struct {
     void *context;
 } PartHasher;
 
-bool part_is_last(const Part *part);
 // Moves the next share of a backlog that is not empty into the job.
 void job_plan(Job *job, Backlog *backlog);
 // Reads, hashes and compresses the parts.

@@ -7,12 +7,18 @@
 #include <linux/falloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 // For larger writes the kernel takes large pages, which a virtual machine must often get from its host first.
 enum { BUFFER_SIZE = 32 << 10 };
 enum { MOST_RESERVED = 8 << 20 };
+
+typedef struct {
+    Content source;
+    uint64_t start, size;
+} Copy;
 
 // On tmpfs, even to reserve room past `ulimit -f` raises SIGXFSZ.
 static bool may_grow_to(uint64_t size) {
@@ -22,16 +28,34 @@ static bool may_grow_to(uint64_t size) {
 
 // Room is reserved ahead where the file system allows. Otherwise ext4 finds it block by block, and makes a
 // rename over an older file wait for that.
+static void reserve(Output *output, uint64_t end) {
+    if (end <= output->reserved)
+        return;
+    uint64_t start = output->reserved;
+    output->reserved = end + MIN(start, MOST_RESERVED);
+    if (may_grow_to(output->reserved))
+        (void)fallocate(output->file.fd, FALLOC_FL_KEEP_SIZE, (off_t)start,
+                        (off_t)(output->reserved - start));
+}
+
+static bool carry_out(Output *output, Copy *copy, uint64_t offset, Error *error) {
+    reserve(output, offset + copy->size);
+    FilePlace place = {output->file.fd, output->file.path, offset};
+    bool ok = content_open(&copy->source, error) &&
+              content_write(&copy->source, copy->start, copy->start + copy->size, place, error);
+    content_close(&copy->source);
+    return ok;
+}
+
 static bool write_block(void *context, const Block *block, Error *error) {
     Output *output = context;
-    const AtomicFile *file = &output->file;
-    if (block->offset + block->size > output->reserved) {
-        uint64_t more = BUFFER_SIZE + (output->reserved < MOST_RESERVED ? output->reserved : MOST_RESERVED);
-        if (may_grow_to(output->reserved + more))
-            (void)fallocate(file->fd, FALLOC_FL_KEEP_SIZE, (off_t)output->reserved, (off_t)more);
-        output->reserved += more;
+    if (block->is_order) {
+        Copy copy;
+        memcpy(&copy, block->bytes, sizeof copy);
+        return carry_out(output, &copy, block->offset, error);
     }
-    return file_write_at(file->fd, file->path, block->offset, block->bytes, block->size, error);
+    reserve(output, block->offset + block->size);
+    return file_write_at(output->file.fd, output->file.path, block->offset, block->bytes, block->size, error);
 }
 
 static bool release_reserve(Output *output) {
@@ -48,13 +72,10 @@ bool output_open(Output *output, const char *path, Error *error) {
     return (output->buffer && output->relay) || fail_memory(error);
 }
 
-static bool write_at(Output *output, uint64_t offset, const void *bytes, size_t size) {
+static bool send(Output *output, uint64_t offset, const void *bytes, size_t size, bool is_order) {
     Block *block = relay_next(output->relay, output->error);
-    if (block) {
-        block->offset = offset;
-        block->size = size;
-        memcpy(block->bytes, bytes, size);
-    }
+    if (block)
+        *block = (Block){memcpy(block->bytes, bytes, size), size, offset, is_order};
     output->failed = !block || !relay_send(output->relay, output->error);
     return !output->failed;
 }
@@ -62,7 +83,14 @@ static bool write_at(Output *output, uint64_t offset, const void *bytes, size_t 
 static bool flush(Output *output) {
     uint64_t start = output->flushed;
     output->flushed = output->size;
-    return write_at(output, start, output->buffer, (size_t)(output->size - start));
+    return send(output, start, output->buffer, (size_t)(output->size - start), false);
+}
+
+bool output_copy(Output *output, const Content *source, uint64_t start, uint64_t size) {
+    if (!flush(output) || !send(output, output->size, &(Copy){*source, start, size}, sizeof(Copy), true))
+        return false;
+    output->position = output->flushed = output->size += size;
+    return true;
 }
 
 // Takes the first of the bytes, up to the start or the end of the buffer.
@@ -74,14 +102,14 @@ static bool put_some(Output *output, const unsigned char *bytes, size_t *size) {
     *size = *size < room ? *size : (size_t)room;
     output->position += *size;
     if (is_behind)
-        return write_at(output, position, bytes, *size);
+        return send(output, position, bytes, *size, false);
     memcpy(output->buffer + (position - output->flushed), bytes, *size);
     if (output->position > output->size)
         output->size = output->position;
     return output->size - output->flushed < BUFFER_SIZE || flush(output);
 }
 
-static bool put(Output *output, const unsigned char *bytes, size_t size) {
+bool output_put(Output *output, const unsigned char *bytes, size_t size) {
     for (size_t done = 0, step; done < size; done += step) {
         step = size - done;
         if (!put_some(output, bytes + done, &step))
@@ -96,7 +124,7 @@ zip_int64_t output_command(void *state, void *data, zip_uint64_t length, zip_sou
     case ZIP_SOURCE_SUPPORTS:
         return ZIP_SOURCE_SUPPORTS_WRITABLE;
     case ZIP_SOURCE_WRITE:
-        return put(output, data, (size_t)length) ? (zip_int64_t)length : -1;
+        return output_put(output, data, (size_t)length) ? (zip_int64_t)length : -1;
     case ZIP_SOURCE_SEEK_WRITE:
         return source_seek(&output->position, output->size, data, length);
     case ZIP_SOURCE_TELL_WRITE:

@@ -6,6 +6,7 @@
 #define PKGRUN_ZIP_OUTPUT_H
 
 #include "sys/atomic_file.h"
+#include "sys/content.h"
 #include "sys/relay.h"
 
 #include <zip.h>
@@ -24,6 +25,11 @@ typedef struct {
 
 // Fills a zeroed Output, which must be discarded after a failure too.
 bool output_open(Output *output, const char *path, Error *error);
+// Writes at the position.
+bool output_put(Output *output, const unsigned char *bytes, size_t size);
+// Appends a range of a content, which is not open, and must last until the Output is discarded. A failure may
+// show only in a later call.
+bool output_copy(Output *output, const Content *source, uint64_t start, uint64_t size);
 // The callback for zip_source_function_create(), with the Output as its state.
 zip_int64_t output_command(void *state, void *data, zip_uint64_t length, zip_source_cmd_t command);
 // Gives the file its name, after zip_close().

@@ -71,7 +71,7 @@ static void pass_turn(Pipeline *pipeline, Turn *turn, size_t length) {
 static bool hash_part(void *context, const Part *part, const void *bytes, Error *error) {
     Pipeline *pipeline = context;
     Member *member = part->member;
-    if (member->length <= CHUNK_SIZE) {
+    if (part->offset == 0 && part->is_last) {
         member->digest = digest_bytes(bytes, part->length);
         return true;
     }
@@ -81,7 +81,7 @@ static bool hash_part(void *context, const Part *part, const void *bytes, Error 
     if (part->offset == 0)
         hasher_start(&turn->hasher);
     hasher_add(&turn->hasher, bytes, part->length);
-    if (part_is_last(part))
+    if (part->is_last)
         member->digest = hasher_finish(&turn->hasher);
     else
         pass_turn(pipeline, turn, part->length);

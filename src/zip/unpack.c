@@ -87,12 +87,14 @@ static bool unpack_one(void *context, size_t index, unsigned worker, Error *erro
     if (item->path && !atomic_file_open(&to.file, item->path, item->entry.mode, error))
         return false;
     hasher_start(&to.hasher);
-    Receiver receiver = {take_bytes, &to, &unpacking->meter, worker};
+    Receiver receiver = {take_bytes, &to, &unpacking->meter, worker, item->magic ? &item->boundaries : NULL};
     if (!inflate_entry(&unpacking->inflaters[worker], unpacking->archive, &item->entry, receiver, error)) {
         atomic_file_discard(&to.file);
         return false;
     }
     item->digest = hasher_finish(&to.hasher);
+    if (!item->spooled)
+        buffer_free(&item->boundaries);
     return !item->path || atomic_file_commit(&to.file, error);
 }
 

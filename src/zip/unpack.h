@@ -24,6 +24,7 @@ typedef struct {
     Digest digest;
     bool spooled;
     uint64_t spool_offset;
+    Buffer boundaries; // if it is spooled, an array of Boundary; the caller's to free, after a failure too
 } Unpacked;
 
 // `archive` is the whole file, open. `spool` is made when the first member needs it.

@@ -2,7 +2,8 @@
 //
 // libzip reads its sources only inside zip_close(), one after another, and takes bytes that are said to be
 // deflated as they are. It asks for a member's size before reading it and for its CRC after. The compressed
-// size is never told, so that a copied member gets the same header as a freshly compressed one.
+// size is never told, so that a copied member gets the same header as a freshly compressed one. libzip takes
+// it from how far the file has grown, so the bytes go straight there, and not through its 8 KiB buffer.
 #include "zip/writer.h"
 
 #include "zip/output.h"
@@ -12,7 +13,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <zlib.h>
 
 static const int64_t FIRST_DATE = 315532800; // 1980-01-01
@@ -24,9 +24,6 @@ typedef struct {
     Pipeline *pipeline;
     Member *current;  // the member that libzip is reading, or will read next
     Member *supplied; // the end of those that have been given to a pipeline
-    const Part *part;
-    size_t part_used;
-    Hasher slices; // the digests of the current member's parts
     uint64_t done, total;
     bool failed; // then `error` says more than libzip can
     Error *error;
@@ -82,31 +79,15 @@ static bool describe(Writer *writer, const Member *member, zip_stat_t *facts) {
     return true;
 }
 
-static bool verify_part(Writer *writer, const Part *part) {
-    if (part->offset == 0)
-        hasher_start(&writer->slices);
-    hasher_add(&writer->slices, &part->digest, sizeof part->digest);
-    if (!part_is_last(part))
-        return true;
-    Digest digest = hasher_finish(&writer->slices);
-    const char *path = part->member->source->path;
-    return memcmp(&digest, &part->member->digest, sizeof digest) == 0 ||
-           fail_about(writer->error, path, "%s is not as it was written", path);
+static uint32_t extend_crc(uint32_t crc, const Part *part, uint32_t more, size_t size) {
+    return part->offset == 0 ? more : (uint32_t)crc32_combine(crc, more, (z_off_t)size);
 }
 
-static bool next_part(Writer *writer) {
-    const Part *part = writer->part = pipeline_next(writer->pipeline, writer->error);
-    if (!part || (part->member->digest_use == DIGEST_VERIFY && !verify_part(writer, part)))
+static bool write_part(Writer *writer, const Part *part) {
+    if (!output_put(&writer->output, part->output, part->output_size) ||
+        (part->copy_size > 0 &&
+         !output_copy(&writer->output, part->copy_source, part->copy_start, part->copy_size)))
         return false;
-    Member *member = part->member;
-    if (part->offset == 0)
-        member->offset = writer->output.position;
-    if (!member->raw)
-        member->crc = part->offset == 0
-                          ? part->crc
-                          : (uint32_t)crc32_combine(member->crc, part->crc, (z_off_t)part->length);
-    member->compressed_size += part->output_size;
-    writer->part_used = 0;
     writer->done += part->length;
     Progress progress = writer->request->progress;
     if (progress.report)
@@ -114,26 +95,36 @@ static bool next_part(Writer *writer) {
     return true;
 }
 
-// Returns the number of bytes given, 0 at the member's end, or -1.
-static zip_int64_t read_member(Writer *writer, const Member *member, void *data, zip_uint64_t length) {
-    const Part *part = writer->part;
-    bool exhausted = !part || writer->part_used == part->output_size;
+static bool write_data(Writer *writer, Member *member) {
+    uint32_t crc = 0, output_crc = 0;
+    member->offset = writer->output.position;
+    for (bool has_more = true; has_more;) {
+        const Part *part = pipeline_next(writer->pipeline, writer->error);
+        if (!part || !write_part(writer, part))
+            return false;
+        crc = extend_crc(crc, part, part->crc, part->length);
+        output_crc = extend_crc(output_crc, part, part->output_crc, part->output_size);
+        has_more = !part->is_last;
+    }
+    member->compressed_size = writer->output.position - member->offset;
+    if (!member->raw) {
+        member->crc = crc;
+        member->packed_crc = output_crc;
+    } else if (member->is_suspect && crc != member->packed_crc) {
+        const char *path = member->source->path;
+        return fail_about(writer->error, path, "%s is not as it was written", path);
+    }
+    return check_representable(writer, member->compressed_size);
+}
+
+// Answers libzip's first read with the member's end, which is 0, or with -1.
+static zip_int64_t read_member(Writer *writer, Member *member) {
     if (member != writer->current)
         return 0;
-    if (part && exhausted && part_is_last(part)) {
-        if (!check_representable(writer, member->compressed_size))
-            return -1;
-        writer->part = NULL;
-        writer->current++;
-        return 0;
-    }
-    if (exhausted && !next_part(writer))
+    if (!write_data(writer, member))
         return -1;
-    size_t left = writer->part->output_size - writer->part_used;
-    size_t size = length < left ? (size_t)length : left;
-    memcpy(data, writer->part->output + writer->part_used, size);
-    writer->part_used += size;
-    return (zip_int64_t)size;
+    writer->current++;
+    return 0;
 }
 
 static zip_int64_t source_command(void *state, void *data, zip_uint64_t length, zip_source_cmd_t command) {
@@ -148,7 +139,7 @@ static zip_int64_t source_command(void *state, void *data, zip_uint64_t length, 
         result =
             !writer->failed && describe(writer, source->member, data) ? (zip_int64_t)sizeof(zip_stat_t) : -1;
     else if (command == ZIP_SOURCE_READ)
-        result = writer->failed ? -1 : read_member(writer, source->member, data, length);
+        result = writer->failed ? -1 : read_member(writer, source->member);
     writer->failed |= result < 0;
     return result;
 }

@@ -1,7 +1,9 @@
 -- A short, seeded run of each fuzzer. A finding is printed in base64; tests/fuzz/run.sh runs it again.
 local sandbox = require "support.sandbox"
 
-local RUNS = { elf = 3000, gpu = 3000, archive = 1500, wheel = 300, toml = 3000, pattern = 3000, record = 1000 }
+local RUNS = {
+  elf = 3000, gpu = 3000, deflate = 1500, archive = 1500, wheel = 300, toml = 3000, pattern = 3000, record = 1000,
+}
 
 describe("fuzzing #slow", function()
   local box = sandbox.each()

@@ -77,6 +77,22 @@ function SEEDS.gpu(box)
   return read_all(box, "out", {})
 end
 
+function SEEDS.deflate(box)
+  local seeds = {}
+  for index, data in ipairs { PROGRAM, TOML .. zips.noise(99) .. ("abc"):rep(50000) .. TABLES_FOR_TEXT } do
+    box:write("data", data)
+    box:ok { sandbox.judge "python", sandbox.root .. "/tests/support/deflaters.py", "data", "streams.zip", index }
+    local streams = box:read "streams.zip"
+    for lead, entry in ipairs(require "pkgrun.zip.archive".open(box:path "streams.zip").entries) do
+      if entry.compressed_size < 4000 then
+        local stream = streams:sub(entry.offset + 1, entry.offset + entry.compressed_size)
+        seeds[#seeds + 1] = string.pack(">BI3", lead, 999) .. stream
+      end
+    end
+  end
+  return seeds
+end
+
 function SEEDS.archive(box)
   box:ok { "mkdir", "out" }
   judge.forge(box, {}, "out/wheel.zip")

@@ -125,6 +125,7 @@ end
 ---@param edited pkgrun.Content
 function M.replace_content(member, edited)
   if edited ~= (member.content or member.entry.content) then
+    member.original = member.original or member.entry
     member.content, member.entry, member.facts = edited, nil, nil
   end
 end

@@ -19,6 +19,7 @@ local M = {}
 ---@field executable boolean
 ---@field content? pkgrun.Content Its bytes after all edits; or else
 ---@field entry? table the entry of an opened archive that it still equals.
+---@field original? pkgrun.Entry The entry of an opened archive that its content is an edit of.
 ---@field frozen? boolean
 ---@field source? string The file that it was added from.
 ---@field added_at? string The recipe's line that added it.

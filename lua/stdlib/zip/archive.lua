@@ -32,6 +32,7 @@ local M = {}
 ---@field sha256? string hex; set once the member has been verified
 ---@field content? pkgrun.Content set once the member is in temporary space
 ---@field spool_offset? integer
+---@field boundaries? string where its deflate blocks end, for splicing; set with `content`
 
 local LARGEST_IN_MEMORY = 1 << 20
 

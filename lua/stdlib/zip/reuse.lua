@@ -1,7 +1,7 @@
 -- Remembers the members that a recipe has compressed, so that the next archive can copy them.
 --
 -- For each archive written, the recipe's state has an index: for each member a key that stands for its
--- source, edits and level, where its compressed bytes lie, and their digest. Those bytes are hashed again
+-- source, edits and level, where its compressed bytes lie, and their CRC. Those bytes are summed again
 -- while they are copied, so nothing else about the archive needs to be trusted.
 local archive = require "pkgrun.zip.archive"
 local build = require "pkgrun.native.build"
@@ -21,7 +21,7 @@ local SMALLEST = 2048
 
 local SEAL_SIZE = 64
 local HEADER = "<s4s4i8" -- maker, the archive's path, its size
-local RECORD = "<c64c64c64I4i8i8" -- key, sha256, packed_digest, crc, offset, compressed_size
+local RECORD = "<c64c64I4I4i8i8" -- key, sha256, packed_crc, crc, offset, compressed_size
 
 ---A member of an earlier archive, with as much of a pkgrun.Entry as the writer needs.
 ---@class pkgrun.Donation
@@ -31,7 +31,7 @@ local RECORD = "<c64c64c64I4i8i8" -- key, sha256, packed_digest, crc, offset, co
 ---@field size? integer set once a member takes it
 ---@field crc integer
 ---@field sha256 string
----@field packed_digest string of the compressed bytes, which are verified as they are copied
+---@field packed_crc integer of the compressed bytes, which are verified as they are copied
 
 local maker ---@type string?
 
@@ -95,7 +95,8 @@ function M.identify(members, level)
   end
   local worthy = {}
   local identified = tables.map(members, function(member)
-    if not member.content or member.content.size < SMALLEST then
+    -- A spliced member's bytes depend on its original's too, and it is cheap to make again.
+    if not member.content or member.content.size < SMALLEST or member.splice then
       return member
     end
     worthy[#worthy + 1] = {
@@ -149,11 +150,11 @@ local function read_index(index, offers)
   end
   local earlier = { file = donor }
   while position <= #body do
-    local key, sha256, packed_digest, crc, offset, compressed_size, next_position = RECORD:unpack(body, position)
+    local key, sha256, packed_crc, crc, offset, compressed_size, next_position = RECORD:unpack(body, position)
     if offers[key] == false then
       offers[key] = {
         archive = earlier, offset = offset, compressed_size = compressed_size, crc = crc, sha256 = sha256,
-        packed_digest = packed_digest,
+        packed_crc = packed_crc,
       }
     end
     position = next_position
@@ -203,19 +204,10 @@ end
 ---@param path string
 ---@param members pkgrun.PlannedMember[]
 local function write_index(path, members)
-  local written = content.of_file(path)
-  local fresh = tables.filter(members, function(member)
-    return member.content
-  end)
-  local packed_digests = content.sliced_digests(tables.map(fresh, function(member)
-    return content.range(written, member.offset, member.compressed_size)
-  end))
-  local parts, taken = { HEADER:pack(this_maker(), path, written.size) }, 0
+  local parts = { HEADER:pack(this_maker(), path, content.of_file(path).size) }
   for _, member in ipairs(members) do
-    local copied = member.entry --[[@as pkgrun.Donation?]]
-    taken = taken + (copied and 0 or 1)
-    parts[#parts + 1] = RECORD:pack(member.key, (copied or member).sha256,
-      copied and copied.packed_digest or packed_digests[taken], member.crc, member.offset, member.compressed_size)
+    parts[#parts + 1] = RECORD:pack(member.key, (member.entry or member).sha256, member.packed_crc, member.crc,
+      member.offset, member.compressed_size)
   end
   local body = table.concat(parts)
   file.write(index_of(path), content.sha256_text(body) .. body)

@@ -20,6 +20,7 @@ M.MAX_LEVEL = native.MAX_LEVEL
 ---@field executable? boolean
 ---@field content? pkgrun.Content
 ---@field entry? pkgrun.Entry a member of another archive
+---@field original? pkgrun.Entry the member of another archive that `content` is an edit of
 ---@field late? fun(sha256_of: fun(index: integer): string): string for the last member: called when the rest is written
 
 ---@class pkgrun.ZipWriteOptions
@@ -29,8 +30,10 @@ M.MAX_LEVEL = native.MAX_LEVEL
 ---A member as the native writer takes it: with an `entry` only if that is deflated, and is to be copied as it is.
 ---@class pkgrun.PlannedMember: pkgrun.ZipMember
 ---@field sha256? string of the content; computed unless given
+---@field splice? userdata which blocks of `original` it keeps
 ---@field key? string see reuse.lua. Writing sets `sha256` and these on a member that has one:
 ---@field crc? integer
+---@field packed_crc? integer
 ---@field offset? integer
 ---@field compressed_size? integer
 
@@ -62,6 +65,22 @@ local function unpacked(entry)
   return entry.deflated and entry.content or content.range(entry.archive.file, entry.offset, entry.size)
 end
 
+---An original that deflate has not shrunk may never have been compressed, so the edit gets its own try.
+---@param member pkgrun.ZipMember
+---@return pkgrun.PlannedMember?
+local function spliced(member)
+  local edited, original = member.content, member.original
+  local unedited = original and original.boundaries and original.content
+  if not (edited and original and unedited) or original.compressed_size >= original.size
+    or edited.path ~= unedited.path or edited.stamp ~= unedited.stamp then
+    return nil
+  end
+  local start = unedited.pieces[1][1]
+  local splice = native.plan_splice(edited, original.archive.file, original.offset, start, original.boundaries)
+  return splice and { name = member.name, executable = member.executable, content = edited, original = original,
+    splice = splice }
+end
+
 ---Most members serve as they are, which for many small files saves more memory than anything else.
 ---@param members pkgrun.ZipMember[]
 ---@param level integer
@@ -81,7 +100,9 @@ local function plan(members, level)
   archive.verify(entries)
   return tables.map(members, function(member)
     local entry = not member.content and member.entry
-    if not entry or entry.deflated and entry.size > 0 and not recompress then
+    if not entry then
+      return not recompress and spliced(member) or member
+    elseif entry.deflated and entry.size > 0 and not recompress then
       return member
     end
     return { name = member.name, executable = member.executable, content = unpacked(entry), sha256 = entry.sha256 }
