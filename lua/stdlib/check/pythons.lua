@@ -50,6 +50,38 @@ local function excluded_tag(tags, builds)
   return nil
 end
 
+---The oldest Python 3 that would install the wheel under one tag.
+---@param w pkgrun.Wheel
+---@param python string
+---@return integer minor
+local function oldest_admitted(w, python)
+  local tagged = tonumber(python:match "^%l+3(%d+)$") or 0
+  local required = tonumber((w.metadata.requires_python or ""):match "[>~=]=%s*3%.(%d+)") or 0
+  return math.max(tagged, required) --[[@as integer]]
+end
+
+---@param w pkgrun.Wheel
+---@param builds pkgrun.Binary[]
+---@return pkgrun.Problem?
+local function too_new_a_suffix(w, builds)
+  local first = math.min(table.unpack(tables.map(tables.pluck(builds, "label"), extension.first_python)))
+  for _, python in ipairs(w:tags().python) do
+    local oldest = oldest_admitted(w, python)
+    if oldest < first then
+      local retag = ("tag the wheel cp3%d"):format(first)
+      local is_abi3 = extension.abi(builds[1].label) == "abi3"
+      return problems.of(builds[1], {
+        kind = "python",
+        warning = oldest == 0 or nil, -- "py3" names no Python at all
+        message = ("has a suffix that Python looks for only from 3.%d on, but the wheel is tagged %s"):format(first,
+          python),
+        advice = is_abi3 and "rename it to end in .abi3.so, or " .. retag or retag,
+      })
+    end
+  end
+  return nil
+end
+
 ---A cross build often gets the suffix of the Python that ran it, which the target's Python never looks for.
 ---@param builds pkgrun.Binary[]
 ---@return pkgrun.Problem?
@@ -57,6 +89,7 @@ local function misnamed(builds)
   local named, expected
   for _, build in ipairs(builds) do
     named = build.label:match "%.cpython%-%w+%-([%w_]+)%-linux%-%w+%.so$"
+      or build.label:match "%.abi3t?%-([%w_]+)%-linux%-%w+%.so$"
     expected = (process.TRIPLETS[build.facts.arch] or ""):match "^[^-]+"
     if not named or not expected or named == expected or named == build.facts.arch then
       return nil
@@ -86,6 +119,7 @@ function M.inspect(subject)
         advice = "build the module for the wheel's Python, or tag the wheel for the module's",
       })
     end
+    found[#found + 1] = too_new_a_suffix(subject.wheel, builds)
     found[#found + 1] = misnamed(builds)
   end
   return found

@@ -175,6 +175,44 @@ function M.oldest(graph, candidates)
   return nil, #candidates + 1
 end
 
+---Adds the policy of a glibc that is newer than our table, if the binaries need one. Its tag promises just that number.
+---@param graph pkgrun.LoadGraph
+---@param known pkgrun.Policy[] oldest first
+---@return pkgrun.Policy[]
+function M.with_newer_glibc(graph, known)
+  local newest = known[#known]
+  local minor = newest.minor
+  for _, binary in ipairs(graph.binaries) do
+    for _, needed in pairs(binary.facts.version_needs) do
+      for _, version in ipairs(needed) do
+        minor = math.max(minor, tonumber(version:match "^GLIBC_2%.(%d%d?%d?)%f[^%d]") or 0) --[[@as integer]]
+      end
+    end
+  end
+  if newest.libc ~= "glibc" or minor == newest.minor then
+    return known
+  end
+  return tables.append({}, known, { policy.get("glibc", minor, newest.arch) })
+end
+
+---Other versions do not say which glibc they come with. So where one is past even the newest policy, the only tag
+---that is sure to be true is `linux`. This makes those obstacles warnings, and prints them.
+---@param obstacles pkgrun.Problem[] to the newest policy
+---@return boolean any
+function M.excuse_unknown_versions(obstacles)
+  local unknown = tables.filter(obstacles, function(obstacle)
+    return obstacle.kind == "version" and not obstacle.version:find "_PRIVATE$"
+  end)
+  for _, obstacle in ipairs(unknown) do
+    obstacle.warning = true
+    obstacle.advice = "that version is newer than this pkgrun knows, so the wheel is tagged linux, which PyPI \z
+      refuses: upgrade pkgrun or build with an older compiler; or, if you know which systems have it, give their \z
+      platform (--plat) and allow the kind version (--allow)"
+  end
+  problems.enforce(unknown, "")
+  return #unknown > 0
+end
+
 ---The symbol versions that are needed from a bundled library and that it does not define.
 ---@param need pkgrun.Need
 ---@return pkgrun.Problem[]

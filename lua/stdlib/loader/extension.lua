@@ -30,8 +30,19 @@ end
 function M.abi(member, source)
   local cpython = member:match "%.cpython%-(%d+%l*)%-[%w_-]+%.so$" or member:match "%.cpython%-(%d+%l*)%.so$"
   local pypy, revision = member:match "%.pypy(%d+)%-(pp%d+)%-[%w_-]+%.so$"
-  return cpython and "cp" .. cpython or pypy and ("pypy%s_%s"):format(pypy, revision) or member:match "%.(abi3t?)%.so$"
+  local stable = member:match "%.(abi3t?)%.so$" or member:match "%.(abi3t?)%-[%w_-]+%.so$"
+  return cpython and "cp" .. cpython or pypy and ("pypy%s_%s"):format(pypy, revision) or stable
     or source and M.abi(source)
+end
+
+---The first Python 3 that looks for a suffix of the stable ABI, by its minor version. 0 stands for any.
+---@param member string
+---@return integer
+function M.first_python(member)
+  if member:find "%.abi3t%.so$" or member:find "%.abi3t?%-[%w_-]+%.so$" then
+    return 15
+  end
+  return 0
 end
 
 return M

@@ -209,6 +209,23 @@ function M.binary_arch(arch)
   return SAME_ARCH[arch] or arch
 end
 
+---No tag for armv7l installs on armv6l, though the binaries of the two look alike. So a wheel that is for armv6l
+---keeps saying so.
+---@param tags string[] the new ones
+---@param earlier string[]
+---@return string[]
+function M.keeping_armv6l(tags, earlier)
+  local all = tables.copy(tags)
+  for _, old in ipairs(earlier) do
+    if old == "linux_armv6l" then
+      all[#all + 1] = old
+    elseif old:find "_armv6l$" then
+      all[#all + 1] = tags[1]:gsub("_armv7l$", "_armv6l")
+    end
+  end
+  return tables.unique(all)
+end
+
 ---The policy that a whole tag stands for, if any.
 ---@param tag string
 ---@return pkgrun.Policy?

@@ -1,10 +1,12 @@
 -- What each manylinux and musllinux platform provides, as changes from one policy to the next.
 --
 -- A manylinux policy is named here by its glibc minor version: 17 is manylinux_2_17.
--- tests/platform/policy_spec.lua compares every verdict with auditwheel's own files.
+-- tests/platform/policy_spec.lua compares every verdict with auditwheel's own files, which end at 41. The later rows
+-- hold what every released distribution with that glibc has, by the data of pep600_compliance in August 2026. Row 44
+-- had no release yet, and follows Arch Linux.
 local M = {}
 
-M.MANYLINUX = { 5, 12, 17, 24, 26, 27, 28, 31, 34, 35, 36, 37, 38, 39, 40, 41 }
+M.MANYLINUX = { 5, 12, 17, 24, 26, 27, 28, 31, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44 }
 
 M.ALIASES = { [5] = "manylinux1", [12] = "manylinux2010", [17] = "manylinux2014" }
 
@@ -61,11 +63,17 @@ M.CEILINGS = {
   { 37, ZLIB = "1.2.12" },
   { 39, GLIBCXX = "3.4.33", CXXABI = "1.3.15", GCC = "14.0.0", loongarch64 = { GLIBCXX = "3.4.32" } },
   { 40 },
+  { 42, GLIBCXX = "3.4.34", riscv64 = { CXXABI = "1.3.16" } },
+  { 43, GLIBCXX = "3.4.35", CXXABI = "1.3.17", GCC = "16.0.0" },
+  { 44, GLIBCXX = "3.4.36" },
 }
 
 -- Versions that are not plain numbers: the first policy that has each, for all architectures or for some.
 M.NAMED_VERSIONS = {
   ["GLIBC_ABI_DT_RELR"] = { all = 36, riscv64 = 38 },
+  ["GLIBC_ABI_DT_X86_64_PLT"] = { x86_64 = 42 },
+  ["GLIBC_ABI_GNU2_TLS"] = { x86_64 = 42, i686 = 42 },
+  ["GLIBC_ABI_GNU_TLS"] = { i686 = 42 },
   ["CXXABI_TM_1"] = { all = 17 },
   ["CXXABI_FLOAT128"] = { x86_64 = 24, i686 = 24 },
   ["CXXABI_ARM_1.3.3"] = { armv7l = 17 },
