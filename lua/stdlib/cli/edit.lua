@@ -1,7 +1,7 @@
 -- pkgrun edit: writes a copy of a wheel with another name or version.
 
 local failure = require "pkgrun.base.failure"
-local wheel = require "pkgrun.wheel"
+local stale_tags = require "pkgrun.cli.stale_tags"
 
 ---@param options table
 ---@param operands string[]
@@ -14,7 +14,7 @@ local function run(options, operands)
   elseif not options.dir then
     failure.usage "say where the new wheel goes, with -w DIR"
   end
-  local w = wheel.open(operands[1])
+  local w = stale_tags.open(operands[1])
   w:set { name = options.name, version = options.version, local_version = options.local_version }
   w:set { variant = options.variant }
   print(w:write(options.dir, { check = { needs = false } }))

@@ -4,9 +4,9 @@ local archive = require "pkgrun.zip.archive"
 local failure = require "pkgrun.base.failure"
 local native = require "pkgrun.native.file"
 local path = require "pkgrun.path"
+local stale_tags = require "pkgrun.cli.stale_tags"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
-local wheel = require "pkgrun.wheel"
 
 ---"a.b" replaces the tags, "+a.b" adds to them and "-a.b" takes from them.
 ---@param current string[]
@@ -29,8 +29,9 @@ end
 ---@param file string
 ---@param options table
 ---@param taken table<string, true> The real paths of the operands and of the copies so far.
+---@param is_stale boolean Whether WHEEL must be mended even if the name stays.
 ---@return string file_name
-local function retag(w, file, options, taken)
+local function retag(w, file, options, taken, is_stale)
   local old, old_name = w:tags(), w:file_name()
   w:set {
     python_tag = changed(old.python, options.python),
@@ -38,7 +39,9 @@ local function retag(w, file, options, taken)
     platform = changed(old.platform, options.platform),
     build_tag = options.build,
   }
-  if w:file_name() == old_name then
+  if w:file_name() == old_name and is_stale then
+    return path.basename(w:write(path.dirname(file), { check = { needs = false } }))
+  elseif w:file_name() == old_name then
     return path.basename(file)
   end
   local target = path.join(path.dirname(file), w:file_name())
@@ -64,8 +67,8 @@ local function run(options, operands)
     return native.realpath(file) or file
   end))
   for _, file in ipairs(operands) do
-    local w = wheel.open(file)
-    print(retag(w, file, options, taken))
+    local w, is_stale = stale_tags.open(file)
+    print(retag(w, file, options, taken, is_stale))
     archive.close(w.archive)
   end
   return 0
