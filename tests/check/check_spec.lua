@@ -27,6 +27,11 @@ projects.describe("pkgrun check", function(project, box)
     contains(check(1, repaired, "--forbid", "libanswer.so*"), "which is forbidden")
   end)
 
+  it("says what an empty entry of an rpath means", function()
+    project:extension("tree/demo/ext.so", "", "1", "-Wl,-rpath,$ORIGIN:")
+    contains(check(0, project:pack()), "demo/ext.so has an empty entry in its rpath, which means the current directory")
+  end)
+
   it("fails a library that the loader would not find in the wheel", function()
     project:library("tree/demo/lib/libleaf.so", "")
     project:library("tree/demo/lib/libmid.so", "", "tree/demo/lib/libleaf.so")

@@ -18,6 +18,19 @@ local function warning(link, kind, message, advice)
   return problems.at(link, { kind = kind, warning = true, message = message, advice = advice })
 end
 
+---@param entries string[] those that are not relative to $ORIGIN
+---@return string
+local function describe_rpath(entries)
+  local named, faults = tables.without(entries, { "" }), {}
+  if named[1] then
+    faults[1] = ('the rpath "%s", which is not relative to $ORIGIN'):format(table.concat(named, ":"))
+  end
+  if #named < #entries then
+    faults[#faults + 1] = "an empty entry in its rpath, which means the current directory"
+  end
+  return "has " .. table.concat(faults, ", and ")
+end
+
 ---@param link pkgrun.Link
 ---@return pkgrun.Problem[]
 local function warnings_of(link)
@@ -32,9 +45,8 @@ local function warnings_of(link)
     return not entry:find "^%${?ORIGIN"
   end)
   if #outside > 0 then
-    local message = ('has the rpath "%s", which is not relative to $ORIGIN'):format(table.concat(outside, ":"))
     local advice = binary.frozen and "link it without that rpath" or "a repair removes such entries"
-    found[#found + 1] = warning(link, "rpath", message, advice)
+    found[#found + 1] = warning(link, "rpath", describe_rpath(outside), advice)
   end
   if layout.data_key(binary.label) == "purelib" then
     found[#found + 1] = warning(link, "purelib", "is a binary among the pure Python files", "move it to platlib")
