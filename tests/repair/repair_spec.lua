@@ -97,9 +97,18 @@ projects.describe("pkgrun repair", function(project, box)
     project:extension("tree/demo/ext.so", "", "1",
       "-Wl,-rpath,/home/ci/build/lib:$ORIGIN/../nvidia/lib:lib:$ORIGIN/../../x")
     project:extension("tree/demo/plain.so", "", "2", "-Wl,-rpath,${ORIGIN}/lib")
-    contains(select(2, project:repair(project:pack())), "removed from rpaths: /home/ci/build/lib, lib, $ORIGIN/../../x")
+    contains(select(2, project:repair(project:pack())),
+      "removed from the rpath of demo/ext.so: /home/ci/build/lib, lib, $ORIGIN/../../x")
     assert.equal("$ORIGIN/../nvidia/lib", project:dynamic("site/demo/ext.so").RUNPATH)
     assert(box:read "tree/demo/plain.so" == box:read "site/demo/plain.so")
+  end)
+
+  it("names the first members that lose an rpath entry, and all with -v", function()
+    project:extension("tree/demo/ext.so", "", "1", "-Wl,-rpath,/ci")
+    box:ok "cd tree/demo && for name in a b c; do mkdir $name && cp ext.so $name; done"
+    local wheel = project:pack()
+    contains(select(2, project:repair(wheel)), "c/ext.so: /ci\nremoved from the rpaths of 1 more; -v names them")
+    contains(select(2, project:repair(wheel, "-v")), "removed from the rpath of demo/ext.so: /ci")
   end)
 
   it("names every missing library with the chain that needs it", function()

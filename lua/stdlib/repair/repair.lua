@@ -175,13 +175,7 @@ end
 ---@param plan pkgrun.RepairPlan
 ---@param added pkgrun.Placement[]
 local function announce(plan, added)
-  local dropped = {}
-  for _, placement in ipairs(plan.placements) do
-    tables.append(dropped, placement.dropped)
-  end
-  if #dropped > 0 then
-    log.info("removed from rpaths: %s", text.printable(problems.some(tables.unique(dropped))))
-  end
+  rpaths.announce_dropped(plan)
   for _, copy in ipairs(added) do
     local graft = copy.binary
     log.info("grafted %s (%s) as %s", graft.realpath, text.size(graft.size), copy.copy_as)

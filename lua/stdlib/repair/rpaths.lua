@@ -1,13 +1,17 @@
 -- Plans a repair: where each graft goes, and the edits that let every binary find its needs by its own rpath.
 local inventory = require "pkgrun.loader.inventory"
 local layout = require "pkgrun.loader.layout"
+local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local problems = require "pkgrun.loader.problems"
 local process = require "pkgrun.loader.process"
 local rules = require "pkgrun.loader.library_rules"
 local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
+
+local MEMBERS_SHOWN = 3
 
 ---A binary at its final position in the wheel.
 ---@class pkgrun.Placement
@@ -278,6 +282,21 @@ function M.edits(plan, placement)
   end
   edit_rpath(placement, edits)
   return next(edits) and edits or nil
+end
+
+---Says which entries each member has lost. Past the first few members, that is left to -v and the step's log.
+---@param plan pkgrun.RepairPlan
+function M.announce_dropped(plan)
+  local losers = tables.filter(plan.placements, function(placement)
+    return placement.dropped and placement.dropped[1]
+  end)
+  for index, placement in ipairs(losers) do
+    local loss = text.printable(placement.binary.label .. ": " .. table.concat(placement.dropped, ", "))
+    log.write(index <= MEMBERS_SHOWN and "info" or "debug", "removed from the rpath of " .. loss)
+  end
+  if #losers > MEMBERS_SHOWN and not log.is_shown "debug" then
+    log.info("removed from the rpaths of %d more; -v names them", #losers - MEMBERS_SHOWN)
+  end
 end
 
 return M
