@@ -11,5 +11,6 @@ stds.recipe = {
 files["tests"] = { std = "+busted" }
 files["**/wheel.lua"] = { std = "+recipe" }
 files["examples"] = { std = "+recipe" }
+files["tools/release"] = { std = "+recipe" }
 files["lua/stdlib/**/wheel.lua"] = { std = "lua54" }
 files["bench/wheels/flow.lua"] = { std = "+recipe" }
