@@ -3,22 +3,45 @@
 local spdx = require "pkgrun.metadata.spdx"
 local suggest = require "pkgrun.base.suggest"
 local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local M = {}
+
+-- Below .dist-info/licenses, the folder for the texts that a repair collects.
+M.BUNDLED = "bundled-libraries/"
+
+local indexes = {} ---@type table<string, table<string, string>>
+
+---@param list string
+---@return table<string, string> # its identifiers, by their lower case
+local function index_of(list)
+  if not indexes[list] then
+    indexes[list] = {}
+    for identifier in list:gmatch "%S+" do
+      indexes[list][identifier:lower()] = identifier
+    end
+  end
+  return indexes[list]
+end
 
 ---@param word string
 ---@param list string
 ---@return string? identifier
 ---@return string? problem
 local function look_up(word, list)
-  local known = {}
-  for identifier in list:gmatch "%S+" do
-    if identifier:lower() == word:lower() then
-      return identifier
-    end
-    known[identifier] = true
+  local identifier = index_of(list)[word:lower()]
+  if identifier then
+    return identifier
   end
-  return nil, ('"%s" is not an SPDX identifier%s'):format(word, suggest.hint(word, tables.keys(known)))
+  local known = tables.keys(tables.set(text.matches(list, "%S+")))
+  return nil, ('"%s" is not an SPDX identifier%s'):format(word, suggest.hint(word, known))
+end
+
+---One licence's identifier in its canonical case, or nil if SPDX has no such licence.
+---@param word string
+---@return string?
+function M.identifier(word)
+  return index_of(spdx.LICENSES)[word:lower()]
 end
 
 ---@param word string

@@ -4,11 +4,13 @@ local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
 local git = require "pkgrun.git"
 local headers = require "pkgrun.metadata.headers"
+local license = require "pkgrun.metadata.license"
 local name = require "pkgrun.metadata.name"
 local path = require "pkgrun.path"
 local selection = require "pkgrun.sys.selection"
 local tables = require "pkgrun.base.tables"
 local tar_writer = require "pkgrun.tar.writer"
+local text = require "pkgrun.base.text"
 local toml = require "pkgrun.toml"
 local wheel = require "pkgrun.wheel"
 
@@ -49,7 +51,15 @@ end
 ---@param file string a wheel
 ---@return pkgrun.Headers
 function M.metadata_of(file)
-  return headers.with(core_of(wheel.open(file)), "Dynamic", { "Provides-Extra", "Requires-Dist" })
+  local core, dynamic = core_of(wheel.open(file)), { "Provides-Extra", "Requires-Dist" }
+  local all = headers.all(core, "License-File")
+  local own = tables.filter(all, function(license_file) -- an sdist has no grafts
+    return not text.starts(license_file, license.BUNDLED)
+  end)
+  if #own < #all then
+    table.insert(dynamic, "License-File")
+  end
+  return headers.with(headers.with(core, "License-File", own), "Dynamic", dynamic)
 end
 
 ---Symlinks are followed, since they may lead to what git does not track.

@@ -2,11 +2,11 @@
 --
 -- All but rpm keep their databases as text. Reading those is several times quicker than starting their tools,
 -- and works in a sysroot too.
-local exec = require "pkgrun.exec"
 local file = require "pkgrun.native.file"
-local host = require "pkgrun.host"
 local json = require "pkgrun.json"
+local license_texts = require "pkgrun.repair.license_texts"
 local path = require "pkgrun.path"
+local rpm_database = require "pkgrun.repair.rpm_database"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 local trace = require "pkgrun.base.trace"
@@ -18,12 +18,20 @@ local M = {}
 ---@field namespace? string the distribution
 ---@field name string
 ---@field version string
----@field license? string
+---@field license? string as the package states it
+---@field texts? pkgrun.LicenseText[] if they were asked for
 
----@alias pkgrun.OwnerFound fun(spelling: string, owner: pkgrun.Owner)
+---An owner, with what leads to its licence texts.
+---@class pkgrun.Package: pkgrun.Owner
+---@field root string the sysroot or the conda environment; "" for this machine
+---@field origin? string the source package
+---@field license_files? string[] below the root, each with a leading slash
+---@field unpacked? string its directory in conda's package cache
+
+---@alias pkgrun.PackageFound fun(spelling: string, package: pkgrun.Package)
 
 ---Looks for the keys of `wanted`, which are paths as a package would list them. `found` takes them out of it.
----@alias pkgrun.OwnerSource fun(wanted: table<string, string>, root: string, found: pkgrun.OwnerFound)
+---@alias pkgrun.PackageSource fun(wanted: table<string, string>, root: string, found: pkgrun.PackageFound)
 
 ---@param name string
 ---@return string
@@ -38,23 +46,72 @@ local function files_in(directory, suffix)
   return tables.pluck(file.find(directory, "*" .. suffix, true, true), "name")
 end
 
----@param name string
----@return pkgrun.Owner?
-local function conda_owner(name)
-  local prefix = path.dirname(name)
-  while prefix ~= "/" and not file.stat(prefix .. "/conda-meta") do
-    prefix = path.dirname(prefix)
+---@param value any from a record that pkgrun did not write
+---@return string?
+local function if_string(value)
+  if type(value) == "string" then
+    return value
   end
-  local relative = path.relative(name, prefix)
-  for _, record in ipairs(files_in(prefix .. "/conda-meta", ".json")) do
-    local source = read(prefix .. "/conda-meta/" .. record)
-    local package = source:find(path.basename(name), 1, true) and json.decode(source)
-    if package and tables.contains(package.files or {}, relative) then
-      local license = type(package.license) == "string" and package.license or nil
-      return { type = "conda", name = package.name, version = package.version, license = license }
+end
+
+---@param name string
+---@return string? # the conda environment that it lies in
+local function conda_prefix(name)
+  repeat
+    name = path.dirname(name)
+    if file.stat(name .. "/conda-meta") then
+      return name
+    end
+  until name == "/"
+  return nil
+end
+
+---@param record table
+---@param prefix string
+---@return pkgrun.Package
+local function conda_package(record, prefix)
+  local license_files = {}
+  for _, name in ipairs(record.files) do
+    if text.starts(name, "share/licenses/") then
+      license_files[#license_files + 1] = "/" .. name
     end
   end
-  return nil
+  return {
+    type = "conda",
+    name = record.name,
+    version = record.version,
+    license = if_string(record.license),
+    root = prefix,
+    license_files = license_files,
+    unpacked = if_string(record.extracted_package_dir) or type(record.link) == "table" and record.link.source or nil,
+  }
+end
+
+---Parsing is what takes time, so a record that mentions none of the files is passed over.
+---@param files string[] of one environment
+---@param prefix string
+---@param packages table<string, pkgrun.Package> gains their owners
+local function conda(files, prefix, packages)
+  local base_names, wanted = tables.map(files, path.basename), tables.set(files)
+  local function mentions_any(source)
+    for _, name in ipairs(base_names) do
+      if source:find(name, 1, true) then
+        return true
+      end
+    end
+    return false
+  end
+  for _, record_name in ipairs(files_in(prefix .. "/conda-meta", ".json")) do
+    local source, package = read(prefix .. "/conda-meta/" .. record_name), nil
+    local record = mentions_any(source) and json.decode(source) or {}
+    for _, listed in ipairs(record.files or {}) do
+      local name = path.join(prefix, listed)
+      if wanted[name] and not packages[name] then
+        package = package or conda_package(record, prefix)
+        packages[name] = package
+      end
+    end
+  end
 end
 
 ---A package is nearly always named for its library, and otherwise at least lib*. The lists of -dev ones are long.
@@ -74,32 +131,46 @@ local function likeliest_first(lists, wanted)
   return tables.unique(tables.append(namesakes, libraries, lists))
 end
 
----@type pkgrun.OwnerSource
+---@param listed string with a line break before each line
+---@param starts string[]
+---@return string[] # the lines that start with one of these
+local function lines_starting(listed, starts)
+  local lines = {}
+  for _, start in ipairs(starts) do
+    local position = listed:find("\n" .. start, 1, true)
+    while position do
+      lines[#lines + 1] = listed:match("[^\n]*", position + 1)
+      position = listed:find("\n" .. start, position + 1, true)
+    end
+  end
+  return lines
+end
+
+---@type pkgrun.PackageSource
 local function dpkg(wanted, root, found)
   local info, status = root .. "/var/lib/dpkg/info", nil
+  local tops = tables.unique(tables.map(tables.keys(wanted), function(spelling)
+    return spelling:match "^/[^/]+/[^/]+/[^/]+/" or spelling:match "^.*/"
+  end))
   for _, list in ipairs(likeliest_first(files_in(info, ".list"), wanted)) do
     if not next(wanted) then
       return
     end
-    local listed = read(info .. "/" .. list)
-    local has_libraries = listed:find(".so", 1, true)
-    for spelling in tables.sorted(wanted) do
-      if has_libraries and listed:find(spelling .. "\n", 1, true)
-        and ("\n" .. listed):find("\n" .. spelling .. "\n", 1, true) then
-        status = status or read(root .. "/var/lib/dpkg/status")
+    for _, spelling in ipairs(lines_starting("\n" .. read(info .. "/" .. list), tops)) do
+      if wanted[spelling] then
+        status = status or ("\n" .. read(root .. "/var/lib/dpkg/status"))
         local name = list:match "^[^:]+":gsub("%.list$", "")
-        local first_line = "Package: " .. name .. "\n"
-        local start = text.starts(status, first_line) and 1 or status:find("\n" .. first_line, 1, true)
+        local start = status:find("\nPackage: " .. name .. "\n", 1, true)
         local version = start and status:match("\nVersion: (%S+)", start)
         if version then
-          found(spelling, { type = "deb", name = name, version = version })
+          found(spelling, { type = "deb", name = name, version = version, root = root })
         end
       end
     end
   end
 end
 
----@type pkgrun.OwnerSource
+---@type pkgrun.PackageSource
 local function apk(wanted, root, found)
   local fields = {}
   for key, value in read(root .. "/lib/apk/db/installed"):gmatch "(%a):([^\n]*)" do
@@ -107,55 +178,81 @@ local function apk(wanted, root, found)
     fields[key] = value
     local spelling = key == "R" and ("/%s/%s"):format(fields.F, value)
     if spelling and wanted[spelling] then
-      found(spelling, { type = "apk", name = fields.P, version = fields.V, license = fields.L })
+      found(spelling,
+        { type = "apk", name = fields.P, version = fields.V, license = fields.L, root = root, origin = fields.o })
     end
   end
 end
 
----@type pkgrun.OwnerSource
+---@type pkgrun.PackageSource
 local function rpm(wanted, root, found)
-  local database = file.stat(root .. "/usr/lib/sysimage/rpm") or file.stat(root .. "/var/lib/rpm")
-  if not (database and next(wanted) and host.which "rpm") then
-    return
+  for _, listing in ipairs(rpm_database.owners(tables.keys(wanted), root)) do
+    for _, spelling in ipairs(listing.files) do
+      if wanted[spelling] then
+        found(spelling, listing.package)
+      end
+    end
   end
-  for _, spelling in ipairs(tables.keys(wanted)) do
-    local format = "%{NAME}\t%{VERSION}-%{RELEASE}\t%{LICENSE}\n"
-    local query = { "rpm", "--dbpath", database.path, "--query", "--qf", format, "--file", spelling, check = false }
-    local result = wanted[spelling] and exec.query(query)
-    local name, version, license = (result and result.stdout or ""):match "^(%S+)\t(%S+)\t([^\n]*)"
-    if name then
-      found(spelling, { type = "rpm", name = name, version = version, license = license })
+end
+
+---@param files string[]
+---@param root string
+---@param packages table<string, pkgrun.Package> gains the owners of those files that have none yet
+local function ask_system(files, root, packages)
+  local wanted, spellings = {}, {}
+  for _, name in ipairs(files) do
+    if not packages[name] and text.starts(name, root .. "/") then
+      -- Where /lib is a link to /usr/lib, a package may list either.
+      local spelling = name:sub(#root + 1)
+      local merged = spelling:match "^/usr(/lib.*)" or spelling:match "^/usr(/s?bin/.*)" or spelling
+      wanted[spelling], wanted[merged], spellings[name] = name, name, { spelling, merged }
+    end
+  end
+  local distribution = ("\n" .. read(root .. "/etc/os-release")):match "\nID=[\"']?([%w._-]+)"
+  local function found(spelling, package)
+    local name = wanted[spelling]
+    packages[name], package.namespace = package, distribution
+    for _, other in ipairs(spellings[name]) do
+      wanted[other] = nil
+    end
+  end
+  for _, source in ipairs { dpkg, apk, rpm } do
+    if next(wanted) then
+      source(wanted, root, found)
     end
   end
 end
 
 ---@param files string[] real paths
 ---@param root string "" for this machine
+---@param with_texts? boolean
 ---@return (pkgrun.Owner|false)[]
-local function find(files, root)
-  local owners, wanted = {}, {}
+local function find(files, root, with_texts)
+  local packages, by_prefix = {}, {}
   for _, name in ipairs(files) do
-    owners[name] = conda_owner(name)
-    if not owners[name] and text.starts(name, root .. "/") then
-      -- Where /lib is a link to /usr/lib, a package may list either.
-      local spelling = name:sub(#root + 1)
-      wanted[spelling], wanted[(spelling:gsub("^/usr/lib", "/lib"))] = name, name
+    local prefix = conda_prefix(name)
+    if prefix then
+      by_prefix[prefix] = tables.append(by_prefix[prefix] or {}, { name })
     end
   end
-  local distribution = ("\n" .. read(root .. "/etc/os-release")):match "\nID=[\"']?([%w._-]+)"
-  for _, source in ipairs { dpkg, apk, rpm } do
-    source(wanted, root, function(spelling, owner)
-      local name = wanted[spelling]
-      owners[name or ""], owner.namespace = owner, distribution
-      for other, same in pairs(wanted) do
-        if same == name then
-          wanted[other] = nil
-        end
-      end
-    end)
+  for prefix, inside in pairs(by_prefix) do
+    conda(inside, prefix, packages)
   end
+  ask_system(files, root, packages)
+  local texts_of = with_texts and license_texts.finder()
   return tables.map(files, function(name)
-    return owners[name] or false
+    local package = packages[name]
+    if not package then
+      return false
+    end
+    return {
+      type = package.type,
+      namespace = package.namespace,
+      name = package.name,
+      version = package.version,
+      license = package.license,
+      texts = texts_of and texts_of(package) or nil,
+    }
   end)
 end
 
@@ -163,5 +260,14 @@ end
 M.find = trace.probe("owners", function()
   return "the packages that the grafts come from"
 end, find)
+
+---False for the project's own files. To ask about those would tie a step to the place of its checkout.
+---@param name string a real path
+---@param root string
+---@return boolean
+function M.may_own(name, root)
+  return not text.starts(name, file.cwd() .. "/") or root ~= "" and text.starts(name, root .. "/")
+    or conda_prefix(name) ~= nil
+end
 
 return M

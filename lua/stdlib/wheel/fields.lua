@@ -4,6 +4,7 @@ local entry_points = require "pkgrun.metadata.entry_points"
 local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
 local headers = require "pkgrun.metadata.headers"
+local license = require "pkgrun.metadata.license"
 local log = require "pkgrun.log"
 local members = require "pkgrun.wheel.members"
 local metadata = require "pkgrun.metadata.core"
@@ -123,7 +124,7 @@ local function holds_list(list, wanted)
 end
 
 ---The wheel's own licence files among those that are being set: all of them if `w.metadata.license_files` was passed,
----and otherwise those for which there is no file.
+---and otherwise those for which there is no file. Those that a repair has collected always stay.
 ---@param w pkgrun.Wheel
 ---@param patterns string[]
 ---@param written any The same, as the recipe wrote them.
@@ -131,7 +132,8 @@ end
 local function own_license_files(w, patterns, written)
   local is_passed = holds_list(written, w.metadata.license_files or {})
   return tables.filter(headers.all(w.core, "License-File"), function(file)
-    return tables.contains(patterns, file) and license_member(w, file) and (is_passed or not fs.exists(file))
+    local is_kept = tables.contains(patterns, file) and (is_passed or not fs.exists(file))
+    return (is_kept or text.starts(file, license.BUNDLED)) and license_member(w, file)
   end)
 end
 
