@@ -10,7 +10,22 @@ local library_flags = require "pkgrun.cli.library_flags"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 local wheel = require "pkgrun.wheel"
+
+---@param options table
+---@return boolean|table<string, string[]>|nil
+local function licenses(options)
+  local named = {}
+  for _, given in ipairs(options.license_file or {}) do
+    local libraries, file = given:match "^([^=]+)=(.+)$"
+    if not libraries then
+      failure.usage('--license-file takes GLOB=FILE, such as "libfoo*=foo/LICENSE", not "%s"', text.printable(given))
+    end
+    named[libraries] = tables.append(named[libraries] or {}, { path.escape(file) })
+  end
+  return next(named) and named or options.licenses
+end
 
 ---@param options table
 ---@return pkgrun.RepairOptions
@@ -31,6 +46,7 @@ local function repair_options(options)
     dedupe = options.dedupe,
     into = options.into,
     sbom = not options.no_sbom,
+    licenses = licenses(options),
   })
 end
 
@@ -115,6 +131,8 @@ return {
     { "--include", value = "GLOB", many = true, help = "graft a library that is loaded with dlopen" },
     { "--keep-name", value = "GLOB", many = true, help = "graft a library under its own name" },
     { "--frozen", value = "GLOB", many = true, help = "never change these members" },
+    { "--licenses", help = "ship the licence texts of the grafts" },
+    { "--license-file", value = "GLOB=FILE", many = true, help = "the same, with FILE for the libraries that match" },
     { "--dedupe", help = "keep one copy of identical libraries" },
   }, library_flags.RULES, {
     { "--strip", help = "strip all symbols from the binaries" },

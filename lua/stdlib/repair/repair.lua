@@ -9,11 +9,13 @@ local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.json"
 local kinds = require "pkgrun.loader.kinds"
 local layout = require "pkgrun.loader.layout"
+local licenses = require "pkgrun.repair.licenses"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
 local policy = require "pkgrun.platform.policy"
 local problems = require "pkgrun.loader.problems"
+local provenance = require "pkgrun.repair.provenance"
 local rpaths = require "pkgrun.repair.rpaths"
 local rules = require "pkgrun.loader.library_rules"
 local sbom = require "pkgrun.repair.sbom"
@@ -30,6 +32,7 @@ local M = {}
 ---@field older_tags? boolean besides `platform`, also give the oldest tag that fits
 ---@field update_tags? boolean false leaves the tags as they are
 ---@field sbom? boolean false writes no SBOM
+---@field licenses? boolean|table<string, string|string[]> ship the licence texts of grafts; a table names more
 
 M.FIELDS = tables.merge(analyse.FIELDS, {
   keep_name = "strings",
@@ -37,6 +40,7 @@ M.FIELDS = tables.merge(analyse.FIELDS, {
   older_tags = "boolean",
   update_tags = "boolean",
   sbom = "boolean",
+  licenses = "boolean|table",
 })
 
 local LAUNCHER = [[
@@ -239,6 +243,7 @@ function M.run(w, options)
   for _, directory in tables.sorted(options.provided_by or {}) do
     checked_directory("provided_by", directory)
   end
+  local named_licenses = licenses.named_by(options.licenses)
   local graph = analyse.run(w, options)
   if not graph then
     w.policies, w.sbom_is_settled = rules.combine(w.policies, options), options.sbom == false
@@ -260,9 +265,7 @@ function M.run(w, options)
   local contract = contracts.of { graph }
   contracts.announce(contract)
   w.sbom_is_settled = options.sbom == false
-  if #added > 0 and options.sbom ~= false then
-    sbom.add(w, added, graph.finder.root)
-  end
+  provenance.record(w, added, graph.finder.root, { sbom = options.sbom ~= false, licenses = named_licenses })
   sbom.set_contract(w, contract)
   if options.update_tags ~= false then
     w:set { platform = tags }

@@ -4,7 +4,7 @@
 local contracts = require "pkgrun.repair.contract"
 local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.json"
-local owners = require "pkgrun.repair.package_owners"
+local license = require "pkgrun.metadata.license"
 local path = require "pkgrun.path"
 local tables = require "pkgrun.base.tables"
 local wheel_name = require "pkgrun.metadata.name"
@@ -13,6 +13,7 @@ local M = {}
 
 local MEMBER = ".dist-info/sboms/pkgrun.cdx.json"
 local LEFT_TO, DIRECTORY, ALLOW = "pkgrun:left-to", "pkgrun:directory", "pkgrun:allow"
+local LICENSE_FILE = "pkgrun:license-file"
 local MAX_SIZE, MAX_PROPERTY_LENGTH = 16 << 20, 2000
 
 ---@param part string
@@ -30,17 +31,33 @@ local function purl(owner)
   return ("pkg:%s/%s%s@%s"):format(owner.type, namespace, percent_encoded(owner.name), percent_encoded(owner.version))
 end
 
----@param copy pkgrun.Placement
----@param owner pkgrun.Owner|false
+---CycloneDX takes a list of identifiers and names, or one expression.
+---@param stated string[]
+---@return table[]
+local function license_entries(stated)
+  return tables.map(stated, function(name)
+    if license.identifier(name) then
+      return { license = { id = license.identifier(name) } }
+    end
+    local expression = #stated == 1 and license.normalise(name)
+    if expression then
+      return { expression = expression }
+    end
+    return { license = { name = name } }
+  end)
+end
+
+---@param library pkgrun.BundledLibrary
 ---@return table
-local function component(copy, owner)
+local function component(library)
+  local owner = library.owner
   return {
     type = "library",
-    name = owner and owner.name or copy.binary.facts.soname or path.basename(copy.binary.realpath),
+    name = owner and owner.name or library.soname or path.basename(library.source or library.member),
     version = owner and owner.version or nil,
     purl = owner and purl(owner) or nil,
     licenses = owner and owner.license and { { license = { name = owner.license } } } or nil,
-    hashes = { { alg = "SHA-256", content = copy.sha256 } },
+    hashes = library.sha256 and { { alg = "SHA-256", content = library.sha256 } },
   }
 end
 
@@ -162,14 +179,35 @@ local function recorded(w)
   return by_member
 end
 
+---For each library that the document has, those of its licence texts that are still in the wheel.
+---@param w pkgrun.Wheel
+---@return table<string, string[]> # by member
+function M.license_files(w)
+  local by_member = {}
+  for member, entry in pairs(recorded(w)) do
+    by_member[member] = tables.filter(property_values(entry, LICENSE_FILE), function(name)
+      return w:stat(".dist-info/licenses/" .. name)
+    end)
+  end
+  return by_member
+end
+
 ---Writes the document, keeping the entries of an earlier repair whose grafts are still there.
 ---@param w pkgrun.Wheel
----@param added pkgrun.Placement[]
----@param root string the sysroot, or ""
-function M.add(w, added, root)
+---@param libraries pkgrun.BundledLibrary[]
+function M.add(w, libraries)
   local by_member = recorded(w)
-  for index, owner in ipairs(owners.find(tables.pluck(tables.pluck(added, "binary"), "realpath"), root)) do
-    by_member[added[index].copy_as] = component(added[index], owner)
+  for _, library in ipairs(libraries) do
+    local entry = library.is_recorded and by_member[library.member] or component(library)
+    if library.licenses and library.licenses[1] then
+      entry.licenses = license_entries(library.licenses)
+    end
+    if library.license_files and library.license_files[1] then
+      entry.properties = tables.map(library.license_files, function(name)
+        return { name = LICENSE_FILE, value = name }
+      end)
+    end
+    by_member[library.member] = entry
   end
   put(w, by_member, contracts.empty())
   w.sbom_is_settled = true
