@@ -7,6 +7,7 @@ local failure = require "pkgrun.base.failure"
 local inventory = require "pkgrun.loader.inventory"
 local kinds = require "pkgrun.loader.kinds"
 local load_graph = require "pkgrun.loader.graph"
+local plain_data = require "pkgrun.loader.plain_data"
 local platforms = require "pkgrun.check.platforms"
 local problems = require "pkgrun.loader.problems"
 local process = require "pkgrun.loader.process"
@@ -148,7 +149,7 @@ end
 ---@return pkgrun.Problem[]
 ---@return pkgrun.Contract? contract nil if the binaries' needs were not looked at
 local function inspect_contents(w, options, peers)
-  local binaries, found = inventory.read(w)
+  local binaries, found = inventory.read(w, options.plain_data)
   if options.needs == false and (options.gpus or options.cuda) then
     failure.usage "check: `gpus` and `cuda` cannot be checked with needs = false"
   elseif options.needs == false then
@@ -158,6 +159,10 @@ local function inspect_contents(w, options, peers)
   for _, family in ipairs(FAMILIES) do
     tables.append(found, family.inspect(subject))
   end
+  tables.append(found, plain_data.offers(binaries, function()
+    local errors, warnings = problems.by_severity(kinds.without_allowed(found, options.allow))
+    return tables.append(errors, warnings)
+  end))
   return found, contracts.of(subject.graphs)
 end
 
@@ -190,7 +195,7 @@ function M.inspect(w, options, peers)
   local found, contract = inspect_contents(w, options, peers)
   local waivers = soften_waived(found, recorded.waived, options)
   if contract then
-    contract.waived = waivers
+    contract.waived, contract.plain_data = waivers, plain_data.members(w, options.plain_data)
   end
   tables.append(found, expect.inspect(w, options.expect or {}))
   if options.pypi then

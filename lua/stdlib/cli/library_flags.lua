@@ -12,6 +12,7 @@ M.RULES = {
   { "--with", value = "WHEEL|DIR", many = true, help = "read dependencies from a wheel or an environment" },
   { "--provided-by", value = "GLOB=DIR", many = true, help = "another wheel has a library, in DIR" },
   { "--forbid", value = "GLOB", many = true, help = "fail if anything needs this library" },
+  { "--plain-data", value = "GLOB", many = true, help = "members that nothing runs or loads, such as test fixtures" },
   { "--allow", value = "KIND[:GLOB]", many = true, help = "waive a kind of finding, in the members that match" },
   { "--disable-isa-ext-check", help = "accept binaries for x86-64-v2 and later" },
 }
@@ -41,6 +42,7 @@ function M.rules(options)
     forbid = options.forbid,
     provided_by = provided_by,
     with = options.with,
+    plain_data = options.plain_data,
     allow = options.allow,
     isa_check = not options.disable_isa_ext_check,
   }

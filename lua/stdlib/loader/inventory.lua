@@ -5,6 +5,7 @@ local host = require "pkgrun.host"
 local image = require "pkgrun.elf.image"
 local layout = require "pkgrun.loader.layout"
 local path = require "pkgrun.path"
+local plain_data = require "pkgrun.loader.plain_data"
 local policy = require "pkgrun.platform.policy"
 local process = require "pkgrun.loader.process"
 local tables = require "pkgrun.base.tables"
@@ -73,15 +74,16 @@ end
 
 ---The members that a loader could load. Object files, and code for GPUs and the like, are only data.
 ---@param w pkgrun.Wheel
+---@param data? string[] patterns of other members that are
 ---@return pkgrun.Binary[] binaries
 ---@return pkgrun.Problem[] unreadable
-function M.read(w)
+function M.read(w, data)
   local binaries, unreadable, directories = {}, {}, nil
   local function exists(directory)
     directories = directories or directories_of(w)
     return directories[directory]
   end
-  for _, name in ipairs(w:elves()) do
+  for _, name in ipairs(tables.without(w:elves(), plain_data.members(w, data))) do
     local ok, facts = failure.try(w.elf, w, name, SYMBOLS)
     if not ok then
       unreadable[#unreadable + 1] = { kind = "layout", member = name, message = facts.message }

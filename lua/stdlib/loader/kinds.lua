@@ -11,7 +11,7 @@ local KINDS = tables.set(text.matches([[
   architecture libc
   blacklist isa library pyfpe ucs2 version
   bundled-version clash forbidden interpreter missing not-elf unreachable
-  collision duplicate execstack layout purelib rpath
+  collision duplicate execstack layout plain-data purelib rpath
   cuda gpu
   expect
   frozen include libpython

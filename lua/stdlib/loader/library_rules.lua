@@ -10,6 +10,7 @@ local M = {}
 ---@field forbid? string[] an error if anything needs them
 ---@field provided_by? table<string, string> in another wheel, in this directory of site-packages
 ---@field with? pkgrun.With the distributions that it is installed with, which are read and not judged
+---@field plain_data? string[] members that are ELF files, but that nothing runs or loads
 ---@field allow? string[] findings to waive, each as KIND or KIND:GLOB
 ---@field isa_check? boolean false lets binaries need x86-64-v2 or later
 
@@ -19,6 +20,7 @@ M.FIELDS = {
   forbid = "strings",
   provided_by = "map",
   with = "string|table",
+  plain_data = "strings",
   allow = "strings",
   isa_check = "boolean",
 }
@@ -116,6 +118,7 @@ function M.combine(earlier, later)
     exclude = tables.append({}, earlier.exclude, later.exclude),
     forbid = tables.append({}, earlier.forbid, later.forbid),
     with = { earlier.with or false, later.with or false },
+    plain_data = tables.append({}, earlier.plain_data, later.plain_data),
     allow = tables.append({}, earlier.allow, later.allow),
     provided_by = tables.merge(earlier.provided_by, later.provided_by),
     isa_check = tables.merge(earlier, later).isa_check,

@@ -1,4 +1,5 @@
 -- The first half of a repair or an audit: from a wheel and the user's options to its resolved libraries.
+local compliance = require "pkgrun.loader.compliance"
 local dedupe = require "pkgrun.repair.dedupe"
 local dependencies = require "pkgrun.loader.dependencies"
 local failure = require "pkgrun.base.failure"
@@ -69,7 +70,8 @@ end
 ---@return pkgrun.Analysis? analysis nil if the wheel has no binaries
 function M.run(w, options)
   local wanted = M.parse_platform(options.platform)
-  local binaries, unreadable = inventory.read(w)
+  local library_rules = rules.combine(w.policies, options)
+  local binaries, unreadable = inventory.read(w, library_rules.plain_data)
   if #binaries == 0 then
     problems.enforce(unreadable, "cannot read the wheel's binaries")
     return nil
@@ -90,7 +92,6 @@ function M.run(w, options)
   local staying = tables.filter(native, function(binary)
     return not stand_ins[binary.member]
   end)
-  local library_rules = rules.combine(w.policies, options)
   local known = dependencies.read(w, library_rules.with)
   local resolution = resolve.run {
     site = sites.new(staying, { stand_ins = stand_ins, provided = (inventory.split(known.libraries, arch, libc)) }),
@@ -102,6 +103,8 @@ function M.run(w, options)
     include = options.include or {},
   }
   tables.append(resolution.problems, unreadable)
+  candidates = compliance.with_newer_glibc(resolution, candidates)
+  resolution.policy = asked or candidates[#candidates]
   return tables.merge(resolution, { asked = asked, candidates = candidates, foreign = foreign, stand_ins = stand_ins })
 end
 

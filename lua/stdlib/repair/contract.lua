@@ -10,17 +10,18 @@ local M = {}
 ---@class pkgrun.Contract
 ---@field system table<string, true> libraries by the name that is needed, and programs' loaders by their path
 ---@field provided table<string, string> for each library of another wheel, its directory in site-packages
+---@field plain_data string[] the ELF members that nothing runs or loads
 ---@field waived string[] the entries of `allow` without which the wheel would have had an error
 
 ---@return pkgrun.Contract
 function M.empty()
-  return { system = {}, provided = {}, waived = {} }
+  return { system = {}, provided = {}, plain_data = {}, waived = {} }
 end
 
 ---@param contract pkgrun.Contract
 ---@return boolean
 function M.is_empty(contract)
-  return not (next(contract.system) or next(contract.provided) or contract.waived[1])
+  return not (next(contract.system) or next(contract.provided) or contract.plain_data[1] or contract.waived[1])
 end
 
 ---@param graphs pkgrun.LoadGraph[]
@@ -51,7 +52,7 @@ end
 ---@param given pkgrun.LibraryRules
 ---@return pkgrun.LibraryRules
 function M.extend(contract, given)
-  local recorded = { exclude = {}, provided_by = {} }
+  local recorded = { exclude = {}, provided_by = {}, plain_data = tables.map(contract.plain_data, pattern.escape) }
   for name in tables.sorted(tables.merge(contract.system, contract.provided)) do
     if not rules.declared(given, nil, name) then
       if contract.provided[name] then

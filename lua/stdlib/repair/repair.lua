@@ -13,6 +13,7 @@ local licenses = require "pkgrun.repair.licenses"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
+local plain_data = require "pkgrun.loader.plain_data"
 local policy = require "pkgrun.platform.policy"
 local problems = require "pkgrun.loader.problems"
 local provenance = require "pkgrun.repair.provenance"
@@ -90,6 +91,10 @@ local function choose_tags(w, graph, options)
     return { "linux_" .. graph.policy.arch }, {}
   end
   local obstacles = compliance.obstacles(graph, graph.policy)
+  local is_auto = not graph.asked and options.update_tags ~= false
+  if is_auto and compliance.excuse_unknown_versions(kinds.without_allowed(obstacles, graph.rules.allow)) then
+    return { "linux_" .. graph.policy.arch }, obstacles
+  end
   local oldest = compliance.oldest(graph, graph.candidates) or graph.policy
   local tags = (graph.asked or oldest):tags()
   if graph.asked and options.older_tags and oldest.minor < graph.asked.minor then
@@ -106,6 +111,22 @@ local function choose_tags(w, graph, options)
     end
   end
   return tables.unique(tags), obstacles
+end
+
+---For what may be fixtures among the members that stop the repair, bring a graft, or stand before an older tag.
+---@param graph pkgrun.Analysis
+---@param errors pkgrun.Problem[]
+---@return pkgrun.Problem[]
+local function plain_data_offers(graph, errors)
+  local offers = plain_data.offers(graph.binaries, function()
+    local _, position = compliance.oldest(graph, graph.candidates)
+    local older = not graph.asked and graph.candidates[position - 1]
+    local roots = tables.map(graph.grafts, function(graft)
+      return graph.links[graft].root
+    end)
+    return tables.append(roots, errors, older and compliance.obstacles(graph, older))
+  end)
+  return kinds.without_allowed(offers, graph.rules.allow)
 end
 
 ---@param file string a base name, such as libnew.so.1.2
@@ -245,6 +266,9 @@ function M.run(w, options)
   end
   local named_licenses = licenses.named_by(options.licenses)
   local graph = analyse.run(w, options)
+  if options.plain_data and options.plain_data[1] then
+    w:freeze(options.plain_data)
+  end
   if not graph then
     w.policies, w.sbom_is_settled = rules.combine(w.policies, options), options.sbom == false
     return {}
@@ -252,7 +276,8 @@ function M.run(w, options)
   local plan = rpaths.plan(w, graph, { grafts = into, scripts = project .. ".scripts", keep_name = options.keep_name })
   local tags, obstacles = choose_tags(w, graph, options)
   local all = kinds.without_allowed(tables.append({}, graph.problems, plan.problems, obstacles), graph.rules.allow)
-  problems.enforce((problems.by_severity(all)), "cannot repair " .. w:file_name())
+  local errors = problems.by_severity(all)
+  problems.enforce(tables.append(errors, plain_data_offers(graph, errors)), "cannot repair " .. w:file_name())
   name_grafts(w, plan)
   for name, kept in tables.sorted(graph.stand_ins) do
     w:remove(pattern.escape(name))
@@ -268,7 +293,7 @@ function M.run(w, options)
   provenance.record(w, added, graph.finder.root, { sbom = options.sbom ~= false, licenses = named_licenses })
   sbom.set_contract(w, contract)
   if options.update_tags ~= false then
-    w:set { platform = tags }
+    w:set { platform = policy.keeping_armv6l(tags, w:tags().platform) }
   end
   return conclude(w, plan)
 end

@@ -14,6 +14,7 @@ local M = {}
 local MEMBER = ".dist-info/sboms/pkgrun.cdx.json"
 local LEFT_TO, DIRECTORY, ALLOW = "pkgrun:left-to", "pkgrun:directory", "pkgrun:allow"
 local LICENSE_FILE = "pkgrun:license-file"
+local PLAIN_DATA = "pkgrun:plain-data"
 local MAX_SIZE, MAX_PROPERTY_LENGTH = 16 << 20, 2000
 
 ---@param part string
@@ -94,10 +95,11 @@ local function put(w, by_member, contract)
     components = components,
     dependencies = { { ref = wheel, dependsOn = tables.pluck(components, "bom-ref") } },
   }
-  if contract.waived[1] then
-    document.metadata.properties = tables.map(contract.waived, function(waiver)
-      return { name = ALLOW, value = waiver }
-    end)
+  for name, values in tables.sorted { [ALLOW] = contract.waived, [PLAIN_DATA] = contract.plain_data } do
+    for _, value in ipairs(values) do
+      document.metadata.properties = document.metadata.properties or {}
+      table.insert(document.metadata.properties, { name = name, value = value })
+    end
   end
   local bytes = json.encode(document, { indent = 2 }) .. "\n"
   if not w:stat(MEMBER) or w:read(MEMBER) ~= bytes then
@@ -156,6 +158,7 @@ function M.contract(w)
     end
   end
   contract.waived = property_values(document.metadata, ALLOW)
+  contract.plain_data = property_values(document.metadata, PLAIN_DATA)
   return contract
 end
 

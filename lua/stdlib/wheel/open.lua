@@ -209,7 +209,8 @@ function M.refuse(file, problems)
     lines[#lines + 1] = ("and %d more"):format(#problems - #lines)
   end
   failure.raise("%s contradicts itself, so it was damaged, or changed or renamed by hand:\n  %s\n"
-    .. "Start from the original, and change it with `pkgrun tags`, `edit`, or `unpack` and `pack`.", file,
+    .. "If only the tags disagree, `pkgrun tags WHEEL` mends it to agree with its name. Otherwise start from the "
+    .. "original, and change that with `pkgrun tags`, `edit`, or `unpack` and `pack`.", file,
     table.concat(lines, "\n  "))
 end
 
