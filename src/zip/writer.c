@@ -144,9 +144,18 @@ static zip_int64_t source_command(void *state, void *data, zip_uint64_t length, 
     return result;
 }
 
+// Told that an ASCII name is UTF-8, some versions of libzip set a flag for that, and others do not.
+static zip_flags_t encoding_of(const char *name) {
+    for (; *name; name++)
+        if (*name < ' ' || *name > '~')
+            return ZIP_FL_ENC_UTF_8;
+    return ZIP_FL_ENC_GUESS;
+}
+
 static bool add_member(zip_t *archive, Source *source, time_t date) {
     zip_source_t *data = zip_source_function(archive, source_command, source);
-    zip_int64_t index = data ? zip_file_add(archive, source->member->name, data, ZIP_FL_ENC_UTF_8) : -1;
+    const char *name = source->member->name;
+    zip_int64_t index = data ? zip_file_add(archive, name, data, encoding_of(name)) : -1;
     if (index < 0) {
         zip_source_free(data);
         return false;

@@ -8,7 +8,7 @@ import zipfile
 from typing import BinaryIO
 
 LOCAL_HEADER = struct.Struct("<4s5H3L2H")
-DATA_DESCRIPTOR = 8
+UTF_8 = 0x800
 
 
 def check_local_header(file: BinaryIO, info: zipfile.ZipInfo) -> None:
@@ -21,7 +21,8 @@ def check_local_header(file: BinaryIO, info: zipfile.ZipInfo) -> None:
     if extra:
         kind, _, size, packed = struct.unpack("<2H2Q", extra)
         assert kind == 1, f"{info.filename} has an extra field that is not zip64"
-    assert magic == b"PK\3\4" and not flags & DATA_DESCRIPTOR
+    assert magic == b"PK\3\4"
+    assert flags == info.flag_bits == (0 if name.isascii() else UTF_8), f"{info.filename} has the flags {flags}"
     local = (name.decode(), method, crc, packed, size)
     central = (info.filename, info.compress_type, info.CRC, info.compress_size, info.file_size)
     assert local == central, f"{local} != {central}"
