@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void append(Pieces *pieces, PieceKind kind, uint64_t from, uint64_t length) {
@@ -168,7 +169,8 @@ static uint64_t copy_in_kernel(const Content *content, Piece piece, FilePlace pl
     off_t from = (off_t)piece.from, to = (off_t)place.offset;
     size_t size = to % BLOCK != 0 ? (size_t)(BLOCK - to % BLOCK)
                                   : (size_t)MIN(piece.length - piece.length % BLOCK, MOST);
-    ssize_t copied = copy_file_range(content->fd, &from, place.fd, &to, size, 0);
+    // glibc 2.17, which the release is built for, has no wrapper.
+    long copied = syscall(SYS_copy_file_range, content->fd, &from, place.fd, &to, size, 0U);
     return copied > 0 ? (uint64_t)copied : 0;
 }
 
