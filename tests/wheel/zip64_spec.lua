@@ -1,7 +1,5 @@
 -- The large member is a sparse file of zeros. Stored and installed, it needs 9 GB of temporary disk for a short while.
-local judge = require "support.wheel_judge"
 local sandbox = require "support.sandbox"
-local zips = require "support.zips"
 
 local SIZE = (4 << 30) + 1000
 
@@ -11,36 +9,37 @@ import sys, zipfile, zip_judge
 with zipfile.ZipFile(sys.argv[1]) as archive, open(sys.argv[1], "rb") as file:
     for info in archive.infolist():
         zip_judge.check_local_header(file, info)
-    print(archive.getinfo("weights.bin").file_size, archive.read("demo-1.0.dist-info/WHEEL").decode())
+    data = archive.getinfo("big/data")
+    print(data.file_size, data.compress_size, archive.read("big-1.dist-info/WHEEL").decode())
 ]]
 
 describe("a wheel over 4 GB #slow", function()
   local box = sandbox.each()
 
-  it("is written, retagged and installed", function()
+  local function retagged(wheel)
+    box:ok { sandbox.pkgrun, "tags", "--remove", "--python-tag", "py2.py3", wheel }
+    wheel = wheel:gsub("py3", "py2.py3")
+    local seen = box:ok { "python3", "-Bc", COMPARE_HEADERS, wheel,
+      env = { PYTHONPATH = sandbox.root .. "/tests/support" } }
+    assert.matches("^" .. SIZE .. " .*Tag: py2%-none%-any", seen)
+    return wheel, tonumber(seen:match " (%d+)")
+  end
+
+  -- Compressed, only the member's size needs zip64. Stored, so do the offsets of all that follows it.
+  it("has valid zip64 records after it is retagged, and installs", function()
     box:write {
       ["big/last.py"] = "print('past 4 GB')\n",
-      ["wheel.lua"] = 'return rule.wheel "wheel" { name = "big", version = "1", files = "big", level = 0 }',
+      ["wheel.lua"] = 'return rule.wheel "wheel" { name = "big", version = "1", files = "big", level = option("Z", 1) }',
     }
     box:ok { "truncate", "-s", SIZE, "big/data" }
     box:ok { sandbox.pkgrun, "wheel.lua" }
-    box:ok { sandbox.pkgrun, "tags", "--remove", "--python-tag", "py2.py3", "dist/big-1-py3-none-any.whl" }
-    local wheel = "dist/big-1-py2.py3-none-any.whl"
-    local data = zips.judge(box, wheel)[1]
-    assert.is_true(data.size == SIZE and data.compressed_size > SIZE)
-    assert.equal("past 4 GB\n", box:ok { box:install(wheel) .. "/python", "-I", "-m", "big.last" })
-  end)
+    local wheel, compressed_size = retagged "dist/big-1-py3-none-any.whl"
+    assert.is_true(compressed_size < SIZE // 100)
 
-  it("has valid zip64 records after it is retagged", function()
-    box:write {
-      ["tree/demo-1.0.dist-info/METADATA"] = judge.METADATA,
-      ["tree/demo-1.0.dist-info/WHEEL"] = judge.WHEEL,
-    }
-    box:ok { "truncate", "-s", SIZE, "tree/weights.bin" }
-    box:ok { sandbox.pkgrun, "pack", "tree", "-z", "1" }
-    box:ok { sandbox.pkgrun, "tags", "--python-tag", "py311", "demo-1.0-py3-none-any.whl" }
-    local seen = box:ok { "python3", "-Bc", COMPARE_HEADERS, "demo-1.0-py311-none-any.whl",
-      env = { PYTHONPATH = sandbox.root .. "/tests/support" } }
-    assert.matches("^" .. SIZE .. " .*Tag: py311%-none%-any", seen)
+    box:ok { "rm", wheel }
+    box:ok { sandbox.pkgrun, "wheel.lua", "-D", "Z=0" }
+    wheel, compressed_size = retagged "dist/big-1-py3-none-any.whl"
+    assert.is_true(compressed_size > SIZE)
+    assert.equal("past 4 GB\n", box:ok { box:install(wheel) .. "/python", "-I", "-m", "big.last" })
   end)
 end)
