@@ -21,7 +21,7 @@ typedef struct {
     Buffer names;
 } Stripper;
 
-static bool is_debug_name(const char *name) {
+bool elf_is_debug_name(const char *name) {
     static const char *const prefixes[] = {".debug",         ".zdebug",           ".stab", ".gdb_index",
                                            ".gnu.debuglto_", ".gnu_debugaltlink", NULL};
     return elf_has_prefix(name, prefixes) || strcmp(name, ".line") == 0;
@@ -44,7 +44,7 @@ static bool choose_sections(Stripper *stripper, bool keep_symbols) {
         const GElf_Shdr *section = &file->sections[i];
         if (!is_droppable(file, i))
             continue;
-        bool is_debug = is_debug_name(elf_section_name(file, i));
+        bool is_debug = elf_is_debug_name(elf_section_name(file, i));
         bool is_symbols = section->sh_type == SHT_SYMTAB && !keep_symbols;
         if (is_symbols && is_droppable(file, section->sh_link))
             stripper->is_dropped[section->sh_link] = true;

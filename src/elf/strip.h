@@ -18,4 +18,7 @@ bool elf_strip(ElfFile *file, const ElfStrip *strip, Pieces *stripped, Pieces *d
 // Describes the debug file, and gives the contents of the .gnu_debuglink section that leads to it.
 bool elf_split_debug(const ElfFile *file, const char *name, Pieces *debug, Buffer *link, Error *error);
 
+// Whether a section of this name holds debug data.
+bool elf_is_debug_name(const char *name);
+
 #endif

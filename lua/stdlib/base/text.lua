@@ -4,6 +4,7 @@ local failure = require "pkgrun.base.failure"
 local M = {}
 
 local BYTE_ORDER_MARK = "\u{FEFF}"
+local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
 
 ---Splits at a plain separator, keeping empty parts.
 ---@param text string
@@ -133,6 +134,13 @@ end
 ---@return string
 function M.printable(text)
   return (text:gsub(utf8.len(text) and "%c" or "[%c\128-\255]", escape_byte))
+end
+
+---For the text or an attribute of an HTML or SVG element.
+---@param text string
+---@return string
+function M.escape_markup(text)
+  return (text:gsub('[&<>"]', ENTITIES))
 end
 
 ---The first characters of a text, or its first bytes if it is not UTF-8.

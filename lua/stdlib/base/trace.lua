@@ -11,6 +11,7 @@ local M = {}
 ---@field sources? string[] for each path, the file that is moved there, or that its debug data is split from
 ---@field originals? string[] for each path, the file that is copied there
 ---@field anew? boolean the recipe gives up whatever is there
+---@field is_shared? boolean the files stay as they are, and may be among the outputs of other steps too
 
 ---Has a method for each event below that it wants to hear of.
 ---@class pkgrun.Recorder
@@ -141,6 +142,13 @@ end
 ---@return (string|false)[]? # in hex, or false: for what is not a file, and perhaps for a wheel; nil outside a step
 function M.sha256(paths)
   return tell("sha256", paths)
+end
+
+---Whether this run has made a file already, or is yet to come to the step that made it.
+---@param path string
+---@return "made"|"pending"|nil
+function M.standing(path)
+  return tell("standing", path)
 end
 
 ---Call when a step does what its outputs do not show, so that it cannot come from a shared cache.

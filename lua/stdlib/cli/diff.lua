@@ -39,14 +39,22 @@ local function growth(old, new)
 end
 
 ---@param member pkgrun.MemberChange
-local function print_member(member)
+---@return string
+local function sizes(member)
   local old, new = member.old_size, member.new_size
+  local unpacked = text.size(new or old or 0)
+  local compressed = text.size(member.new_compressed or member.old_compressed or 0)
   if old and new then
-    print(("  ~ %s  %s"):format(member.name, member.content and growth(old, new) or "same bytes"))
-    print_fields(member.fields, "      ")
-  else
-    print(("  %s %s  %s"):format(new and "+" or "-", member.name, text.size(new or old or 0)))
+    unpacked, compressed = growth(old, new), growth(member.old_compressed, member.new_compressed)
   end
+  return math.max(old or 0, new or 0) < 1000 and unpacked or ("%s; compressed %s"):format(unpacked, compressed)
+end
+
+---@param member pkgrun.MemberChange
+local function print_member(member)
+  local sign = ({ added = "+", removed = "-", changed = "~" })[member.status]
+  print(("  %s %s  %s"):format(sign, member.name, member.content == false and "same bytes" or sizes(member)))
+  print_fields(member.fields, "      ")
 end
 
 ---@param result pkgrun.WheelDiff
@@ -64,6 +72,9 @@ local function print_report(result)
       print_member(member)
     end
     print(("Unpacked: %s"):format(growth(result.old_size, result.new_size)))
+  end
+  if result.members[1] or result.old_compressed ~= result.new_compressed then
+    print(("Compressed: %s"):format(growth(result.old_compressed, result.new_compressed)))
   end
 end
 

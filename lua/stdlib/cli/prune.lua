@@ -1,10 +1,9 @@
 -- pkgrun prune: writes a copy of a wheel with the CUDA code of some GPUs only.
 
 local compression = require "pkgrun.cli.compression"
+local destination = require "pkgrun.cli.destination"
 local failure = require "pkgrun.base.failure"
 local log = require "pkgrun.log"
-local native = require "pkgrun.native.file"
-local path = require "pkgrun.path"
 local prune = require "pkgrun.wheel.prune"
 local wheel = require "pkgrun.wheel"
 
@@ -22,9 +21,7 @@ local function run(options, operands)
   local gpus, level = prune.targets("--gpus", options.gpus), compression.level(options.level)
   local w = wheel.open(operands[1])
   w:set { variant = options.variant }
-  if native.realpath(path.join(options.dir, w:file_name())) == native.realpath(operands[1]) then
-    failure.raise("the pruned wheel would replace %s: give another directory, or --variant", operands[1])
-  end
+  destination.spare_original(operands[1], w, options.dir, "the pruned wheel", ", or --variant")
   if w.variant_label and not options.variant then
     log.warn("the variant %s keeps its properties; with --variant, they follow the pruned code", w.variant_label)
   end

@@ -41,7 +41,7 @@ end
 ---@param code pkgrun.GpuCode
 ---@param gpus pkgrun.Gpu[]
 ---@return table<pkgrun.GpuEntry, true>
-local function kept_entries(code, gpus)
+function M.kept_entries(code, gpus)
   local kept = {}
   for _, container in ipairs(code.containers) do
     for _, gpu in ipairs(gpus) do
@@ -70,7 +70,7 @@ end
 ---@return pkgrun.Content # the same table if there is nothing to remove
 ---@return integer removed bytes
 function M.plan(content, code, gpus)
-  local kept, dropped, removed = kept_entries(code, gpus), {}, 0
+  local kept, dropped, removed = M.kept_entries(code, gpus), {}, 0
   for _, container in ipairs(code.containers) do
     for _, entry in ipairs(container.entries) do
       if not kept[entry] then

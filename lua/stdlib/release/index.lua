@@ -7,6 +7,7 @@ local fs = require "pkgrun.fs"
 local glob = require "pkgrun.sys.glob"
 local headers = require "pkgrun.metadata.headers"
 local log = require "pkgrun.log"
+local manifest = require "pkgrun.wheel.manifest"
 local path = require "pkgrun.path"
 local selection = require "pkgrun.sys.selection"
 local tables = require "pkgrun.base.tables"
@@ -33,14 +34,7 @@ local PAGE = [[
 </html>
 ]]
 
-local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
 local MAX_METADATA = 16 << 20
-
----@param words string
----@return string
-local function html(words)
-  return (words:gsub('[&<>"]', ENTITIES))
-end
 
 ---@param label string
 ---@param attributes table<string, string?>
@@ -48,9 +42,9 @@ end
 local function link(label, attributes)
   local parts = {}
   for name, value in tables.sorted(attributes) do
-    parts[#parts + 1] = (' %s="%s"'):format(name, html(value))
+    parts[#parts + 1] = (' %s="%s"'):format(name, text.escape_markup(value))
   end
-  return ("<a%s>%s</a><br>"):format(table.concat(parts), html(label))
+  return ("<a%s>%s</a><br>"):format(table.concat(parts), text.escape_markup(label))
 end
 
 ---An index collects across variants, as its wheels do.
@@ -65,7 +59,7 @@ end
 ---@param title string
 ---@param links string[]
 local function write_page(directory, title, links)
-  write_product(path.join(directory, "index.html"), PAGE:format(html(title), table.concat(links, "\n")))
+  write_product(path.join(directory, "index.html"), PAGE:format(text.escape_markup(title), table.concat(links, "\n")))
 end
 
 ---@param wheel string
@@ -167,7 +161,7 @@ end
 ---@param wheels pkgrun.Match[]
 ---@param into string
 function M.write(wheels, into)
-  local sources, all = place(wheels, into), {}
+  local sources, all = place(manifest.matches_with_parts(wheels), into), {}
   for _, wheel in ipairs((glob.find({ "*/*.whl" }, { from = into }))) do
     all[path.join(into, wheel.name)] = wheel.path
   end

@@ -6,6 +6,7 @@ local exec = require "pkgrun.exec"
 local failure = require "pkgrun.base.failure"
 local host = require "pkgrun.host"
 local log = require "pkgrun.log"
+local manifest = require "pkgrun.wheel.manifest"
 local path = require "pkgrun.path"
 local remote_index = require "pkgrun.release.remote_index"
 local secrets = require "pkgrun.output.secrets"
@@ -287,7 +288,7 @@ function M.run(options)
     failure.raise("a URL for publishing must not hold a password; set %s and %s", tool.username,
       tool.passwords[#tool.passwords])
   end
-  local files = selection.files(options.files --[[@as pkgrun.Selection]])
+  local files = manifest.matches_with_parts(selection.files(options.files --[[@as pkgrun.Selection]]))
   local uploads = tables.map(files, upload_of)
   announce(tool, address)
   if not address and not named_index(tool) then

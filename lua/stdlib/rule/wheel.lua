@@ -25,6 +25,7 @@ local wheel_fields = require "pkgrun.wheel.fields"
 ---@field repair? boolean|pkgrun.RepairOptions On unless false.
 ---@field strip? boolean|string|table The options of `w:strip`, after any patterns.
 ---@field verify? fun(w: pkgrun.Wheel, ctx: pkgrun.Context): boolean?, string? Runs just before the write.
+---@field split? string|pkgrun.WheelSplitOptions|table The options of `w:split`, or a list of them.
 ---@field check? pkgrun.CheckOptions
 ---@field level? integer The compression level.
 ---@field into? string By default "dist".
@@ -41,6 +42,7 @@ local FIELDS = tables.merge(wheel_fields.FIELDS, {
   repair = "boolean|table",
   strip = "boolean|string|table",
   verify = "function",
+  split = "string|table",
   check = "boolean|table",
   level = "integer",
   into = "string",
@@ -96,12 +98,32 @@ end
 ---@param label string
 ---@return table patterns
 ---@return table options
-local function split(call, label)
+local function arguments(call, label)
   local patterns, options = {}, {}
   for key, value in next, schema.value(label, call, "table") do
     (type(key) == "string" and key ~= "optional" and options or patterns)[key] = value
   end
   return patterns, options
+end
+
+---The calls of `w:split`: one for each table in the list, and one for what is left.
+---@param given? string|table
+---@return table[]
+local function split_calls(given)
+  local calls, rest = {}, {}
+  for key, item in tables.sorted(type(given) == "table" and given or { given }) do
+    if type(key) == "string" then
+      rest[key] = item
+    elseif type(item) == "table" and not given.name then
+      calls[#calls + 1] = tables.merge({ shared = given.shared }, item)
+    else
+      rest[#rest + 1] = item
+    end
+  end
+  if given and (not calls[1] or tables.without(tables.keys(rest), { "shared" })[1]) then
+    calls[#calls + 1] = rest
+  end
+  return calls
 end
 
 ---A platform that the rule states is the repair's target if it is a single tag, and otherwise outlasts the repair.
@@ -133,13 +155,13 @@ local function run(fields, ctx)
     w:set(fields.set)
   end
   for _, call in ipairs(schema.calls("rule.wheel: patch", fields.patch)) do
-    w:patch(split(call, "rule.wheel: each item of patch"))
+    w:patch(arguments(call, "rule.wheel: each item of patch"))
   end
   if fields.edit then
     fields.edit(w, ctx)
   end
   if fields.prune then
-    local patterns, options = split(fields.prune, "rule.wheel: prune")
+    local patterns, options = arguments(fields.prune, "rule.wheel: prune")
     w:prune(patterns[1] and patterns or nil, options)
   end
   if fields.repair ~= false then
@@ -147,7 +169,7 @@ local function run(fields, ctx)
   end
   if fields.strip then
     local strip = fields.strip == true and {} or type(fields.strip) == "string" and { fields.strip } or fields.strip
-    local patterns, options = split(strip, "rule.wheel: strip")
+    local patterns, options = arguments(strip, "rule.wheel: strip")
     w:strip(patterns[1] and patterns or nil, options)
   end
   if fields.verify then
@@ -155,6 +177,9 @@ local function run(fields, ctx)
     if verdict == false then
       failure.raise("verify refused the wheel%s", why and ": " .. tostring(why) or "")
     end
+  end
+  for _, call in ipairs(split_calls(fields.split)) do
+    w:split(call)
   end
   local check = fields.check == true and {} or fields.check
   return w:write(fields.into or "dist", { level = fields.level, check = check })
@@ -186,6 +211,10 @@ local function check_early(fields)
   local gpus, cuda = string_in(fields.check, "gpus") or string_in(fields.prune, "gpus"), string_in(fields.check, "cuda")
   if gpus or cuda then
     require("pkgrun.check.check").validate { gpus = gpus, cuda = cuda }
+  end
+  local max_size = string_in(fields.split, "max_size")
+  if max_size then
+    require("pkgrun.check.check").size_limit { max_size = max_size }
   end
   local platform = string_in(fields.repair, "platform")
   if platform then

@@ -1,4 +1,4 @@
--- Compares two wheel values: their headers, their members, and the dynamic entries of their binaries.
+-- Compares two opened wheels: their headers, their members, and the dynamic entries of their binaries.
 
 local headers = require "pkgrun.metadata.headers"
 local tables = require "pkgrun.base.tables"
@@ -15,6 +15,8 @@ local M = {}
 ---@field status "added"|"removed"|"changed"
 ---@field old_size? integer
 ---@field new_size? integer
+---@field old_compressed? integer As `pkgrun size` gives it.
+---@field new_compressed? integer
 ---@field content? boolean Whether the bytes of a changed member differ.
 ---@field fields pkgrun.FieldChange[] Its mode and its dynamic entries.
 
@@ -24,6 +26,8 @@ local M = {}
 ---@field members pkgrun.MemberChange[]
 ---@field old_size integer Unpacked.
 ---@field new_size integer
+---@field old_compressed integer The size of the file.
+---@field new_compressed integer
 
 local DYNAMIC_ENTRIES = { "arch", "type", "interpreter", "soname", "rpath", "runpath" }
 
@@ -79,14 +83,17 @@ local function member_fields(w, name)
 end
 
 ---@param w pkgrun.Wheel
----@return table<string, { size: integer, executable: boolean, sha256: string }> by_short_name
+---@return table<string, { size: integer, compressed: integer, executable: boolean, sha256: string }> by_short_name
 ---@return integer size
 local function inventory(w)
   local names, result, total = w:files(), {}, 0
   local short = { [w:dist_info()] = ".dist-info", [w:data_dir()] = ".data" }
   for index, sha256 in ipairs(w:sha256(names)) do
     local stat = assert(w:stat(names[index]))
-    result[names[index]:gsub("^[^/]*", short)] = { size = stat.size, executable = stat.executable, sha256 = sha256 }
+    local compressed = w.members[names[index]].entry.compressed_size
+    result[names[index]:gsub("^[^/]*", short)] = {
+      size = stat.size, compressed = compressed, executable = stat.executable, sha256 = sha256,
+    }
     total = total + stat.size
   end
   return result, total
@@ -103,9 +110,10 @@ function M.compare(old, new)
     local a, b = before[name], after[name]
     if not (a and b) then
       members[#members + 1] = { name = name, status = a and "removed" or "added", old_size = a and a.size,
-        new_size = b and b.size, fields = {} }
+        new_size = b and b.size, old_compressed = a and a.compressed, new_compressed = b and b.compressed, fields = {} }
     elseif a.sha256 ~= b.sha256 or a.executable ~= b.executable then
       members[#members + 1] = { name = name, status = "changed", old_size = a.size, new_size = b.size,
+        old_compressed = a.compressed, new_compressed = b.compressed,
         content = a.sha256 ~= b.sha256, fields = compare_fields(member_fields(old, name), member_fields(new, name)) }
     end
   end
@@ -114,7 +122,10 @@ function M.compare(old, new)
     table.insert(metadata, 1, { field = "File", removed = { old:file_name() }, added = { new:file_name() } })
   end
   local same = not (metadata[1] or members[1])
-  return { same = same, metadata = metadata, members = members, old_size = old_size, new_size = new_size }
+  return {
+    same = same, metadata = metadata, members = members, old_size = old_size, new_size = new_size,
+    old_compressed = old.archive.file.size, new_compressed = new.archive.file.size,
+  }
 end
 
 return M

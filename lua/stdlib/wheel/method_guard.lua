@@ -12,7 +12,7 @@ local M = {}
 -- The fields of pkgrun.Wheel that may be nil.
 local OPTIONAL_FIELDS = tables.set {
   "archive", "build_tag", "identity", "interpreter", "metadata", "policies", "shown", "sorted", "sorted_elves",
-  "origin", "sbom_is_settled", "variant_label", "variant_to_derive",
+  "origin", "sbom_is_settled", "variant_label", "variant_to_derive", "splitting", "main", "is_unshared",
 }
 
 ---Sources are read late, so any method may be the one that finds a source changed, deep in some reader.

@@ -10,10 +10,12 @@ local log = require "pkgrun.log"
 local members = require "pkgrun.wheel.members"
 local metadata = require "pkgrun.metadata.core"
 local methods = require "pkgrun.wheel.method_guard"
+local packing = require "pkgrun.wheel.packing"
 local pattern = require "pkgrun.sys.pattern"
 local prune = require "pkgrun.wheel.prune"
 local schema = require "pkgrun.base.schema"
 local selection = require "pkgrun.sys.selection"
+local split = require "pkgrun.wheel.split"
 local tables = require "pkgrun.base.tables"
 local tags = require "pkgrun.wheel.tags"
 local write = require "pkgrun.wheel.write"
@@ -39,6 +41,9 @@ local M = {}
 ---@field variant_to_derive? pkgrun.Variant One whose properties follow the binaries.
 ---@field archive? table The file that it was opened from.
 ---@field origin? string What to call that file.
+---@field splitting? pkgrun.Split
+---@field main? pkgrun.Wheel Of a part.
+---@field is_unshared? boolean A part has the Python tag of its main wheel, whatever it holds.
 ---@field name_problems string[]
 ---@field record_problems string[]
 
@@ -68,11 +73,16 @@ local Wheel = {}
 ---@field debug_into? string Where `write` puts the debug data, in a folder named for the wheel.
 ---@field debug_layout? "path"|"build-id" At the members' paths, which is the default, or in a .build-id tree.
 
+---@class pkgrun.WheelTakeOptions
+---@field into? string A directory in the wheel, below which the members are named as `move` would name them.
+---@field replace? boolean Take the place of members with the same names.
+
 ---@class pkgrun.WheelWriteOptions
 ---@field level? integer The compression level.
 ---@field check? pkgrun.CheckOptions Options for the check, besides those that the repair left.
 
 local PUT_FIELDS = { executable = "boolean", replace = "boolean" }
+local TAKE_FIELDS = { into = "string", replace = "boolean" }
 local ADD_FIELDS = tables.merge(selection.FIELDS, PUT_FIELDS, { frozen = "boolean" })
 
 ---@param label string
@@ -301,6 +311,9 @@ end
 ---@param options? pkgrun.RepairOptions
 ---@return table<string, string> grafts From old name to new.
 function Wheel:repair(options)
+  if self.main or self.splitting and self.splitting.parts[1] then
+    failure.raise "w:repair needs all of the wheel's libraries: call it before w:split"
+  end
   return require("pkgrun.repair.repair").run(self, options or {})
 end
 
@@ -311,7 +324,32 @@ function Wheel:audit(options)
   return require("pkgrun.repair.audit").run(self, options or {})
 end
 
----Checks the wheel and writes it into a directory, with its debug files. A wheel that fails leaves no file.
+---Moves members into a second wheel, which this one then requires. With `max_size`, `write` chooses the members.
+---
+---    local libs = w:split { "engine/lib*.so", "engine.libs", name = "engine-libs" }
+---@param options string|pkgrun.WheelSplitOptions
+---@return pkgrun.Wheel? part Nil if no pattern matched.
+function Wheel:split(options)
+  local checked = schema.check("w:split", options, split.FIELDS)
+  pattern.check(checked)
+  return split.split(self, checked)
+end
+
+---Copies members from another wheel value, without compressing them again. By default it takes all but .dist-info.
+---@param other pkgrun.Wheel
+---@param patterns? pkgrun.MemberPatterns
+---@param options? pkgrun.WheelTakeOptions
+---@return string[] names
+function Wheel:take(other, patterns, options)
+  if getmetatable(other) ~= getmetatable(self) then
+    failure.raise 'w:take: the first argument must be a wheel value, such as wheel.open "other.whl"'
+  end
+  refuse_misplaced("w:take", patterns, TAKE_FIELDS)
+  local checked = schema.check("w:take", options, TAKE_FIELDS)
+  return split.take(self, other, checked_patterns("w:take", patterns or "**"), checked)
+end
+
+---Checks the wheel and writes it into a directory, with its parts and debug files. A wheel that fails leaves no file.
 ---@param directory string
 ---@param options? pkgrun.WheelWriteOptions
 ---@return string path
@@ -321,7 +359,8 @@ function Wheel:write(directory, options)
     log.warn "check = false does nothing, since every wheel is checked; check = { needs = false } leaves out what \z
       its binaries need"
   end
-  return write.run(self, directory, schema.check("w:write", options, { level = "integer", check = "table" }))
+  local files = packing.write(self, directory, schema.check("w:write", options, { level = "integer", check = "table" }))
+  return files[#files]
 end
 
 ---Writes the files that the wheel would hold now below a directory, with all edits so far.
