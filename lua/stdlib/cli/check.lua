@@ -8,18 +8,20 @@ local json = require "pkgrun.json"
 local kinds = require "pkgrun.loader.kinds"
 local library_flags = require "pkgrun.cli.library_flags"
 local problems = require "pkgrun.loader.problems"
+local pypi = require "pkgrun.check.pypi"
+local split_sets = require "pkgrun.cli.split_sets"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
-local wheel = require "pkgrun.wheel"
 local write = require "pkgrun.wheel.write"
 
 ---@param file string
 ---@param how pkgrun.CheckOptions
 ---@param limit integer?
 ---@param peers string[]
+---@param sets pkgrun.SplitSets
 ---@return pkgrun.Problem[]
-local function inspect(file, how, limit, peers)
-  local w, size = wheel.open(file, { lenient = true }), content.of_file(file).size
+local function inspect(file, how, limit, peers, sets)
+  local w, size = sets:open(file), content.of_file(file).size
   local advice = "change a wheel with pkgrun tags, edit, or unpack and pack"
   local found = tables.map(w:inconsistencies(), function(message)
     return { kind = "metadata", message = message, advice = advice }
@@ -32,11 +34,17 @@ local function inspect(file, how, limit, peers)
     found[#found + 1] = {
       kind = "size",
       message = ("the file has %s, over the limit of %s"):format(text.size(size), text.size(limit)),
-      advice = "strip it, exclude large libraries (pkgrun show gives their sizes), or raise --max-size",
+      advice = "pkgrun size says where the bytes are and what would save some, and pkgrun split makes smaller wheels",
     }
   end
-  tables.append(found, check.inspect(w, how, peers), how.pypi and container.inspect(file))
-  archive.close(w.archive)
+  if sets:is_part(file) then
+    tables.append(found, how.pypi and pypi.inspect(w))
+  else
+    local whole, about_parts = sets:whole(file, w)
+    tables.append(found, about_parts, (check.inspect(whole, how, peers)))
+    archive.close(w.archive)
+  end
+  tables.append(found, how.pypi and container.inspect(file))
   return kinds.without_allowed(found, how.allow)
 end
 
@@ -73,8 +81,9 @@ local function run(options, operands)
   end
   check.validate(how)
   local limit, results, status = check.size_limit(how), {}, 0
+  local sets = split_sets.among(operands, options.with)
   for index, file in ipairs(operands) do
-    local opened, found = failure.try(inspect, file, how, limit, operands)
+    local opened, found = failure.try(inspect, file, how, limit, operands, sets)
     found = opened and found or { { kind = "file", message = found.message } }
     local errors, warnings, notes = problems.by_severity(found)
     results[index] = { wheel = file, ok = #errors == 0, errors = errors, warnings = warnings, notes = notes }

@@ -4,7 +4,7 @@ local M = {}
 ---In the order of --help. `run` is not among them, since a recipe's name selects it.
 M.NAMES = {
   "init", "repair", "show", "lddtree", "check", "pack", "unpack", "tags", "edit", "prune", "diff",
-  "elf", "strip", "help",
+  "size", "split", "elf", "strip", "help",
 }
 
 ---@param name string

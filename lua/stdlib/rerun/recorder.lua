@@ -98,6 +98,18 @@ function Recorder:owner_of(name)
   return owner and owner ~= self.step and run.outcomes[owner.name] and owner or nil
 end
 
+---@param spelling string
+---@return "made"|"pending"|nil
+function Recorder:standing(spelling)
+  local run, name = self.run, self.run.state:name(spelling)
+  local entry = run.ledger.files[run.ledger:keys({ name })[1]]
+  if run.made_by[name] or self.outputs.written[name] then
+    return "made"
+  elseif entry and run.included[entry.step] and entry.variant == run.state.variant_id then
+    return "pending"
+  end
+end
+
 ---Nothing puts two such steps in order, so this one may get the file as an earlier run left it.
 ---@param names string[]
 function Recorder:notice_races(names)
@@ -318,7 +330,9 @@ end
 function Recorder:will_write(paths, how)
   how = how or {}
   local kept, outside, intents = self.run.state, self:names(paths), {}
-  self:refuse_others_outputs(outside)
+  if not how.is_shared then
+    self:refuse_others_outputs(outside)
+  end
   self:removed(self.outputs:clear_way(outside))
   local is_outside = tables.set(outside)
   for i, spelling in ipairs(paths) do

@@ -105,14 +105,33 @@ function Run:results()
   end)
 end
 
+---The wheels of several Pythons may share a part of their split, if they agree on its bytes.
+---@param name string
+---@param state string
+---@param other pkgrun.StepOutcome
+---@return string?
+local function objection_to_sharing(name, state, other)
+  local message = ('%s is an output of step "%s" too'):format(name, other.step.name)
+  local is_read, manifest = failure.try(require("pkgrun.wheel.manifest").read, name)
+  if not (is_read and manifest.part_of) then
+    return message
+  end
+  for other_name, other_state in outputs.each(other.outputs) do
+    if other_name == name and other_state ~= state then
+      return message .. ", with other contents; if each Python has libraries of its own, split with shared = false"
+    end
+  end
+end
+
 ---Steps that ran side by side could not know of each other's files.
 ---@param outcome pkgrun.StepOutcome
 function Run:claim_outputs(outcome)
-  for name, _, origin in outputs.each(outcome.outputs or outputs.NONE) do
+  for name, state, origin in outputs.each(outcome.outputs or outputs.NONE) do
     local other = self.made_by[name]
-    if other and origin == outputs.WRITTEN then
-      outcome.status = "failed"
-      outcome.failure = { message = ('%s is an output of step "%s" too'):format(name, other.name) }
+    local is_contested = other and origin == outputs.WRITTEN
+    local objection = is_contested and objection_to_sharing(name, state, self.outcomes[other.name])
+    if objection then
+      outcome.status, outcome.failure = "failed", { message = objection }
     elseif origin ~= outputs.FOUND then
       self.made_by[name] = other or outcome.step
     end
