@@ -11,8 +11,7 @@ static void release_lookup(void *block) {
     elf_lookup_free(block);
 }
 
-// Pushes the set of the positions of the files that define a symbol. The table at `known` lets imports share
-// it.
+// Pushes the set of the positions of the files that define a symbol. Imports share it by way of `known`.
 static void push_definers(lua_State *L, const ElfLookup *lookup, int known, size_t wanted) {
     if (lua_rawgeti(L, known, (lua_Integer)wanted + 1) != LUA_TNIL)
         return;
@@ -42,9 +41,10 @@ static bool is_provided(lua_State *L, const ElfLookup *lookup, int known, const 
 
 static void push_import(lua_State *L, const ElfLookup *lookup, int known, const ElfImport *import) {
     const ElfWanted *wanted = &lookup->wanted[import->wanted];
-    lua_createtable(L, 0, 5);
+    lua_createtable(L, 0, 6);
     bind_set_integer(L, "file", (lua_Integer)import->file + 1);
     bind_set_text(L, "name", lookup->text.data + wanted->name);
+    bind_set_boolean(L, "lazy", import->is_lazy);
     if (wanted->version) {
         bind_set_text(L, "version", lookup->text.data + wanted->version);
         bind_set_text(L, "library", lookup->text.data + import->library);
@@ -53,8 +53,7 @@ static void push_import(lua_State *L, const ElfLookup *lookup, int known, const 
     lua_setfield(L, -2, "definers");
 }
 
-// look_up(contents, providers, ignores_versions) -> imports, or nil, a position and why that file cannot be
-// read
+// look_up(contents, providers, ignores_versions) -> imports, or nil, a file's position and what is wrong
 //
 // The first files have a table each in `providers`, and their imports are looked up. It lists the positions
 // of files, and has the names of libraries as keys. An import that one of those provides is left out of the

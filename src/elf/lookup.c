@@ -44,7 +44,8 @@ static bool grow_buckets(ElfLookup *lookup) {
 // Finds a name with a version among the wanted ones, or adds it.
 static bool want(ElfLookup *lookup, const char *name, const char *version, size_t *index) {
     for (size_t at = *bucket_of(lookup, name); at; at = lookup->wanted[at - 1].next) {
-        const ElfWanted *known = &lookup->wanted[ *index = at - 1];
+        *index = at - 1;
+        const ElfWanted *known = &lookup->wanted[*index];
         if (strcmp(lookup->text.data + known->name, name) == 0 &&
             strcmp(lookup->text.data + known->version, version) == 0)
             return true;
@@ -60,13 +61,17 @@ static bool want(ElfLookup *lookup, const char *name, const char *version, size_
     return lookup->wanted_count < lookup->bucket_count || grow_buckets(lookup);
 }
 
+// When the loader looks for a symbol. A symbol has the earliest of its relocations.
+typedef enum { NEVER, AT_FIRST_CALL, AT_LOAD } Use;
+
 typedef struct {
     int64_t address_tag, size_tag;
     int64_t relative_count_tag; // so many at its start have no symbol
     bool has_addends;
+    Use use;
 } RelocationTable;
 
-static bool mark_relocated(const ElfFile *file, RelocationTable table, bool *is_used, Error *error) {
+static bool mark_relocated(const ElfFile *file, RelocationTable table, Use *uses, Error *error) {
     size_t word = file->format.is_64 ? 8 : 4, size = (table.has_addends ? 3 : 2) * word;
     uint64_t count = elf_entry_value(file, table.size_tag) / size;
     ElfPlace place;
@@ -82,28 +87,31 @@ static bool mark_relocated(const ElfFile *file, RelocationTable table, bool *is_
         for (size_t i = 0; i < taken; i++) {
             uint64_t info = elf_get(file->format, bytes + i * size + word, word);
             uint64_t symbol = file->format.is_64 ? ELF64_R_SYM(info) : ELF32_R_SYM(info);
-            if (symbol < file->symbol_count)
-                is_used[symbol] = true;
+            if (symbol < file->symbol_count && uses[symbol] < table.use)
+                uses[symbol] = table.use;
         }
     }
     return true;
 }
 
 // The loader looks up what relocations name. Linkers leave other undefined symbols behind, which do no harm.
-static bool mark_used(const ElfFile *file, bool *is_used, Error *error) {
+static bool mark_used(const ElfFile *file, Use *uses, Error *error) {
+    bool binds_now = elf_find_entry(file, DT_BIND_NOW) || elf_entry_value(file, DT_FLAGS) & DF_BIND_NOW ||
+                     elf_entry_value(file, DT_FLAGS_1) & DF_1_NOW;
     const RelocationTable tables[] = {
-        {DT_RELA, DT_RELASZ, DT_RELACOUNT, true},
-        {DT_REL, DT_RELSZ, DT_RELCOUNT, false},
-        {DT_JMPREL, DT_PLTRELSZ, DT_NULL, elf_entry_value(file, DT_PLTREL) == DT_RELA},
+        {DT_RELA, DT_RELASZ, DT_RELACOUNT, true, AT_LOAD},
+        {DT_REL, DT_RELSZ, DT_RELCOUNT, false, AT_LOAD},
+        {DT_JMPREL, DT_PLTRELSZ, DT_NULL, elf_entry_value(file, DT_PLTREL) == DT_RELA,
+         binds_now ? AT_LOAD : AT_FIRST_CALL},
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        if (!mark_relocated(file, tables[i], is_used, error))
+        if (!mark_relocated(file, tables[i], uses, error))
             return false;
     return true;
 }
 
-static bool add_import(ElfLookup *lookup, size_t file, const char *name, ElfVersion version) {
-    ElfImport import = {.file = file};
+static bool add_import(ElfLookup *lookup, size_t file, const char *name, ElfVersion version, Use use) {
+    ElfImport import = {.file = file, .is_lazy = use == AT_FIRST_CALL};
     bool has_version = version.library && !lookup->ignores_versions;
     if (!want(lookup, name, has_version ? version.name : "", &import.wanted) ||
         !array_reserve(&lookup->imports, &lookup->import_capacity, lookup->import_count + 1, sizeof import))
@@ -114,15 +122,18 @@ static bool add_import(ElfLookup *lookup, size_t file, const char *name, ElfVers
 }
 
 static bool add_imports(ElfLookup *lookup, size_t index, const ElfFile *file, Error *error) {
-    bool *is_used = calloc(file->symbol_count + 1, sizeof *is_used);
-    bool ok = is_used ? mark_used(file, is_used, error) : fail_memory(error);
-    for (size_t i = 1; ok && is_used && i < file->symbol_count; i++) {
+    Use *uses = calloc(file->symbol_count + 1, sizeof *uses);
+    if (!uses)
+        return fail_memory(error);
+    bool ok = mark_used(file, uses, error);
+    for (size_t i = 1; ok && i < file->symbol_count; i++) {
         const GElf_Sym *symbol = &file->symbols[i];
-        if (is_used[i] && elf_is_import(file, i) && GELF_ST_BIND(symbol->st_info) == STB_GLOBAL)
-            ok = add_import(lookup, index, file->strings.data + symbol->st_name, elf_version_of(file, i)) ||
+        if (uses[i] != NEVER && elf_is_import(file, i) && GELF_ST_BIND(symbol->st_info) == STB_GLOBAL)
+            ok = add_import(lookup, index, file->strings.data + symbol->st_name, elf_version_of(file, i),
+                            uses[i]) ||
                  fail_memory(error);
     }
-    free(is_used);
+    free(uses);
     return ok;
 }
 

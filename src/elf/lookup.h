@@ -24,6 +24,7 @@ typedef struct {
     size_t file;
     size_t wanted;
     size_t library; // in `text`: the one that its version is needed from
+    bool is_lazy;   // a loader that binds lazily looks for it only when it is first called
 } ElfImport;
 
 // All zeros is an empty lookup.

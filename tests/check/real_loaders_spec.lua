@@ -10,14 +10,25 @@ local ABOUT_LOADING = tables.set { "symbol", "missing", "unreachable", "bundled-
 
 -- Nothing else is loaded here, so a finding of any level foretells a failure. The one exception is the warning for a
 -- library without any versions, which glibc accepts. Libraries that no module loads are not opened.
-local function objection(result)
+local function objections(result)
   return tables.filter(tables.append({}, result.errors, result.warnings, result.notes), function(problem)
     local is_tolerated = problem.kind == "bundled-version" and problem.warning
     return ABOUT_LOADING[problem.kind] and not is_tolerated and problem.chain and problem.chain[1]:find "^demo/m"
-  end)[1]
+  end)
 end
 
-projects.describe("the check", function(_, box)
+-- The loader stops at the first symbol that it misses. Unless a library is at fault too, we must name that one.
+local function names_the_same(found, answer)
+  local symbol = answer:match "undefined symbol: ([%w_]+)" or answer:match "([%w_]+): symbol not found"
+  for _, problem in ipairs(found) do
+    if not symbol or problem.kind ~= "symbol" or tables.contains(problem.symbols, symbol) then
+      return true
+    end
+  end
+  return false
+end
+
+projects.describe("the check #slow", function(_, box)
   for libc, compiler in pairs { glibc = "gcc", musl = "musl-gcc" } do
     it("objects to a wheel exactly when " .. libc .. "'s loader refuses one of its modules", function()
       if not sandbox.has(compiler) then
@@ -31,10 +42,10 @@ projects.describe("the check", function(_, box)
       end
       local disagreements, loading = {}, 0
       for _, result in ipairs(json.decode(box:pkgrun({ "check", "--json", wheels }).stdout).wheels) do
-        local problem, answer = objection(result), answers[result.wheel]
+        local found, answer = objections(result), answers[result.wheel]
         loading = loading + (answer == "loads" and 1 or 0)
-        if (problem == nil) ~= (answer == "loads") then
-          table.insert(disagreements, ("%s: %s, but: %s"):format(result.wheel, answer, problem and problem.message))
+        if answer == "loads" and found[1] or answer ~= "loads" and not names_the_same(found, answer) then
+          table.insert(disagreements, ("%s: %s, but: %s"):format(result.wheel, answer, (found[1] or {}).message))
         end
       end
       assert.equal("", table.concat(disagreements, "\n"))

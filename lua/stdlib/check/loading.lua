@@ -4,6 +4,7 @@ local dependencies = require "pkgrun.loader.dependencies"
 local inventory = require "pkgrun.loader.inventory"
 local layout = require "pkgrun.loader.layout"
 local load_graph = require "pkgrun.loader.graph"
+local path = require "pkgrun.path"
 local policy = require "pkgrun.platform.policy"
 local problems = require "pkgrun.loader.problems"
 local rules = require "pkgrun.loader.library_rules"
@@ -52,7 +53,9 @@ end
 ---@param known pkgrun.Dependencies
 ---@return pkgrun.Problem?
 local function unmet(graph, need, before, known)
-  local held, holding = (graph.site.by_name[need.name] or {})[1], known:unrequired(need.name)
+  local bearers, holding = graph.site.by_name[need.name] or {}, known:unrequired(need.name)
+  local held = tables.filter(bearers, function(member) return path.basename(member.label) == need.name end)[1]
+    or bearers[1]
   if held then
     local problem = problems.of_need(need, "unreachable",
       ("but no rpath leads to %s under that name"):format(held.label), ADD_RPATH)

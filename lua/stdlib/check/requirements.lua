@@ -3,32 +3,62 @@ local dependencies = require "pkgrun.loader.dependencies"
 local near_matches = require "pkgrun.check.near_matches"
 local path = require "pkgrun.path"
 local problems = require "pkgrun.loader.problems"
+local rules = require "pkgrun.loader.library_rules"
 local specifier = require "pkgrun.metadata.specifier"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
+local wheel_name = require "pkgrun.metadata.name"
 
 local M = {}
 
----What is wrong with an entry of `provided_by` for which no required distribution has the file.
+---What is wrong with an entry of `provided_by` for which no distribution that was read has the file.
 ---@param need pkgrun.Need
 ---@param known pkgrun.Dependencies
 ---@return pkgrun.Problem?
 local function not_provided(need, known)
   local directory, holdings = path.normalize(need.directory), known:holding(need.name)
   for _, holding in ipairs(holdings) do
-    if path.dirname(holding.member) == directory and holding == known:unrequired(need.name) then
+    if path.dirname(holding.member) == directory and not known.specifiers[holding.distribution.name] then
       return dependencies.missing_requirement(need, holding)
     end
   end
-  local has_directory = #tables.filter(known.libraries, function(library)
+  local problem = problems.of_need(need, "missing",
+    ("but nothing in with has it in %s for this platform"):format(directory),
+    "correct provided_by (--provided-by), or add the distribution that has it to with (--with)")
+  local neighbour = tables.filter(known.libraries, function(library)
     return text.starts(library.label, directory .. "/")
-  end) > 0
-  if known.given[1] and (holdings[1] or has_directory or known.is_complete) then
-    local advice = holdings[1] and path.dirname(holdings[1].member) ~= directory
-      and ("give provided_by the directory %s, where %s has it"):format(path.dirname(holdings[1].member),
-        holdings[1].distribution.name)
-    return problems.of_need(need, "missing", ("but nothing in with has it in %s for this platform"):format(directory),
-      advice or "correct provided_by (--provided-by), or add the distribution that has it to with (--with)")
+  end)[1]
+  if holdings[1] and path.dirname(holdings[1].member) ~= directory then
+    problem.advice = ("give provided_by the directory %s, where %s has it"):format(path.dirname(holdings[1].member),
+      holdings[1].distribution.name)
+    return problem
+  elseif neighbour and not known.is_complete then
+    -- Several distributions may fill one directory, as NVIDIA's do, but hardly one that is named after another.
+    problem.warning = wheel_name.normalise(directory:match "^[^/]*") ~= neighbour.distribution.name or nil
+    return problem
+  elseif neighbour or holdings[1] or known.given[1] and known.is_complete then
+    return problem
+  end
+end
+
+---What is wrong with taking a library from a distribution that has it.
+---@param need pkgrun.Need
+---@param graph pkgrun.LoadGraph
+---@param known pkgrun.Dependencies
+---@return pkgrun.Problem?
+local function not_required(need, graph, known)
+  local distribution = assert(need.provider.distribution)
+  local extra = known.extras[distribution.name]
+  if rules.matches(graph.rules.exclude, need.name) then
+    return nil
+  elseif not known.specifiers[distribution.name] then
+    return dependencies.missing_requirement(need, { distribution = distribution })
+  elseif extra then
+    local problem = problems.of_need(need, "requirement",
+      ('which is in %s, but only the extra "%s" requires that'):format(distribution.name, extra),
+      "require it always, or say that this binary is optional with allow (--allow requirement:GLOB)")
+    problem.warning = true
+    return problem
   end
 end
 
@@ -48,14 +78,16 @@ local function too_loose(imports, specifiers)
   local distribution = assert(library.distribution)
   local release = specifier.release(distribution.version)
   local major, minor = release[1] or 0, release[2] or 0
-  local previous = minor > 0 and { major, minor - 1, math.huge } or { major - 1, math.huge }
-  if specifier.admits(specifiers, { major, minor + 1 }) or specifier.admits(specifiers, previous) then
+  local older, newer = { major, minor - 1, math.huge }, { major, minor + 1 }
+  -- A number in a library's name stands for its ABI, so the danger is the major release that renames it.
+  if library.label:find "%.so%.%d" then
+    older, newer = { major - 1, math.huge }, { major + 1 }
+  end
+  if specifier.admits(specifiers, older) or specifier.admits(specifiers, newer) then
     local names = tables.unique(tables.pluck(imports, "name"))
-    -- A number in its soname is a library's own promise of which releases go together.
-    local has_promise = library.label:find "%.so%.%d" ~= nil
     return problems.at(imports[1].link, {
       kind = "requirement",
-      [has_promise and "note" or "warning"] = true,
+      warning = true,
       library = path.basename(library.label),
       symbols = names,
       message = ('uses %s of %s %s, such as %s, but the requirement "%s%s" admits other releases'):format(
@@ -71,7 +103,7 @@ end
 ---@return pkgrun.Problem[]
 local function inspect_versions(binding, known)
   local found, used = {}, tables.filter(binding.imports, function(import)
-    return import.outcome == "dependency"
+    return import.outcome == "dependency" and known.specifiers[import.definer.distribution.name]
   end)
   for _, imports in ipairs(tables.group(used, function(import) return import.definer.distribution end)) do
     local distribution = assert(imports[1].definer.distribution)
@@ -102,6 +134,8 @@ function M.inspect(subject)
     for _, need in ipairs(binding.graph.decisions) do
       if need.kind == "provided" and not need.provider then
         found[#found + 1] = not_provided(need, subject.dependencies)
+      elseif need.kind == "provided" then
+        found[#found + 1] = not_required(need, binding.graph, subject.dependencies)
       end
     end
     tables.append(found, inspect_versions(binding, subject.dependencies))

@@ -1,7 +1,9 @@
 -- Whether the oldest Python that the tags admit has the interpreter's symbols that the wheel uses, and under abi3,
 -- whether every later one is sure to.
 local extension = require "pkgrun.loader.extension"
+local headers = require "pkgrun.metadata.headers"
 local problems = require "pkgrun.loader.problems"
+local specifier = require "pkgrun.metadata.specifier"
 local symbols = require "pkgrun.platform.symbols"
 local tables = require "pkgrun.base.tables"
 
@@ -21,16 +23,30 @@ local function oldest_python(tags)
   return oldest
 end
 
+---@param w pkgrun.Wheel
+---@param oldest integer by its tags
+---@return integer minor of the oldest Python 3 into which an installer would put it
+local function oldest_installable(w, oldest)
+  local specifiers = headers.get(w.core, "Requires-Python") or ""
+  for minor = oldest, oldest + 20 do
+    if specifier.admits(specifiers, { 3, minor }) or specifier.admits(specifiers, { 3, minor, math.huge }) then
+      return minor
+    end
+  end
+  return oldest
+end
+
 ---What is wrong with using a name, as a finding whose message goes on from "uses SYMBOLS, ".
 ---@param name string
 ---@param oldest integer
+---@param installable integer
 ---@param is_abi3 boolean
 ---@return pkgrun.Problem?
-local function objection(name, oldest, is_abi3)
+local function objection(name, oldest, installable, is_abi3)
   local row = symbols.stable_abi(name)
   local retag = row and ("compile with Py_LIMITED_API=0x03%02x0000 and that Python's headers, or tag the wheel cp3%d")
     :format(oldest, row.stable)
-  if row and (row.exported or 0) > oldest then
+  if row and (row.exported or 0) > installable then
     local message = ("which Python has only from 3.%d on, but the wheel is tagged cp3%d"):format(row.exported, oldest)
     local advice = is_abi3 and retag or "build it with the headers of the wheel's Python"
     return { kind = is_abi3 and "abi3" or "symbol", message = message, advice = advice }
@@ -50,9 +66,10 @@ end
 
 ---@param imports pkgrun.Import[] of one binary, which only the interpreter can define
 ---@param oldest integer
+---@param installable integer
 ---@param is_abi3 boolean
 ---@return pkgrun.Problem[]
-local function inspect_binary(imports, oldest, is_abi3)
+local function inspect_binary(imports, oldest, installable, is_abi3)
   -- A wheel may also hold builds of a module for single Pythons, which the others never load.
   local link = imports[1].link
   local only_for = (extension.abi(link.root.label) or ""):match "^cp3(%d+)"
@@ -61,7 +78,7 @@ local function inspect_binary(imports, oldest, is_abi3)
   end
   local objections = {}
   for name in tables.sorted(tables.set(tables.pluck(imports, "name"))) do
-    local problem = objection(name, oldest, is_abi3 and not only_for)
+    local problem = objection(name, oldest, installable, is_abi3 and not only_for)
     if problem then
       objections[#objections + 1] = { name = name, problem = problem }
     end
@@ -86,7 +103,7 @@ function M.inspect(subject)
       return import.outcome == "interpreter" and not import.definer
     end)
     for _, group in ipairs(tables.group(imports, function(import) return import.link.binary end)) do
-      tables.append(found, inspect_binary(group, oldest, is_abi3))
+      tables.append(found, inspect_binary(group, oldest, oldest_installable(subject.wheel, oldest), is_abi3))
     end
   end
   return found

@@ -6,6 +6,8 @@ local text = require "pkgrun.base.text"
 
 local M = {}
 
+-- Debian's Python, for one, has the modules that use these built in.
+local IN_SOME_PYTHONS = tables.set { "libz.so.1", "libexpat.so.1" }
 local HOW_TO_VERIFY = "if a dependency has it, name that in with (--with); or import the wheel where the library is"
 
 ---@param binary pkgrun.Binary
@@ -54,14 +56,11 @@ local function defined_elsewhere(imports)
   end)
 end
 
----@param imports pkgrun.Import[] that the platform defines, and that have no version to say from when
+---@param imports pkgrun.Import[] that only a newer platform defines, and that have no version to say so
 ---@param target pkgrun.Policy?
 ---@return pkgrun.Problem[]
 local function too_new(imports, target)
-  local lacking = tables.filter(imports, function(import)
-    return target and import.platform.since and not target:allows(import.platform.since)
-  end)
-  return tables.map(by_binary_and(lacking, function(import) return import.platform.since end), function(group)
+  return tables.map(by_binary_and(imports, function(import) return import.platform.since end), function(group)
     local row = group[1].platform --[[@as pkgrun.PlatformNames]]
     return about(group, {
       warning = true,
@@ -117,6 +116,22 @@ local function possible_rescue(subject)
   end
 end
 
+---The same for one import.
+---@param import pkgrun.Import
+---@return string?
+local function own_rescue(import)
+  local root = import.link.root
+  if import.outcome == "unread" then
+    return ("unless %s does"):format(problems.some(tables.unique(tables.pluck(import.unread, "name"))))
+  elseif root.role == "library" then
+    return ("unless whatever opens %s does"):format(root == import.link.binary and "it" or root.label)
+  elseif import.lazy then
+    return "so the program stops when it calls that"
+  elseif root.role == "extension" and import.platform and IN_SOME_PYTHONS[import.platform.library] then
+    return "unless the interpreter was linked with that library"
+  end
+end
+
 ---@param import pkgrun.Import
 ---@param near pkgrun.NearMatch?
 ---@param owner pkgrun.Distribution? the dependency that defines the rest of its namespace
@@ -152,13 +167,7 @@ local function undefined(imports, binding, subject, owner_of)
   local nearest = near_matches.find(tables.unique(tables.pluck(imports, "name")), binding.files, subject.wheel)
   local rescue = possible_rescue(subject)
   return tables.map(imports, function(import)
-    local unless = rescue
-    if import.outcome == "unread" then
-      unless = ("unless %s does"):format(problems.some(tables.unique(tables.pluck(import.unread, "name"))))
-    elseif import.link.root.role == "library" then
-      unless = ("unless whatever opens %s does"):format(import.link.root == import.link.binary and "it"
-        or import.link.root.label)
-    end
+    local unless = own_rescue(import) or rescue
     local explanation, advice = explain(import, nearest[import.name], owner_of(import))
     return about({ import }, {
       warning = unless and true,
@@ -170,13 +179,13 @@ local function undefined(imports, binding, subject, owner_of)
   end)
 end
 
----A library that was not read is unlikely to add to a C++ namespace whose other symbols come from a dependency.
+---A library that was not read is unlikely to add to a dependency's C++ namespace, or to a prefix of its C names.
 ---@param imports pkgrun.Import[]
 ---@return fun(import: pkgrun.Import): pkgrun.Distribution?
 local function namespace_owners(imports)
   local function namespace(import)
     local parts = near_matches.parts(import.name)
-    return parts[2] and parts[1] or import.name
+    return parts[2] and parts[1] or import.name:match "^%l+_" or import.name
   end
   local owners = {}
   for _, import in ipairs(imports) do
@@ -214,16 +223,18 @@ local function inspect_binding(binding, subject)
     return { problems.of(binary, { kind = "layout", message = message, note = binary.distribution and true }) }
   end
   local owner_of = namespace_owners(binding.imports)
-  local groups = { nowhere = {}, elsewhere = {}, unread = {}, platform = {} }
+  local groups = { nowhere = {}, elsewhere = {}, unread = {}, newer = {} }
   for _, import in ipairs(binding.imports) do
-    local group = groups[import.outcome == "unread" and not import.library and owner_of(import) and "nowhere"
-      or import.outcome]
+    local group = groups[import.outcome]
+    if import.outcome == "unread" and not import.library and not import.platform and owner_of(import) then
+      group = groups.nowhere
+    end
     if group and not lacks_whole_version(import, binding.graph) then
       table.insert(group, import)
     end
   end
   return tables.append(undefined(groups.nowhere, binding, subject, owner_of),
-    too_new(groups.platform, binding.graph.policy), defined_elsewhere(groups.elsewhere),
+    too_new(groups.newer, binding.graph.policy), defined_elsewhere(groups.elsewhere),
     not_verified(groups.unread, binding.graph))
 end
 

@@ -17,11 +17,13 @@ local M = {}
 ---| "interpreter"
 ---| "unread" # a library that is loaded with it may
 ---| "elsewhere" # only something that it does not load does
+---| "newer" # only a newer release of the platform does
 ---| "nowhere"
 
 ---@class pkgrun.Import : pkgrun.ElfSymbol
 ---@field link pkgrun.Link the binary that has it, in the process where it fares worst
 ---@field outcome pkgrun.BindingOutcome
+---@field lazy boolean whether it is missed only when it is called, as in a program under glibc
 ---@field definer? pkgrun.Binary
 ---@field platform? pkgrun.PlatformNames the platform's library that defines it, loaded or not
 ---@field unread? pkgrun.Need[]
@@ -36,6 +38,7 @@ local M = {}
 ---An import as C hands it back.
 ---@class pkgrun.MatchedImport : pkgrun.ElfSymbol
 ---@field file integer the position of the binary that has it
+---@field lazy boolean whether the binary lets the loader wait for the first call
 ---@field definers table<integer, true> those of the files that would serve it
 
 ---What is loaded together.
@@ -45,7 +48,9 @@ local M = {}
 ---@field unread pkgrun.Need[]
 ---@field has_interpreter boolean
 
-local GRAVITY = { wheel = 1, dependency = 2, platform = 2, interpreter = 2, unread = 3, elsewhere = 4, nowhere = 5 }
+local GRAVITY = {
+  wheel = 1, dependency = 2, platform = 2, interpreter = 2, unread = 3, elsewhere = 4, newer = 5, nowhere = 6,
+}
 local LOADED_BY_PYTHON = tables.set { "libc.so.6", "libm.so.6", "libc.so" }
 
 ---@param graph pkgrun.LoadGraph
@@ -95,39 +100,56 @@ local function loads(scope, library)
   return false
 end
 
+---The platform's libraries that define an import. One that a bundled part of glibc lacks may have moved into libc.
+---@param import pkgrun.MatchedImport
+---@param libc pkgrun.LibcName
+---@return pkgrun.PlatformNames[]
+local function platform_definers(import, libc)
+  if import.version and not import.version:find "^GLIBC_" then
+    return {}
+  end
+  return symbols.definers(import.name, libc)
+end
+
+---A version names the library that the linker took a symbol from, and a library with versions gives most symbols one.
+---@param import pkgrun.MatchedImport
+---@param unread pkgrun.Need[]
+---@return pkgrun.Need[]
+local function likely_definers(import, unread)
+  local likely = tables.filter(unread, function(need)
+    if import.library then
+      return need.name == import.library
+    end
+    return not need.link.binary.facts.version_needs[need.name]
+  end)
+  return likely[1] and likely or unread
+end
+
+---For an import that no binary of the scope defines.
 ---@param binding pkgrun.Binding
 ---@param import pkgrun.MatchedImport
 ---@param scope pkgrun.Scope
 ---@param libc pkgrun.LibcName
 ---@return table # the outcome, and the fields of pkgrun.Import that go with it
-local function search(binding, import, scope, libc)
-  for _, binary in ipairs(scope.binaries) do
-    if import.definers[binding.positions[binary]] then
-      return { outcome = binary.distribution and "dependency" or "wheel", definer = binary }
-    end
-  end
-  local stranger, rows = binding.files[tables.keys(import.definers)[1]], {}
-  if import.library then
-    local unread = tables.filter(scope.unread, function(need) return need.name == import.library end)
-    if unread[1] then
-      return { outcome = "unread", unread = unread }
-    end
-  elseif scope.has_interpreter and symbols.is_pythons(import.name) then
+local function search_outside(binding, import, scope, libc)
+  local stranger, target = binding.files[tables.keys(import.definers)[1]], binding.graph.policy
+  if not import.version and scope.has_interpreter and symbols.is_pythons(import.name) then
     return { outcome = "interpreter", definer = stranger }
-  else
-    rows = symbols.definers(import.name, libc)
   end
-  for _, row in ipairs(rows) do
-    if loads(scope, row.library) then
-      return { outcome = "platform", platform = row }
-    end
-  end
-  if rows[1] and scope.has_interpreter and LOADED_BY_PYTHON[rows[1].library] then
+  local rows = platform_definers(import, libc)
+  local loaded = tables.filter(rows, function(row) return loads(scope, row.library) end)[1]
+  if loaded and not (target and loaded.since and not target:allows(loaded.since)) then
+    return { outcome = "platform", platform = loaded }
+  elseif not loaded and rows[1] and scope.has_interpreter and LOADED_BY_PYTHON[rows[1].library] then
     return { outcome = "elsewhere", platform = rows[1] }
+  elseif scope.unread[1] then
+    return { outcome = "unread", unread = likely_definers(import, scope.unread), platform = rows[1] }
+  elseif loaded then
+    return { outcome = "newer", platform = loaded }
   elseif stranger then
     return { outcome = "elsewhere", definer = stranger }
   end
-  return { outcome = scope.unread[1] and "unread" or "nowhere", unread = scope.unread, platform = rows[1] }
+  return { outcome = "nowhere", platform = rows[1] }
 end
 
 ---@param binding pkgrun.Binding
@@ -136,8 +158,17 @@ end
 ---@param link pkgrun.Link
 ---@return pkgrun.Import
 local function look_up(binding, import, scope, link)
-  local result = search(binding, import, scope, load_graph.libc(binding.graph, link))
+  local libc, result = load_graph.libc(binding.graph, link), nil
+  for _, binary in ipairs(scope.binaries) do
+    if import.definers[binding.positions[binary]] then
+      result = { outcome = binary.distribution and "dependency" or "wheel", definer = binary }
+      break
+    end
+  end
+  result = result or search_outside(binding, import, scope, libc)
   result.name, result.version, result.library, result.link = import.name, import.version, import.library, link
+  -- Python and ctypes open libraries with RTLD_NOW.
+  result.lazy = import.lazy and libc == "glibc" and not scope.has_interpreter
   return result
 end
 
@@ -180,7 +211,8 @@ local function look_in_direct_needs(binding, imports)
     local scope = scope_of(graph, { link }, fixed_needs(graph, link.binary), not in_programs[link.binary])
     for _, import in ipairs(group) do
       local result = look_up(binding, import, scope, link)
-      if GRAVITY[result.outcome] < GRAVITY.unread or result.outcome == "unread" and not result.platform then
+      local has_no_other_hope = result.outcome == "unread" and not result.platform and not next(import.definers)
+      if GRAVITY[result.outcome] < GRAVITY.unread or has_no_other_hope then
         results[import] = result
       else
         open[link.binary] = tables.append(open[link.binary] or {}, { import })
@@ -188,6 +220,13 @@ local function look_in_direct_needs(binding, imports)
     end
   end
   return results, open
+end
+
+---@param import pkgrun.Import
+---@return number
+local function gravity(import)
+  local is_certain = not import.lazy and import.link.root.role ~= "library"
+  return GRAVITY[import.outcome] + (is_certain and 0.5 or 0)
 end
 
 ---@param binding pkgrun.Binding
@@ -199,7 +238,7 @@ local function look_in_processes(binding, open, results)
     for _, link in ipairs(links) do
       for _, import in ipairs(open[link.binary] or {}) do
         local result = look_up(binding, import, scope, link)
-        if not results[import] or GRAVITY[result.outcome] > GRAVITY[results[import].outcome] then
+        if not results[import] or gravity(result) > gravity(results[import]) then
           results[import] = result
         end
       end

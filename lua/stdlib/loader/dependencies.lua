@@ -7,6 +7,7 @@ local path = require "pkgrun.path"
 local problems = require "pkgrun.loader.problems"
 local process = require "pkgrun.loader.process"
 local requirement = require "pkgrun.metadata.requirement"
+local rules = require "pkgrun.loader.library_rules"
 local specifier = require "pkgrun.metadata.specifier"
 local tables = require "pkgrun.base.tables"
 
@@ -17,11 +18,13 @@ M.ADVICE = "if it is in a wheel that this one requires, give that as with (--wit
 
 ---@class pkgrun.Dependencies
 ---@field given pkgrun.Distribution[] all that `with` names
----@field required pkgrun.Distribution[] the wheel's own requirements first
----@field libraries pkgrun.Binary[] of the required ones, for whatever platform
----@field specifiers table<string, string[]> by name, what each requirement that applies says of the version
+---@field read pkgrun.Distribution[] those that the wheel requires, and then those that have what it excludes
+---@field libraries pkgrun.Binary[] of these, for whatever platform
+---@field specifiers table<string, string[]> for each required name, what its requirements say of the version
+---@field extras table<string, string> for each name that only extras of the wheel bring, the first of them
 ---@field unread string[] the wheel's own requirements that were not given, apart from those of its extras
 ---@field is_complete boolean whether all that it requires was given, at any depth
+---@field package chosen table<string, pkgrun.Distribution|false> by name; false if it was not given
 ---@field private holders? table<string, pkgrun.Holding[]>
 local Dependencies = {}
 Dependencies.__index = Dependencies
@@ -78,51 +81,105 @@ local function suits(tags, wanted, other)
     and overlap(tags.platform, theirs.platform, "^any$") and overlap(tags.abi, theirs.abi, "^[na]")
 end
 
----@param w pkgrun.Wheel
----@param with? pkgrun.With
----@param peers? string[] wheels that count only if they are required and suit this one
----@return pkgrun.Dependencies
-function M.read(w, with, peers)
-  local own = distributions.of_value(w)
-  local given = tables.filter(distributions.named_by(with), function(other) return other.name ~= own.name end)
-  local candidates = tables.copy(given)
-  for _, peer in ipairs(peers or {}) do
+---@param self pkgrun.Dependencies
+---@param tags pkgrun.Tags
+---@param peers string[]
+---@return fun(wanted: pkgrun.Requirement): pkgrun.Distribution?
+local function chooser(self, tags, peers)
+  local candidates = tables.copy(self.given)
+  for _, peer in ipairs(peers) do
     local is_wheel, other = failure.try(distributions.of_file, peer) -- or else its own check says so
     if is_wheel then
-      candidates[#candidates + 1] = other
+      table.insert(candidates, other)
     end
   end
-  local self = { given = given, required = {}, libraries = {}, specifiers = {}, unread = {}, is_complete = true }
-  local function choose(wanted)
-    local namesakes = tables.filter(candidates, function(other) return other.name == wanted.name end)
-    local suitable = tables.filter(namesakes, function(other) return suits(w:tags(), wanted, other) end)
-    return suitable[1] or tables.contains(given, namesakes[1]) and namesakes[1]
+  return function(wanted)
+    for _, other in ipairs(candidates) do
+      if other.name == wanted.name and suits(tags, wanted, other) and failure.try(other.requirements) then
+        return other
+      end
+    end
+    return tables.filter(self.given, function(other) return other.name == wanted.name end)[1]
   end
-  local queue, chosen, followed = tables.map(own.requirements(), requirement.parse), { [own.name] = own }, {}
-  local own_count = #queue
-  for position, wanted in ipairs(queue) do
-    if chosen[wanted.name] == nil then
-      chosen[wanted.name] = choose(wanted)
-      self.required[#self.required + 1] = chosen[wanted.name] or nil
+end
+
+---Adds the distributions that some requirements bring, at any depth.
+---@param self pkgrun.Dependencies
+---@param requirements pkgrun.Requirement[]
+---@param choose fun(wanted: pkgrun.Requirement): pkgrun.Distribution?
+---@param meet fun(wanted: pkgrun.Requirement) is told of each
+local function follow(self, requirements, choose, meet)
+  local queue, followed = tables.copy(requirements), {}
+  for _, wanted in ipairs(queue) do
+    if self.chosen[wanted.name] == nil then
+      self.chosen[wanted.name] = choose(wanted) or false
+      tables.append(self.read, { self.chosen[wanted.name] or nil })
     end
-    self.specifiers[wanted.name] = tables.append(self.specifiers[wanted.name] or {}, { wanted.specifiers })
-    local other = chosen[wanted.name]
-    if not other and position <= own_count and not wanted.only_for then
-      table.insert(self.unread, wanted.name)
-    end
-    self.is_complete = self.is_complete and other ~= false
-    local key = wanted.name .. "[" .. table.concat(wanted.extras, ",")
-    if other and other ~= own and not followed[key] then
+    meet(wanted)
+    local other, key = self.chosen[wanted.name], wanted.name .. "[" .. table.concat(wanted.extras, ",")
+    if other and not followed[key] then
       followed[key] = true
       tables.append(queue, tables.filter(tables.map(other.requirements(), requirement.parse), function(further)
         return not further.only_for or #tables.without(further.only_for, wanted.extras) < #further.only_for
       end))
     end
   end
-  for _, distribution in ipairs(self.required) do
+end
+
+---@param self pkgrun.Dependencies
+---@param own pkgrun.Requirement[]
+---@param choose fun(wanted: pkgrun.Requirement): pkgrun.Distribution?
+local function follow_own(self, own, choose)
+  local function meet(wanted)
+    self.specifiers[wanted.name] = tables.append(self.specifiers[wanted.name] or {}, { wanted.specifiers })
+    self.is_complete = self.is_complete and self.chosen[wanted.name] ~= false
+  end
+  local always = tables.filter(own, function(wanted) return not wanted.only_for end)
+  follow(self, always, choose, meet)
+  self.unread = tables.filter(tables.unique(tables.pluck(always, "name")), function(name)
+    return not self.chosen[name]
+  end)
+  for _, optional in ipairs(tables.without(own, always)) do
+    follow(self, { optional }, choose, function(wanted)
+      if not self.specifiers[wanted.name] then
+        self.extras[wanted.name] = optional.only_for[1]
+      end
+      -- An extra's pin does not bind those who install the wheel without it.
+      if self.extras[wanted.name] then
+        meet(wanted)
+      end
+    end)
+  end
+end
+
+---@param w pkgrun.Wheel
+---@param with? pkgrun.With
+---@param peers? string[] wheels that count only if they are required and suit this one
+---@param exclude? string[] a distribution that has one of these libraries is read, though it is not required
+---@return pkgrun.Dependencies
+function M.read(w, with, peers, exclude)
+  local own = distributions.of_value(w)
+  local self = { read = {}, libraries = {}, specifiers = {}, extras = {}, unread = {}, is_complete = true }
+  self.given = tables.filter(distributions.named_by(with), function(other) return other.name ~= own.name end)
+  setmetatable(self, Dependencies)
+  if #w:elves() == 0 then
+    return self
+  end
+  self.chosen = { [own.name] = own }
+  local choose = chooser(self, w:tags(), peers or {})
+  follow_own(self, tables.map(own.requirements(), requirement.parse), choose)
+  for _, other in ipairs(self.given) do
+    local function is_excluded(member)
+      return rules.matches(exclude, path.basename(member))
+    end
+    if not self.chosen[other.name] and exclude and exclude[1] and tables.filter(other.libraries(), is_excluded)[1] then
+      follow(self, { requirement.parse(other.name) }, choose, function() end)
+    end
+  end
+  for _, distribution in ipairs(self.read) do
     tables.append(self.libraries, libraries_of(distribution))
   end
-  return setmetatable(self, Dependencies)
+  return self
 end
 
 ---The files of this name in all that `with` names, required or not.
@@ -151,12 +208,12 @@ function Dependencies:unrequired(name)
 end
 
 ---@param need pkgrun.Need
----@param holding pkgrun.Holding
+---@param holding { distribution: pkgrun.Distribution }
 ---@return pkgrun.Problem
 function M.missing_requirement(need, holding)
   local name = holding.distribution.name
   return problems.of_need(need, "requirement", ("which is in %s, but the wheel does not require that"):format(name),
-    ("add %s to the wheel's dependencies, or add what requires it to with (--with)"):format(name))
+    ("add %s to the wheel's dependencies; if one of those brings it, name that one in with (--with)"):format(name))
 end
 
 return M

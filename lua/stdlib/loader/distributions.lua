@@ -159,10 +159,13 @@ function M.named_by(with)
     return {}
   elseif type(schema.value("with", with, "string|table")) == "string" then
     ---@cast with string
-    if not fs.exists(with) then
-      failure.raise("with: %s is missing; give a wheel, a virtual environment or a site-packages", with)
+    if fs.is_dir(with) then
+      return in_directory(with)
+    elseif not fs.exists(with) or not text.ends(with, ".whl") then
+      failure.raise("with: %s is %s; give a wheel, a virtual environment or a site-packages", with,
+        fs.exists(with) and "neither a wheel nor a directory" or "missing")
     end
-    return fs.is_dir(with) and in_directory(with) or { M.of_file(with) }
+    return { M.of_file(with) }
   elseif (getmetatable(with) or {}).__name == "step" then
     return M.named_by(with.result or failure.raise("with: the %s has no result to read", with))
   elseif (getmetatable(with) or {}).__name == "wheel" then

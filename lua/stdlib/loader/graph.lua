@@ -6,6 +6,7 @@
 local inventory = require "pkgrun.loader.inventory"
 local layout = require "pkgrun.loader.layout"
 local path = require "pkgrun.path"
+local policy = require "pkgrun.platform.policy"
 local process = require "pkgrun.loader.process"
 local rules = require "pkgrun.loader.library_rules"
 local tables = require "pkgrun.base.tables"
@@ -66,7 +67,7 @@ end
 ---@return pkgrun.Answer?
 function M.declared(setting, name)
   local answer, held = rules.declared(setting.rules, setting.policy, name), setting.site.provided_by_name[name]
-  if not answer and held and not setting.site.by_name[name] then
+  if held and not (answer or setting.site.by_name[name] or policy.in_any_platform(name, held.libc or "glibc")) then
     return provided(held, false)
   elseif answer and answer.kind == "provided" then
     answer.provider = setting.site:provided_at(layout.place(answer.directory .. "/" .. name))

@@ -9,7 +9,7 @@ local M = {}
 ---@class pkgrun.Site
 ---@field binaries pkgrun.Binary[] the wheel's, all for one platform
 ---@field provided pkgrun.Binary[] the libraries of its dependencies, for the same
----@field provided_by_name table<string, pkgrun.Binary> the first of those with each file name
+---@field provided_by_name table<string, pkgrun.Binary> one for each file name: the one that they load themselves
 ---@field by_name table<string, pkgrun.Binary[]> the wheel's libraries with a file name, soname or source of that name
 ---@field private by_place table<string, pkgrun.Binary>
 ---@field private impostors table<string, string>
@@ -56,7 +56,7 @@ function M.new(binaries, extras)
     count(name)
     impostors[layout.place(name)] = name
   end
-  return setmetatable({
+  local site = setmetatable({
     binaries = binaries,
     provided = extras.provided or {},
     provided_by_name = provided_by_name,
@@ -65,6 +65,15 @@ function M.new(binaries, extras)
     impostors = impostors,
     bearers = bearers,
   }, Site)
+  for _, library in ipairs(site.provided) do
+    for _, name in ipairs(library.facts.needed) do
+      local loaded = site:count(name) > 1 and site:find_alone(name, library)
+      if loaded and loaded.distribution then
+        provided_by_name[name] = loaded
+      end
+    end
+  end
+  return site
 end
 
 ---@param place string

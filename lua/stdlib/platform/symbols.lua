@@ -13,7 +13,7 @@ local M = {}
 ---@field stable integer the minor version of Python 3 from which they are in the stable ABI
 ---@field exported? integer the one from which they are there at all
 
-local INTERPRETER_PREFIXES = { "^_*Py", "^_?pypy_", "^_?Graal" }
+local INTERPRETER_PREFIXES = { "^_*Py", "^PY_", "^_?pypy_", "^_?Graal" }
 
 ---@param rows table[] each with its names as its first item
 ---@return table<string, table[]> by_name
