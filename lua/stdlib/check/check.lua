@@ -127,7 +127,8 @@ end
 ---@return pkgrun.CheckSubject
 local function subject_of(w, options, binaries, peers)
   local subject = { wheel = w, options = options, binaries = binaries, graphs = {}, bindings = {}, links = {} }
-  subject.claims, subject.dependencies = platforms.claims(w:tags().platform), dependencies.read(w, options.with, peers)
+  subject.claims = platforms.claims(w:tags().platform)
+  subject.dependencies = dependencies.read(w, options.with, peers, options.exclude)
   local impostors = tables.without(w:files "**/*.so*", w:elves())
   for index, claim in ipairs(subject.claims) do
     local provided = inventory.split(subject.dependencies.libraries, claim.arch, claim.libc)

@@ -192,6 +192,9 @@ local function route(plan, placement)
   local entries, reached = useful_entries(placement, wanted)
   for _, to in ipairs(destinations) do
     local entry = layout.route(placement.directory, to.directory)
+    if not entry and to.need and to.need.provider then -- as in MKL's wheel, which the user cannot lay out anew
+      entry = "$ORIGIN/" .. path.relative(to.directory, placement.directory)
+    end
     if entry and not entry:find ":" and not reached[to.directory] then
       entries[#entries + 1], reached[to.directory], placement.extended = entry, true, true
     elseif to.need and (not reached[to.directory] or entry and entry:find ":") then
