@@ -37,7 +37,7 @@ HEADERS := $(sort $(wildcard src/*/*.h))
 SCRIPTS := $(sort $(shell find lua/stdlib -name '*.lua' -o -name '*.py'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 
-.PHONY: all libraries setup install uninstall dist demo clean
+.PHONY: all libraries setup install uninstall dist test-cross demo clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/pkgrun
@@ -83,8 +83,9 @@ install: $(BUILD)/pkgrun $(BUILD)/pkgrun.1 $(BUILD)/pkgrun.bash
 uninstall:
 	rm -f $(foreach file,bin/pkgrun $(MAN_PAGE) $(COMPLETION),$(call installed,$(file)))
 
-dist: $(BUILD)/pkgrun
-	$(BUILD)/pkgrun wheel.lua dist
+# TARGETS="linux-x86_64 ..." chooses among the machines, and T="FILE..." among the tests.
+dist test-cross: $(BUILD)/pkgrun
+	$(BUILD)/pkgrun wheel.lua $@ $(if $(TARGETS),-D TARGETS="$(TARGETS)") $(if $(T),-D TESTS="$(T)")
 
 demo: $(BUILD)/pkgrun
 	$(BUILD)/pkgrun examples/hello/wheel.lua

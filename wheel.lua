@@ -1,20 +1,13 @@
 -- Packages pkgrun itself. The default step links this machine's libraries; `dist` makes what is released.
 --
 -- The program goes where `make install` would put it, below the environment's prefix, so no launcher is needed.
+local cross_tests = require "tools.release.cross_tests"
+local libraries = require "tools.release.libraries"
+local proof = require "tools.release.proof"
+local targets = require "tools.release.targets"
 
-local GLIBC = "2.17"
-local PLATFORM = "manylinux_" .. GLIBC:gsub("%.", "_")
-local CONDA_ARCH = "linux-" .. (host.arch == "x86_64" and "64" or host.arch)
-local TRIPLE = host.arch .. "-conda-linux-gnu"
-local TOOLCHAIN = path.absolute "build/toolchain"
-local PACKAGES = {
-  "gcc_" .. CONDA_ARCH .. "=14", "sysroot_" .. CONDA_ARCH .. "=" .. GLIBC,
-  "lua=5.4", "elfutils", "libzip", "openssl=3", "libdeflate", "zlib", "zstd", "lz4-c", "jansson",
-}
-
-local function make_install(prefix, variables)
-  exec { "make", "-s", "-j", host.cpus, "install", "DESTDIR=", "PREFIX=" .. prefix, variables }
-end
+local TARGETS = option("TARGETS", {}, { help = "machines for `dist` and `test-cross`, if not all", env = false })
+local TESTS = option("TESTS", {}, { help = "files for `test-cross`, if not all that it can run", env = false })
 
 local function new_wheel(prefix)
   local w = wheel.new { pyproject = "pyproject.toml" }
@@ -26,7 +19,7 @@ end
 local native = step "native" {
   help = "compile against this machine's libraries",
   run = function(ctx)
-    make_install(ctx.out, {})
+    exec { "make", "-s", "-j", host.cpus, "install", "DESTDIR=", "PREFIX=" .. ctx.out }
   end,
 }
 
@@ -40,104 +33,109 @@ local local_wheel = step "wheel" {
   end,
 }
 
-local toolchain = step "toolchain" {
-  help = "install conda-forge's compiler and libraries",
+local BY_BASE_NAME = { "--wildcards", "--no-wildcards-match-slash", "--transform=s|.*/||", "--no-same-owner" }
+
+local licences = step "licences" {
+  needs = { targets.sources },
   inputs = {},
-  outputs = { "build/toolchain/conda-meta/*.json" },
-  run = { "micromamba", "create", "-q", "-y", "-p", TOOLCHAIN, "--override-channels", "-c", "conda-forge", PACKAGES },
-}
-
-local portable = step "portable" {
-  help = "compile against glibc " .. GLIBC,
-  needs = { toolchain },
   run = function(ctx)
-    make_install(ctx.out, {
-      "BUILD=" .. ctx.tmp,
-      ("CC=%s/bin/%s-gcc"):format(TOOLCHAIN, TRIPLE),
-      ("PKG_CONFIG=env PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=%s/lib/pkgconfig pkg-config"):format(TOOLCHAIN),
-      -- Not -fPIE: this glibc's loader, when started by name, gets the copy relocations of such a program wrong.
-      "CFLAGS=-O2 -fstack-protector-strong -fPIC",
-      "CPPFLAGS=-D_FORTIFY_SOURCE=2",
-      ("LDFLAGS=-pie -Wl,-z,relro,-z,now,-rpath,%s/lib"):format(TOOLCHAIN),
-    })
-  end,
-}
-
--- Ships the licences of each conda package that a library was taken from, and a list of those packages.
-local function add_licences(w, grafts)
-  local notice, packages = { "pkgrun is linked dynamically to these libraries, as built by conda-forge.", "" }, {}
-  local function add(package, files, into)
-    w:add { files, from = package.extracted_package_dir .. "/info/licenses", into = ".dist-info/licenses/" .. into }
-  end
-  for _, record in ipairs(fs.glob "build/toolchain/conda-meta/*.json") do
-    local package = json.read(record)
-    packages[package.name] = package
-    for _, file in ipairs(package.files) do
-      if grafts[file:match "^lib/([^/]+)$"] then
-        add(package, "**", package.name)
-        notice[#notice + 1] = ("%s %s %s: %s"):format(package.name, package.version, package.build, package.license)
-        break
+    local files, notice = {}, { "pkgrun is linked dynamically to these, built unchanged from upstream's sources.\n" }
+    for _, library in ipairs(libraries.LINKED) do
+      if library.soname then
+        local directory, members = path.join(ctx.out, library.name), {}
+        for index, name in ipairs(library.license_files) do
+          members[index] = "*/" .. name
+        end
+        fs.mkdir(directory)
+        exec { "tar", "-xf", targets.archive(library), "-C", directory, BY_BASE_NAME, members }
+        files[library.soname] = path.escape(directory) .. "/*"
+        notice[#notice + 1] = ("%s %s: %s"):format(library.name, library.version, library.license)
       end
     end
-  end
-  -- libelf's LGPL is a supplement to the GPL, whose text its package leaves out.
-  add(packages["ld_impl_" .. CONDA_ARCH], "COPYING3", "elfutils")
-  notice[#notice + 1] = "\nEach package's recipe, in its info/recipe directory, names the source and the patches.\n"
-  w:put(".dist-info/licenses/BUNDLED", table.concat(notice, "\n"))
+    notice[#notice + 1] = "\nThose sources are released with it, as library-sources-VERSION.tar.\n"
+    return { files = files, notice = table.concat(notice, "\n") }
+  end,
+}
+
+local VERSION = toml.read("pyproject.toml").project.version
+
+local function release_wheel(target, program)
+  return step("wheel-" .. target.name) {
+    help = ("the %s_%s wheel"):format(target.platform, target.arch),
+    needs = { native, program, licences },
+    run = function()
+      local w = new_wheel(native.out) -- for the man page and the completion
+      w:remove ".data/data/bin/pkgrun"
+      w:add { "pkgrun", from = program.out, into = ".data/data/bin" }
+      local into, files = ".data/data/libexec/pkgrun", licences.result.files
+      for soname in pairs(w:repair { platform = target.platform, into = into, licenses = files }) do
+        assert(files[soname], soname .. " is not among the pinned libraries")
+      end
+      w:put(".dist-info/licenses/BUNDLED", licences.result.notice)
+      w:strip()
+      return w:write("dist", { level = 9, check = { strict = true, pypi = true } })
+    end,
+  }
 end
 
-local portable_wheel = step "portable-wheel" {
-  help = "the " .. PLATFORM .. " wheel",
-  needs = { portable },
+local function tarball(target, built)
+  local name = ("pkgrun-%s-%s"):format(VERSION, target.name)
+  return step("tarball-" .. target.name) {
+    help = "the same program, for machines without Python",
+    needs = { built },
+    run = function(ctx)
+      local top, unpacked = path.join(ctx.tmp, name), path.join(ctx.tmp, "pkgrun-" .. VERSION)
+      zip.unpack(built.result, ctx.tmp)
+      fs.move { "**", from = unpacked .. ".data/data", into = top }
+      fs.move { "**", from = unpacked .. ".dist-info/licenses", into = top .. "/share/licenses/pkgrun" }
+      return tar.pack("dist/" .. name .. ".tar.gz", { name, from = ctx.tmp, level = 9 })
+    end,
+  }
+end
+
+-- libelf's licence asks for this, and it keeps the release buildable once Debian has moved on.
+local library_sources = step "library-sources" {
+  needs = { targets.sources },
   run = function()
-    local w = new_wheel(portable.out)
-    add_licences(w, w:repair { platform = PLATFORM, into = w:data_dir() .. "/data/libexec/pkgrun" })
-    w:strip()
-    return w:write("dist", { level = 9, check = { strict = true, pypi = true } })
+    local archives = {}
+    for index, library in ipairs { libraries.MUSL, table.unpack(libraries.LINKED) } do
+      archives[index] = path.escape(targets.archive(library))
+    end
+    return tar.pack("dist/library-sources-" .. VERSION .. ".tar", { archives, flatten = true })
   end,
 }
 
-local tarball = step "tarball" {
-  help = "the same program, for machines without Python",
-  needs = { portable_wheel },
-  inputs = {},
-  outputs = { "dist/pkgrun-*-linux-" .. host.arch .. ".tar.gz" },
-  run = function(ctx)
-    local version = toml.read("pyproject.toml").project.version
-    local name = ("pkgrun-%s-linux-%s"):format(version, host.arch)
-    local top, archive = path.join(ctx.tmp, name), "dist/" .. name .. ".tar.gz"
-    local unpacked = path.join(ctx.tmp, "pkgrun-" .. version)
-    zip.unpack(portable_wheel.result, ctx.tmp)
-    fs.move { "**", from = unpacked .. ".data/data", into = top }
-    fs.move { "**", from = unpacked .. ".dist-info/licenses", into = top .. "/share/licenses/pkgrun" }
-    local anonymous = { "--owner=0", "--group=0", "--numeric-owner", "--mode=u+w,go=rX", "--mtime=@315532800" }
-    exec { "tar", "-czf", archive, "--sort=name", anonymous, "-C", ctx.tmp, name }
-    return archive
-  end,
-}
-
--- Starts a program with the old glibc's own loader and libraries, and of the rest only zlib, which manylinux promises.
-local function under_old_glibc(directory)
-  local glibc = ("%s/%s/sysroot/lib64"):format(TOOLCHAIN, TRIPLE)
-  fs.copy { "build/toolchain/lib/libz.so.1", into = directory }
-  return { ("%s/ld-%s.so"):format(glibc, GLIBC), "--inhibit-cache", "--library-path", glibc .. ":" .. directory }
+local files, proofs, tests, first_program = { library_sources }, {}, {}, nil
+for _, target in ipairs(targets.choose(TARGETS)) do
+  local program = step("program-" .. target.name) {
+    help = "compile the pinned libraries and pkgrun",
+    needs = { targets.toolchain, targets.sources },
+    run = function(ctx)
+      targets.make(target, {}, { "pkgrun" })
+      fs.copy { "pkgrun", from = targets.build_directory(target), into = ctx.out }
+    end,
+  }
+  local built = release_wheel(target, program)
+  local packed = tarball(target, built)
+  first_program = first_program or program
+  table.move({ built, packed }, 1, 2, #files + 1, files)
+  local needs = { wheel = built, tarball = packed, sample = first_program, model = proofs[1] }
+  proofs[#proofs + 1] = proof.step(target, needs)
+  tests[#tests + 1] = cross_tests.step(target, program, TESTS)
 end
 
-local proof = step "proof" {
-  help = "run a recipe with the tarball's program, under glibc " .. GLIBC,
-  needs = { tarball },
-  run = function(ctx)
-    local pkgrun = { under_old_glibc(ctx.tmp), ctx.tmp .. "/bin/pkgrun" }
-    local recipe = 'return rule.wheel "proof" { name = "proof", version = "1", files = "{bin,libexec}", strip = true }'
-    exec { "tar", "-xzf", tarball.result, "--strip-components=1", "-C", ctx.tmp }
-    fs.write(ctx.tmp .. "/proof.lua", recipe)
-    fs.write(ctx.tmp .. "/libexec/empty", "")
-    assert(exec.output { pkgrun, "--version" }:find("glibc " .. GLIBC, 1, true), "another glibc was loaded")
-    exec { pkgrun, ctx.tmp .. "/proof.lua", "-q" }
-    exec { pkgrun, "check", portable_wheel.result, fs.glob { "dist/*.whl", from = ctx.tmp } }
+step "dist" {
+  help = "the release",
+  needs = { files, proofs },
+  run = function()
+    local names = {}
+    for index, made in ipairs(files) do
+      names[index] = path.escape(made.result)
+    end
+    return release.checksums(names)
   end,
 }
 
-step "dist" { help = "the release", needs = { portable_wheel, tarball, proof } }
+step "test-cross" { help = "the tests, on each machine's loader and C library", needs = tests }
 
 return local_wheel

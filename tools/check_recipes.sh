@@ -4,7 +4,7 @@ set -eu
 work=build/recipes
 rm -rf $work
 mkdir -p $work
-git ls-files --cached --others --exclude-standard wheel.lua 'examples/*.lua' | xargs cp --parents -t $work
+git ls-files --cached --others --exclude-standard wheel.lua 'tools/release/*.lua' 'examples/*.lua' | xargs cp --parents -t $work
 "$1" init $work >/dev/null 2>&1
 
 # The one mistake that must be found shows that the definitions were used.
