@@ -154,7 +154,7 @@ static bool remove_at(int parent_fd, const char *name, int depth, Error *error) 
         return fail(error, "directories nest more than %d deep", MOST_DEPTH);
     // A copy of a read-only tree is read-only too. If this fails, what follows says why.
     if (faccessat(parent_fd, name, R_OK | W_OK | X_OK, 0) != 0 && errno == EACCES)
-        (void)fchmodat(parent_fd, name, S_IRWXU, 0);
+        (void)!fchmodat(parent_fd, name, S_IRWXU, 0);
     DIR *directory = open_directory(parent_fd, name, O_NOFOLLOW);
     if (!directory)
         return fail_errno(error, "%s", name);
