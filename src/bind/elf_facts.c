@@ -48,6 +48,7 @@ static void set_dynamic_facts(lua_State *L, const ElfFile *file) {
     bind_set_text(L, "rpath", elf_entry_text(file, DT_RPATH));
     bind_set_text(L, "runpath", elf_entry_text(file, DT_RUNPATH));
     bind_set_boolean(L, "no_default_lib", elf_entry_value(file, DT_FLAGS_1) & DF_1_NODEFLIB);
+    bind_set_boolean(L, "relr", elf_find_entry(file, DT_RELR) != NULL);
     set_libraries(L, file, "needed", DT_NEEDED);
     set_libraries(L, file, "filters", DT_FILTER);
     set_libraries(L, file, "auxiliaries", DT_AUXILIARY);
@@ -74,6 +75,7 @@ void bind_push_elf_facts(lua_State *L, const ElfFile *file, const ElfNotes *note
     set_dynamic_facts(L, file);
     set_version_facts(L, file);
     bind_set_integer(L, "isa_level", notes->isa_level);
+    bind_set_boolean(L, "android", notes->is_android);
     char hex[2 * sizeof notes->build_id + 1];
     for (size_t i = 0; i < notes->build_id_size; i++)
         (void)snprintf(hex + 2 * i, 3, "%02x", notes->build_id[i]);

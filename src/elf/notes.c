@@ -62,6 +62,8 @@ static int isa_level(const ElfFile *file, const Note *note) {
 
 static void record_note(const ElfFile *file, const Note *note, void *context) {
     ElfNotes *notes = context;
+    if (strcmp(note->owner, "Android") == 0 && note->type == NOTE_ANDROID_IDENT)
+        notes->is_android = true;
     if (strcmp(note->owner, "GNU") != 0)
         return;
     if (note->type == NT_GNU_BUILD_ID && note->size <= sizeof notes->build_id) {

@@ -8,6 +8,7 @@ typedef struct {
     unsigned char build_id[64];
     size_t build_id_size; // 0 when there is none
     int isa_level;        // of x86-64, 1 to 4; 1 when the file does not say
+    bool is_android;
 } ElfNotes;
 
 bool elf_read_notes(const ElfFile *file, ElfNotes *notes, Error *error);

@@ -47,6 +47,8 @@ local FAMILIES = {
   (require "pkgrun.check.pythons"),
   (require "pkgrun.check.stable_abi"),
   (require "pkgrun.check.files"),
+  (require "pkgrun.check.startup"),
+  (require "pkgrun.check.init_functions"),
   (require "pkgrun.check.gpu"),
   (require "pkgrun.check.cuda"),
 }

@@ -35,6 +35,8 @@ local M = {}
 ---@field execstack boolean whether loading it makes the stack executable
 ---@field declares_stack boolean whether it says so itself, or leaves that to the machine's default
 ---@field no_default_lib boolean
+---@field relr boolean whether it has packed relocations (DT_RELR)
+---@field android boolean whether it has the note of Android's toolchain
 ---@field isa_level integer of x86-64, 1 to 4
 ---@field version_needs table<string, string[]> by library
 ---@field version_definitions string[]

@@ -13,7 +13,9 @@ local KINDS = tables.set(text.matches([[
   bundled-version clash forbidden interpreter missing not-elf unreachable
   collision duplicate execstack layout plain-data purelib rpath
   cuda gpu
-  expect
+  init mode page-size relr static-tls subnormals
+  driver loaded-twice lost-name lost-path openmp self-check stub
+  baseline expect left-out other-system
   frozen include libpython
   metadata pypi size
   abi3 python requirement symbol

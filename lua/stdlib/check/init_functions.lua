@@ -1,0 +1,60 @@
+-- Libraries that were meant to be extension modules, and lack the init function that Python would call.
+local extension = require "pkgrun.loader.extension"
+local path = require "pkgrun.path"
+local problems = require "pkgrun.loader.problems"
+local tables = require "pkgrun.base.tables"
+
+local M = {}
+
+local MAKE_MODULES = tables.set { "PyModule_Create2", "PyModuleDef_Init" }
+
+---The name by which Python would look for a file's init function, if it would import the file at all.
+---@param member string
+---@return string?
+local function module_name(member)
+  local file = path.basename(member)
+  local name = file:match "^([%w_-]+)%.so$" or extension.abi(file) and file:match "^([%w_-]+)%."
+  if name == "__init__" then
+    name = path.basename(path.dirname(member))
+  end
+  return name and (name:gsub("%-", "_"))
+end
+
+---These are warnings, since importlib can load a file under another name, and a library may hold built-in modules.
+---@param library pkgrun.Binary
+---@return pkgrun.Problem?
+local function inspect_library(library)
+  local name, has_suffix = module_name(library.label), extension.abi(library.label) ~= nil
+  local functions = tables.filter(tables.pluck(library.facts.exports, "name"), function(symbol)
+    return symbol:find "^PyInit_" or symbol:find "^PyModExport_"
+  end)
+  if not name or tables.contains(functions, "PyInit_" .. name) or name:find "^lib" and not has_suffix then
+    return nil
+  end
+  local problem = { kind = "init", warning = true, symbols = functions }
+  if functions[1] then
+    problem.message = ("cannot be imported: Python calls PyInit_%s, and it has %s"):format(name,
+      problems.some(functions))
+    problem.advice = "give the file the module's name, or the module the file's"
+  elseif has_suffix and tables.filter(library.facts.imports, function(symbol) return MAKE_MODULES[symbol.name] end)[1] then
+    problem.message = ("cannot be imported: it makes a module, but does not export PyInit_%s"):format(name)
+    problem.advice = "declare the function with PyMODINIT_FUNC, and see that no version script hides it"
+  end
+  return problem.message and problems.of(library, problem)
+end
+
+---@param subject pkgrun.CheckSubject
+---@return pkgrun.Problem[]
+function M.inspect(subject)
+  local found = {}
+  for _, graph in ipairs(subject.graphs) do
+    for _, root in ipairs(graph.roots) do
+      if root.role == "library" then
+        found[#found + 1] = inspect_library(root)
+      end
+    end
+  end
+  return found
+end
+
+return M
