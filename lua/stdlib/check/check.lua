@@ -41,6 +41,7 @@ local M = {}
 ---@type pkgrun.CheckFamily[]
 local FAMILIES = {
   platforms,
+  (require "pkgrun.check.other_systems"),
   (require "pkgrun.check.loading"),
   (require "pkgrun.check.symbols"),
   (require "pkgrun.check.requirements"),
@@ -49,6 +50,7 @@ local FAMILIES = {
   (require "pkgrun.check.files"),
   (require "pkgrun.check.startup"),
   (require "pkgrun.check.init_functions"),
+  (require "pkgrun.check.bundled"),
   (require "pkgrun.check.gpu"),
   (require "pkgrun.check.cuda"),
 }
@@ -183,6 +185,15 @@ local function soften_waived(found, recorded, options)
   return waivers
 end
 
+---What a repair of this value saw on the build machine, about the members that are still there.
+---@param w pkgrun.Wheel
+---@return pkgrun.Problem[]
+local function warnings_of_repair(w)
+  return tables.map(tables.filter(w.policies and w.policies.warnings or {}, function(problem)
+    return not problem.member or w:stat(problem.member) or problem.kind == "lost-name"
+  end), tables.copy)
+end
+
 ---Every finding about a wheel that is not waived.
 ---@param w pkgrun.Wheel
 ---@param options pkgrun.CheckOptions already checked
@@ -200,7 +211,7 @@ function M.inspect(w, options, peers)
   if contract then
     contract.waived, contract.plain_data = waivers, plain_data.members(w, options.plain_data)
   end
-  tables.append(found, expect.inspect(w, options.expect or {}))
+  tables.append(found, expect.inspect(w, options.expect or {}), warnings_of_repair(w))
   if options.pypi then
     tables.append(found, pypi.inspect(w))
   end

@@ -8,6 +8,7 @@ local fs = require "pkgrun.fs"
 local inventory = require "pkgrun.loader.inventory"
 local library_flags = require "pkgrun.cli.library_flags"
 local log = require "pkgrun.log"
+local other_systems = require "pkgrun.loader.other_systems"
 local path = require "pkgrun.path"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
@@ -43,6 +44,7 @@ local function repair_options(options)
     update_tags = not options.no_update_tags,
     include = options.include,
     keep_name = options.keep_name,
+    unique_names = options.unique_names,
     dedupe = options.dedupe,
     into = options.into,
     sbom = not options.no_sbom,
@@ -55,6 +57,7 @@ end
 ---@param options table
 ---@return string
 local function pass_through(file, w, options)
+  other_systems.refuse_any(w)
   if not (options.allow_pure_python_wheel and w:tags().platform[1] == "any") then
     local advice = w:tags().platform[1] == "any" and "; --allow-pure-python-wheel copies it as it is" or ""
     failure.raise("%s has no Linux program or library, so there is nothing to repair%s", file, advice)
@@ -130,6 +133,7 @@ return {
     { "--into", value = "DIR", help = "grafts go in this directory of the wheel" },
     { "--include", value = "GLOB", many = true, help = "graft a library that is loaded with dlopen" },
     { "--keep-name", value = "GLOB", many = true, help = "graft a library under its own name" },
+    { "--unique-names", help = "let a graft's hash cover the grafts that it loads" },
     { "--frozen", value = "GLOB", many = true, help = "never change these members" },
     { "--licenses", help = "ship the licence texts of the grafts" },
     { "--license-file", value = "GLOB=FILE", many = true, help = "the same, with FILE for the libraries that match" },

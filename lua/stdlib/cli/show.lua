@@ -6,6 +6,7 @@ local gpu = require "pkgrun.gpu.libraries"
 local gpu_table = require "pkgrun.cli.gpu_table"
 local json = require "pkgrun.json"
 local library_flags = require "pkgrun.cli.library_flags"
+local other_systems = require "pkgrun.loader.other_systems"
 local path = require "pkgrun.path"
 local problems = require "pkgrun.loader.problems"
 local tables = require "pkgrun.base.tables"
@@ -161,7 +162,11 @@ end
 local function show_pure(name, w, options)
   local message = "has no Linux program or library"
   local allowed = options.allow_pure_python_wheel and w:tags().platform[1] == "any"
-  if options.json then
+  local is_linux, refusal = failure.try(other_systems.refuse_any, w)
+  if not is_linux and not options.json then
+    error(refusal, 0)
+  elseif options.json then
+    message = is_linux and message or refusal.message
     print(json.encode({ version = 1, wheel = name, pure = allowed or nil, error = not allowed and message or nil }))
   elseif allowed then
     print(name .. " is pure Python")

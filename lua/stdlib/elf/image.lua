@@ -1,4 +1,5 @@
 -- ELF files as contents. A patch or a strip only plans: it takes a content and returns one, so they stack. Untraced.
+local contents = require "pkgrun.sys.content"
 local edits = require "pkgrun.elf.edits"
 local failure = require "pkgrun.base.failure"
 local gpu_code = require "pkgrun.gpu.code"
@@ -90,10 +91,28 @@ function M.read(content, options)
   return facts
 end
 
+---The system that a binary in the format Mach-O or PE is for.
+---@param content pkgrun.Content
+---@return "macOS"|"Windows"|nil
+function M.other_system(content)
+  local head = contents.read(content, 0, 64)
+  -- A universal binary starts as a Java class does, but goes on with a small count where that has its version.
+  if head:find "^[\xce\xcf]\xfa\xed\xfe" or head:find "^\xca\xfe\xba[\xbe\xbf]\0\0\0[\1-\20]" then
+    return "macOS"
+  end
+  local pe_header = #head == 64 and head:find "^MZ" and string.unpack("<I4", head, 61)
+  return pe_header and contents.read(content, pe_header, 4) == "PE\0\0" and "Windows" or nil
+end
+
 ---@param content pkgrun.Content
 ---@return pkgrun.ElfFacts
 function M.expect(content)
-  return M.read(content) or failure.raise("%s is not an ELF file", content.path or "it")
+  local facts = M.read(content)
+  if not facts then
+    local system = M.other_system(content)
+    failure.raise("%s is not an ELF file%s", content.path or "it", system and ", but a binary for " .. system or "")
+  end
+  return facts --[[@as pkgrun.ElfFacts]]
 end
 
 ---Whether a wildcard should offer a file these edits: a static program has only its header and its stack to edit.

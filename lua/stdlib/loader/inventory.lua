@@ -4,6 +4,7 @@ local failure = require "pkgrun.base.failure"
 local host = require "pkgrun.host"
 local image = require "pkgrun.elf.image"
 local layout = require "pkgrun.loader.layout"
+local other_systems = require "pkgrun.loader.other_systems"
 local path = require "pkgrun.path"
 local plain_data = require "pkgrun.loader.plain_data"
 local policy = require "pkgrun.platform.policy"
@@ -48,6 +49,16 @@ local function dead_ends(facts, origin, exists)
   return found
 end
 
+---@param name string
+---@param facts pkgrun.ElfFacts
+---@return pkgrun.LibcName|"Android"|nil
+local function libc_of(name, facts)
+  if other_systems.is_android(name, facts) then
+    return "Android"
+  end
+  return process.libc_of(facts) or name:find "%-linux%-musl%a*%.so$" and "musl" or nil
+end
+
 ---@param w pkgrun.Wheel
 ---@param name string
 ---@param facts pkgrun.ElfFacts
@@ -68,7 +79,7 @@ local function describe(w, name, facts, exists)
     removed_needs = w.members[name].removed_needs,
     facts = facts,
     role = facts.type ~= "shared" and "executable" or extension.is_module(name, facts) and "extension" or "library",
-    libc = process.libc_of(facts) or name:find "%-linux%-musl%a*%.so$" and "musl" or nil,
+    libc = libc_of(name, facts),
   }
 end
 
@@ -125,8 +136,8 @@ end
 function M.split(binaries, arch, libc)
   local native, foreign = {}, {}
   for _, binary in ipairs(binaries) do
-    local fits = binary.facts.arch == arch and (not libc or not binary.libc or binary.libc == libc)
-    table.insert(fits and native or foreign, binary)
+    local fits_libc = binary.libc ~= "Android" and (not libc or not binary.libc or binary.libc == libc)
+    table.insert(fits_libc and binary.facts.arch == arch and native or foreign, binary)
   end
   return native, foreign
 end

@@ -6,6 +6,7 @@ local failure = require "pkgrun.base.failure"
 local finder = require "pkgrun.loader.finder"
 local host = require "pkgrun.host"
 local inventory = require "pkgrun.loader.inventory"
+local other_systems = require "pkgrun.loader.other_systems"
 local policy = require "pkgrun.platform.policy"
 local problems = require "pkgrun.loader.problems"
 local resolve = require "pkgrun.repair.resolve"
@@ -66,6 +67,17 @@ local function refuse_other_platform(binaries, arch, libc)
 end
 
 ---@param w pkgrun.Wheel
+---@param binaries pkgrun.Binary[] at least one
+local function refuse_other_system(w, binaries)
+  local system = other_systems.of_wheel(w)
+  if system then
+    other_systems.refuse(w, "it is tagged", system)
+  elseif not tables.filter(binaries, function(binary) return binary.libc ~= "Android" end)[1] then
+    other_systems.refuse(w, binaries[1].label .. " is built", "Android")
+  end
+end
+
+---@param w pkgrun.Wheel
 ---@param options pkgrun.AuditOptions already checked
 ---@return pkgrun.Analysis? analysis nil if the wheel has no binaries
 function M.run(w, options)
@@ -76,6 +88,7 @@ function M.run(w, options)
     problems.enforce(unreadable, "cannot read the wheel's binaries")
     return nil
   end
+  refuse_other_system(w, binaries)
   local arch, libc = inventory.platform(w, binaries, wanted)
   local native, foreign = inventory.split(binaries, arch, libc)
   if #native == 0 then

@@ -1,4 +1,5 @@
 -- Libraries that a wheel holds more than once, as it does when a file and its symlinks were all added.
+local content = require "pkgrun.sys.content"
 local inventory = require "pkgrun.loader.inventory"
 local path = require "pkgrun.path"
 local rules = require "pkgrun.loader.library_rules"
@@ -6,6 +7,8 @@ local sites = require "pkgrun.loader.site"
 local tables = require "pkgrun.base.tables"
 
 local M = {}
+
+local BLOCK, LONGEST_NAME = 4 << 20, 255
 
 ---@param binaries pkgrun.Binary[]
 ---@param key_of fun(binary: pkgrun.Binary): any
@@ -80,6 +83,69 @@ function M.choose(w, binaries, which)
     end
   end
   return stand_ins
+end
+
+---The words in a file that look like the names of libraries.
+---@param bytes pkgrun.Content
+---@return table<string, true>
+local function library_names_in(bytes)
+  local names = {}
+  for offset = 0, bytes.size, BLOCK do
+    local block = content.read(bytes, offset, BLOCK + LONGEST_NAME)
+    local at = block:find(".so", 1, true)
+    while at do
+      local stem = block:sub(math.max(1, at - LONGEST_NAME), at - 1):reverse():match "^[%w_.+-]*":reverse()
+      names[stem .. block:match("^[%w_.]*", at)] = true
+      at = block:find(".so", at + 3, true)
+    end
+  end
+  return names
+end
+
+---For each library name that the wheel's Python code, or a binary that calls dlopen, spells out, the first that does.
+---@param w pkgrun.Wheel
+---@param binaries pkgrun.Binary[]
+---@return table<string, string>
+local function mentions(w, binaries)
+  local found = {}
+  local function search(member, linked_names)
+    for _, name in ipairs(tables.without(tables.keys(library_names_in(w:content(member))), linked_names)) do
+      found[name] = found[name] or member
+    end
+  end
+  for _, member in ipairs(w:files "**/*.py") do
+    search(member, {})
+  end
+  for _, binary in ipairs(tables.filter(binaries, inventory.calls_dlopen)) do
+    search(binary.member, tables.append({ binary.facts.soname }, binary.facts.needed))
+  end
+  return found
+end
+
+---The names that are about to go and may be opened: those that some code spells out, and those of a library that
+---nothing links to, which can only be there for dlopen.
+---@param w pkgrun.Wheel
+---@param graph pkgrun.Analysis
+---@return pkgrun.Problem[]
+function M.lost_names(w, graph)
+  if not next(graph.stand_ins) then
+    return {}
+  end
+  local found, roots, mentioned = {}, tables.set(graph.roots), mentions(w, graph.site.binaries)
+  for member, kept in tables.sorted(graph.stand_ins) do
+    local name = path.basename(member)
+    local why = mentioned[name] and mentioned[name] .. " names it" or roots[kept] and "nothing links to that library"
+    if why then
+      found[#found + 1] = {
+        kind = "lost-name",
+        warning = true,
+        member = member,
+        message = ("dedupe removed %s for %s, but dlopen may ask for it: %s"):format(member, kept.label, why),
+        advice = "open the name that stays, or keep this one by freezing it (--frozen) or by giving dedupe patterns",
+      }
+    end
+  end
+  return found
 end
 
 return M

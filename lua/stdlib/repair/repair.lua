@@ -5,11 +5,14 @@ local analyse = require "pkgrun.repair.analyse"
 local compliance = require "pkgrun.loader.compliance"
 local content = require "pkgrun.sys.content"
 local contracts = require "pkgrun.repair.contract"
+local dedupe = require "pkgrun.repair.dedupe"
 local failure = require "pkgrun.base.failure"
+local hazards = require "pkgrun.repair.hazards"
 local json = require "pkgrun.json"
 local kinds = require "pkgrun.loader.kinds"
 local layout = require "pkgrun.loader.layout"
 local licenses = require "pkgrun.repair.licenses"
+local load_graph = require "pkgrun.loader.graph"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
@@ -29,6 +32,7 @@ local M = {}
 
 ---@class pkgrun.RepairOptions : pkgrun.AuditOptions
 ---@field keep_name? string[] libraries that are grafted under their own names
+---@field unique_names? boolean a graft's hash also covers the grafts that it loads
 ---@field into? string the directory in the wheel for grafts; NAME.libs by default
 ---@field older_tags? boolean besides `platform`, also give the oldest tag that fits
 ---@field update_tags? boolean false leaves the tags as they are
@@ -37,6 +41,7 @@ local M = {}
 
 M.FIELDS = tables.merge(analyse.FIELDS, {
   keep_name = "strings",
+  unique_names = "boolean",
   into = "string",
   older_tags = "boolean",
   update_tags = "boolean",
@@ -138,16 +143,37 @@ local function hashed_name(file, sha256)
   return text.ends(stem, mark) and file or stem .. mark .. rest
 end
 
+---Two wheels may graft one library over different builds of what it loads, and a process loads each name once.
+---@param graph pkgrun.Analysis
+---@param graft pkgrun.Binary
+---@param digests table<pkgrun.Binary, string>
+---@return string sha256 the graft's own, if it loads no other
+local function digest_with_needs(graph, graft, digests)
+  local others = {}
+  for binary in pairs(load_graph.loaded_by(graph, function(binary) return binary == graft end)) do
+    if binary ~= graft then
+      others[#others + 1] = digests[binary]
+    end
+  end
+  table.sort(others)
+  return others[1] and content.sha256_text(digests[graft] .. table.concat(others)) or digests[graft]
+end
+
 ---Names the grafts. Two files that want one name must be the same, and a hashed name that an earlier repair
 ---left in the wheel is that file already.
 ---@param w pkgrun.Wheel
 ---@param plan pkgrun.RepairPlan
-local function name_grafts(w, plan)
+---@param is_unique? boolean
+local function name_grafts(w, plan, is_unique)
   local files, digests, by_member = tables.pluck(plan.graph.grafts, "realpath"), {}, {}
   for index, known in ipairs(trace.sha256(files) or content.sha256(tables.map(files, content.of_file))) do
     local graft = plan.graph.grafts[index]
     digests[graft] = known or failure.raise("repair: %s has vanished", graft.realpath)
-    plan.file_names[graft] = plan.own_names[graft] or hashed_name(path.basename(graft.realpath), digests[graft])
+  end
+  for _, graft in ipairs(plan.graph.grafts) do
+    local digest = is_unique and digest_with_needs(plan.graph, graft, digests) or digests[graft]
+    plan.hashed_names[graft] = hashed_name(path.basename(graft.realpath), digest)
+    plan.file_names[graft] = plan.own_names[graft] or plan.hashed_names[graft]
   end
   for _, placement in ipairs(plan.placements) do
     local graft, file_name = placement.binary, plan.file_names[placement.binary]
@@ -208,7 +234,7 @@ local function announce(plan, added)
     if near_miss then
       log.warn(near_miss)
     end
-    local earlier = plan.graph.site.by_name[hashed_name(path.basename(graft.realpath), copy.sha256)]
+    local earlier = plan.graph.site.by_name[plan.hashed_names[graft]]
     if earlier and plan.own_names[graft] then
       log.warn("%s is also there as %s, and a process may load both: repair once, when all members are added",
         copy.copy_as, earlier[1].label)
@@ -235,8 +261,9 @@ end
 ---Leaves the rules for the check in `write`, which sees no files and so needs a name for those excluded by path.
 ---@param w pkgrun.Wheel
 ---@param plan pkgrun.RepairPlan
+---@param warnings pkgrun.Problem[] for that check to give, so that `strict` and `allow` hold for them
 ---@return table<string, string> renamed
-local function conclude(w, plan)
+local function conclude(w, plan, warnings)
   local graph, renamed, excluded = plan.graph, {}, {}
   for _, graft in ipairs(graph.grafts) do
     renamed[plan.own_names[graft] or graft.label] = plan.file_names[graft]
@@ -249,7 +276,8 @@ local function conclude(w, plan)
       end
     end
   end
-  w.policies = rules.combine(graph.rules, { exclude = tables.unique(excluded) })
+  warnings = tables.append({}, w.policies and w.policies.warnings, warnings)
+  w.policies = tables.merge(rules.combine(graph.rules, { exclude = tables.unique(excluded) }), { warnings = warnings })
   return renamed
 end
 
@@ -278,7 +306,8 @@ function M.run(w, options)
   local all = kinds.without_allowed(tables.append({}, graph.problems, plan.problems, obstacles), graph.rules.allow)
   local errors = problems.by_severity(all)
   problems.enforce(tables.append(errors, plain_data_offers(graph, errors)), "cannot repair " .. w:file_name())
-  name_grafts(w, plan)
+  name_grafts(w, plan, options.unique_names)
+  local warnings = tables.append(hazards.find(plan), dedupe.lost_names(w, graph))
   for name, kept in tables.sorted(graph.stand_ins) do
     w:remove(pattern.escape(name))
     log.info("removed %s, a copy of %s", name, kept.label)
@@ -295,7 +324,7 @@ function M.run(w, options)
   if options.update_tags ~= false then
     w:set { platform = policy.keeping_armv6l(tags, w:tags().platform) }
   end
-  return conclude(w, plan)
+  return conclude(w, plan, warnings)
 end
 
 return M

@@ -29,6 +29,7 @@ local MEMBERS_SHOWN = 3
 ---@field graft_directory string where grafts are installed
 ---@field directories table<pkgrun.Binary, string[]> of each graft: more than one if frozen members insist
 ---@field own_names table<pkgrun.Binary, string> of the grafts that may not get a hashed name
+---@field hashed_names table<pkgrun.Binary, string> of all grafts, whether or not they take them
 ---@field file_names table<pkgrun.Binary, string> of all grafts, once they are hashed
 ---@field placements pkgrun.Placement[]
 ---@field problems pkgrun.Problem[]
@@ -231,7 +232,7 @@ end
 ---@return pkgrun.RepairPlan
 function M.plan(w, graph, how)
   local plan = { graph = graph, graft_directory = layout.place(how.grafts), directories = {}, placements = {} }
-  plan.own_names, plan.file_names, plan.problems = tables.copy(graph.included), {}, {}
+  plan.own_names, plan.hashed_names, plan.file_names, plan.problems = tables.copy(graph.included), {}, {}, {}
   place_grafts(w, plan, how.keep_name)
   for _, binary in ipairs(graph.binaries) do
     for _, directory in ipairs(plan.directories[binary] or { binary.origin }) do
