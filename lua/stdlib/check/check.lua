@@ -53,11 +53,14 @@ local FAMILIES = {
   (require "pkgrun.check.bundled"),
   (require "pkgrun.check.gpu"),
   (require "pkgrun.check.cuda"),
+  (require "pkgrun.check.baseline"),
+  (require "pkgrun.check.left_out"),
 }
 
 ---@class pkgrun.CheckOptions : pkgrun.LibraryRules
 ---@field strict? boolean warnings are errors
 ---@field expect? string[] patterns, each of which some member must match
+---@field baseline? string the last release's wheel, of which nothing may be lost
 ---@field pypi? boolean add PyPI's own rules
 ---@field max_size? integer|string of the file, in bytes or as "100MiB"
 ---@field needs? boolean false checks no more of the binaries than their architecture
@@ -155,8 +158,8 @@ end
 ---@return pkgrun.Contract? contract nil if the binaries' needs were not looked at
 local function inspect_contents(w, options, peers)
   local binaries, found = inventory.read(w, options.plain_data)
-  if options.needs == false and (options.gpus or options.cuda) then
-    failure.usage "check: `gpus` and `cuda` cannot be checked with needs = false"
+  if options.needs == false and (options.gpus or options.cuda or options.baseline) then
+    failure.usage "check: `gpus`, `cuda` and `baseline` cannot be checked with needs = false"
   elseif options.needs == false then
     return platforms.other_architectures(w:tags().platform, binaries)
   end

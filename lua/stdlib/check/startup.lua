@@ -23,6 +23,13 @@ local PAGE_SIZES = { aarch64 = 64 << 10, ppc64 = 64 << 10, ppc64le = 64 << 10, l
 -- The static TLS that glibc keeps for all that is opened later. Alignment may leave a little more, but never twice that.
 local GLIBC_SPARE_TLS = 1664
 
+---Some libraries can also be run, and some programs are only there as input for tests.
+---@param member string
+---@return boolean
+local function is_for_reading(member)
+  return member:find "%.so%f[.\0]" ~= nil or member:find "/test_?data/" ~= nil or member:find "/tests?/data/" ~= nil
+end
+
 ---@param w pkgrun.Wheel
 ---@param binary pkgrun.Binary
 ---@param startup pkgrun.Startup
@@ -38,7 +45,7 @@ local function inspect_binary(w, binary, startup)
       advice = ("link it with -Wl,-z,max-page-size=%d; no later edit can mend that"):format(page_size),
     })
   end
-  if binary.role == "executable" and not w:stat(binary.member).executable and not binary.label:find "%.so%f[.\0]" then
+  if binary.role == "executable" and not w:stat(binary.member).executable and not is_for_reading(binary.label) then
     found[#found + 1] = problems.of(binary, {
       kind = "mode",
       warning = true,

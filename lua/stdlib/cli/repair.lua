@@ -1,6 +1,7 @@
 -- pkgrun repair: auditwheel's command of that name, with a policy for each library.
 local analyse = require "pkgrun.repair.analyse"
 local archive = require "pkgrun.zip.archive"
+local baseline = require "pkgrun.check.baseline"
 local compression = require "pkgrun.cli.compression"
 local env = require "pkgrun.env"
 local failure = require "pkgrun.base.failure"
@@ -92,7 +93,7 @@ local function repair_one(file, w, how, options)
   if options.strip then
     w:strip(nil, { level = "all" })
   end
-  local check = { strict = options.strict, expect = options.expect }
+  local check = { strict = options.strict, expect = options.expect, baseline = options.baseline }
   return w:write(options.wheel_dir, { level = options.level, check = check })
 end
 
@@ -104,6 +105,7 @@ local function run(options, operands)
     failure.usage "give a wheel to repair"
   end
   local how = repair_options(options)
+  baseline.validate(options)
   options.level = compression.level(options.zip_compression_level or env.get "AUDITWHEEL_ZIP_COMPRESSION_LEVEL")
   options.wheel_dir = options.wheel_dir or "wheelhouse"
   local made_from = {}
@@ -142,6 +144,7 @@ return {
     { "--strip", help = "strip all symbols from the binaries" },
     { "--strict", help = "make the final check's warnings errors" },
     { "--expect", value = "GLOB", many = true, help = "a member that must be there" },
+    { "--baseline", value = "WHEEL", help = "the last release, of which nothing may be lost" },
     { "--no-sbom", help = "do not record the libraries in .dist-info/sboms" },
     { "-z", "--zip-compression-level", value = "N", help = "0 to 12 ($AUDITWHEEL_ZIP_COMPRESSION_LEVEL)" },
     { "--allow-pure-python-wheel", help = "copy a pure wheel instead of failing" },

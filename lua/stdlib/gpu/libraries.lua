@@ -53,6 +53,14 @@ local function majors(facts)
   return found
 end
 
+---@param name string
+---@param facts pkgrun.ElfFacts with its GPU code
+---@return pkgrun.GpuLibrary? # nil if it has nothing to do with GPUs
+function M.describe(name, facts)
+  local library = { name = name, code = facts.gpu, is_graft = M.is_graft(name), majors = majors(facts) }
+  return (library.code or next(library.majors)) and library or nil
+end
+
 ---@param w pkgrun.Wheel
 ---@return pkgrun.GpuLibrary[]
 function M.of(w)
@@ -61,10 +69,7 @@ function M.of(w)
     -- A member that cannot be read is a finding of its own.
     local is_readable, facts = failure.try(w.elf, w, name, { gpu = true })
     if is_readable and facts.type ~= "object" then
-      local library = { name = name, code = facts.gpu, is_graft = M.is_graft(name), majors = majors(facts) }
-      if library.code or next(library.majors) then
-        libraries[#libraries + 1] = library
-      end
+      libraries[#libraries + 1] = M.describe(name, facts)
     end
   end
   return libraries

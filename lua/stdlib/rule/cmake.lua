@@ -11,6 +11,7 @@ local leftovers = require "pkgrun.cmake.leftovers"
 local log = require "pkgrun.log"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
+local product_notes = require "pkgrun.sys.products"
 local removal = require "pkgrun.sys.removal"
 local rule = require "pkgrun.recipe.rule"
 local schema = require "pkgrun.base.schema"
@@ -196,7 +197,9 @@ local function run(options, ctx)
   for _, spec in ipairs(copies) do
     copy(spec, directory, ctx.out, tables.set(foreign))
   end
-  if options.install ~= false or options.copy then
+  local is_handed_over = options.install ~= false or options.copy
+  product_notes.record(is_handed_over and prefix or directory, products)
+  if is_handed_over then
     return prefix
   end
   hand_over(directory, products, foreign)

@@ -1,0 +1,207 @@
+-- What users of the last release would lose by upgrading to this wheel.
+local archive = require "pkgrun.zip.archive"
+local extension = require "pkgrun.loader.extension"
+local failure = require "pkgrun.base.failure"
+local gpu_libraries = require "pkgrun.gpu.libraries"
+local image = require "pkgrun.elf.image"
+local offers = require "pkgrun.check.offer"
+local path = require "pkgrun.path"
+local platforms = require "pkgrun.check.platforms"
+local problems = require "pkgrun.loader.problems"
+local tables = require "pkgrun.base.tables"
+local targets = require "pkgrun.gpu.targets"
+local text = require "pkgrun.base.text"
+local wheel_name = require "pkgrun.metadata.name"
+
+local M = {}
+
+M.FIELDS = { baseline = "string" }
+
+---@type pkgrun.Flag[]
+M.FLAGS = { { "--baseline", value = "WHEEL", help = "the last release, of which nothing may be lost" } }
+
+---@class pkgrun.Baseline
+---@field version string
+---@field platforms string[]
+---@field offer pkgrun.Offer
+---@field system table<string, true> the libraries that it needs and does not hold
+---@field gpu_libraries pkgrun.GpuLibrary[]
+
+local FACTS = { symbols = { export_prefixes = extension.INIT_PREFIXES }, gpu = true }
+local FUTURE_GPU = targets.cuda(990) -- which only PTX serves
+local IF_MEANT = "; if that is meant, waive it for this release with allow (--allow)"
+
+---@param facts table<string, pkgrun.ElfFacts>
+---@return table<string, true>
+local function needed_from_outside(facts)
+  local needed, held = {}, {}
+  for member, binary in pairs(facts) do
+    tables.append(needed, binary.needed)
+    tables.append(held, { path.basename(member), binary.soname })
+  end
+  return tables.set(tables.without(needed, held))
+end
+
+---@param file string
+---@return pkgrun.Baseline
+local function read(file)
+  local name, zip = wheel_name.parse(path.basename(file)), archive.open(file)
+  archive.scan(zip)
+  local entries, facts, libraries = {}, {}, {}
+  for _, entry in ipairs(zip.entries) do
+    entries[entry.name] = entry
+    if entry.content then
+      local is_read, found = failure.try(image.read, entry.content, FACTS)
+      if is_read and found and found.arch and image.is_linked(found) then
+        facts[entry.name], libraries[#libraries + 1] = found, gpu_libraries.describe(entry.name, found)
+      end
+    end
+  end
+  local offer = offers.of(tables.keys(entries), facts, function(member)
+    return text.clean(archive.read(entries[member]))
+  end)
+  archive.close(zip)
+  return { version = name.version, platforms = name.tags.platform, offer = offer, system = needed_from_outside(facts),
+    gpu_libraries = libraries }
+end
+
+---@param old pkgrun.Baseline
+---@param what string
+---@param member string
+---@return pkgrun.Problem
+local function gone(old, what, member)
+  return { kind = "baseline", member = member, message = ("%s is gone since %s"):format(what, old.version),
+    advice = "see that the build makes it and that it is added" .. IF_MEANT }
+end
+
+---A package that is gone stands for all that was in it. Private Python files come and go, so they get a note.
+---@param old pkgrun.Baseline
+---@param new pkgrun.Offer
+---@return pkgrun.Problem[]
+local function lost_modules(old, new)
+  local found, is_reported = {}, {}
+  for name, member in tables.sorted(old.offer.modules) do
+    local is_compiled, package = old.offer.extensions[name], name:match "^(.*)%." or ""
+    -- mypyc names its shared code for a hash of the modules in it.
+    local is_lost = not (is_compiled and new.extensions or new.modules)[name] and not name:find "__mypyc$"
+    local is_private = not is_compiled and ("." .. name):gsub("%.__main__$", ""):find "%._" ~= nil
+    if is_lost and not (is_reported[package] and not is_compiled) then
+      local what = (is_compiled and "the extension module " or "the module ") .. name
+      found[#found + 1] = tables.merge(gone(old, what, is_compiled or member), { note = is_private or nil })
+    end
+    is_reported[name] = is_lost
+  end
+  return found
+end
+
+---@param old pkgrun.Baseline
+---@param new pkgrun.Offer
+---@return pkgrun.Problem[]
+local function lost_offers(old, new)
+  local found = lost_modules(old, new)
+  for _, sort in ipairs { { "programs", "the program " }, { "entry_points", "the entry point " } } do
+    for name, member in tables.sorted(old.offer[sort[1]]) do
+      if not new[sort[1]][name] then
+        found[#found + 1] = gone(old, sort[2] .. name, member)
+      end
+    end
+  end
+  return found
+end
+
+---Whether every machine that takes the earlier tag takes the later one.
+---@param later pkgrun.Claim
+---@param earlier pkgrun.Claim
+---@return boolean
+local function covers(later, earlier)
+  if later.tag == earlier.tag or later.tag == "any" then
+    return true
+  elseif not earlier.libc then -- a plain linux tag promised nothing
+    return earlier.arch ~= nil and later.arch == earlier.arch
+  end
+  return later.arch == earlier.arch and later.libc == earlier.libc and later.minor <= earlier.minor
+end
+
+---@param old pkgrun.Baseline
+---@param subject pkgrun.CheckSubject
+---@return pkgrun.Problem[]
+local function lost_platforms(old, subject)
+  local found = {}
+  for _, earlier in ipairs(platforms.claims(old.platforms)) do
+    if not tables.filter(subject.claims, function(later) return covers(later, earlier) end)[1] then
+      found[#found + 1] = {
+        kind = "baseline",
+        message = ("%s was for %s, and this wheel is only for %s"):format(old.version, earlier.tag,
+          table.concat(subject.wheel:tags().platform, " and ")),
+        advice = "build on the same system as then, or give the baseline for this platform" .. IF_MEANT,
+      }
+    end
+  end
+  return found
+end
+
+---@param old pkgrun.Baseline
+---@param graph pkgrun.LoadGraph
+---@return pkgrun.Problem[]
+local function new_needs(old, graph)
+  local found = {}
+  for _, need in ipairs(graph.decisions) do
+    -- Under a tag that promises something, a missing library is an error already.
+    local is_left = need.kind == "excluded" and not need.provider or need.kind == "missing" and not graph.policy
+    if is_left and not old.system[need.name] and not graph.site.by_name[need.name] then
+      found[#found + 1] = problems.of_need(need, "baseline",
+        ("which users of %s did not have to install"):format(old.version), "graft it, or build without it" .. IF_MEANT)
+    end
+  end
+  return found
+end
+
+---@param old pkgrun.Baseline
+---@param w pkgrun.Wheel
+---@return pkgrun.Problem?
+local function lost_gpus(old, w)
+  local before, now = old.gpu_libraries, gpu_libraries.of(w)
+  local lost = tables.filter(gpu_libraries.gpus(before), function(gpu)
+    return not gpu_libraries.serve(now, gpu)
+  end)
+  local names = tables.pluck(lost, "name")
+  if gpu_libraries.serve(before, FUTURE_GPU) and not gpu_libraries.serve(now, FUTURE_GPU) then
+    names[#names + 1] = "the later GPUs that its PTX serves"
+  end
+  return names[1] and {
+    kind = "baseline",
+    message = ("%s runs on %s, and this wheel does not"):format(old.version, table.concat(names, ", ")),
+    advice = "compile for the same GPUs as then" .. IF_MEANT,
+  }
+end
+
+---@param options pkgrun.CheckOptions
+function M.validate(options)
+  if options.baseline then
+    local is_wheel, fault = failure.try(function()
+      wheel_name.parse(path.basename(options.baseline))
+      archive.open(options.baseline)
+    end)
+    if not is_wheel then
+      failure.usage("baseline: %s; give the file of the last release, which pip download fetches", fault.message)
+    end
+  end
+end
+
+---@param subject pkgrun.CheckSubject
+---@return pkgrun.Problem[]
+function M.inspect(subject)
+  if not subject.options.baseline then
+    return {}
+  end
+  M.validate(subject.options)
+  local w, old = subject.wheel, read(subject.options.baseline)
+  local found = tables.append(lost_offers(old, offers.of_wheel(w, subject.binaries)), lost_platforms(old, subject))
+  for _, graph in ipairs(subject.graphs) do
+    tables.append(found, new_needs(old, graph))
+  end
+  found[#found + 1] = lost_gpus(old, w)
+  return found
+end
+
+return M
