@@ -6,7 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CONSTRUCTORS = 1 << 16, MAX_TLS_IMPORTS_SIZE = 1 << 16, RELOCATIONS_AT_ONCE = 1024, CODE_WINDOW = 48 };
+enum {
+    MAX_CONSTRUCTORS = 1 << 16,
+    MAX_TLS_IMPORTS_SIZE = 1 << 16,
+    RELOCATIONS_AT_ONCE = 1024,
+    CODE_WINDOW = 48
+};
 enum { MACHINE_RISCV = 243, MACHINE_LOONGARCH = 258 }; // newer than the <elf.h> of glibc 2.17
 
 // The addresses in DT_INIT_ARRAY.
@@ -32,8 +37,8 @@ static uint64_t page_size_of(const ElfFile *file) {
 static bool is_static_tls(const ElfFile *file, uint64_t type) {
     static const struct {
         uint16_t machine, type;
-    } known[] = {{EM_X86_64, 18}, {EM_386, 14},  {EM_386, 37}, {EM_AARCH64, 1030},     {EM_ARM, 19},
-                 {EM_PPC64, 73},  {EM_S390, 56}, {MACHINE_RISCV, 11},    {MACHINE_LOONGARCH, 11}};
+    } known[] = {{EM_X86_64, 18}, {EM_386, 14},  {EM_386, 37},        {EM_AARCH64, 1030},     {EM_ARM, 19},
+                 {EM_PPC64, 73},  {EM_S390, 56}, {MACHINE_RISCV, 11}, {MACHINE_LOONGARCH, 11}};
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (known[i].type == type && known[i].machine == file->header.e_machine)
             return true;

@@ -6,10 +6,10 @@
 
 // All zeros is ready to be filled.
 typedef struct {
-    uint64_t page_size;  // the largest that its segments are aligned for
-    uint64_t tls_size;   // of its thread-local variables
-    bool has_static_tls; // it reaches one of those at a fixed offset from the thread pointer
-    Buffer tls_imports;  // other files' variables that it reaches so, each name ending in NUL
+    uint64_t page_size;   // the largest that its segments are aligned for
+    uint64_t tls_size;    // of its thread-local variables
+    bool has_static_tls;  // it reaches one of those at a fixed offset from the thread pointer
+    Buffer tls_imports;   // other files' variables that it reaches so, each name ending in NUL
     bool flushes_to_zero; // a constructor turns off subnormal numbers, as -ffast-math's does
 } ElfStartup;
 

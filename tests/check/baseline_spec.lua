@@ -23,7 +23,7 @@ projects.describe("a baseline", function(project, box)
       ["tree/demo/__init__.py"] = "", ["tree/demo/_private.py"] = "", ["tree/demo/moved.py"] = "",
       ["tree/demo/sub/__init__.py"] = "", ["tree/demo/sub/inner.py"] = "", ["tree/demo/data.txt"] = "",
       ["tree/demo-1.0.data/scripts/tool"] = "", ["tree/demo-1.0.data/scripts/other"] = "",
-      ["tree/demo-1.0.dist-info/entry_points.txt"] = "[console_scripts]\r\nrun = demo:f\r\n[demo.plugins]\r\na = demo\r\n",
+      ["tree/demo-1.0.dist-info/entry_points.txt"] = "[console_scripts]\r\nrun=demo:f\r\n[demo.plugins]\r\na=demo\r\n",
     }
     local old = release "1.0"
     assert.same({}, (findings(box, old, "--baseline", old)))

@@ -23,7 +23,8 @@ projects.describe("other systems", function(project, box)
     local function pack(platform)
       return project:pack { python = "py3-none", platform = platform }
     end
-    assert.same({ "warning other-system demo/m.abi3.so", "warning other-system demo/m.pyd" }, (findings(box, pack "any")))
+    assert.same({ "warning other-system demo/m.abi3.so", "warning other-system demo/m.pyd" },
+      (findings(box, pack "any")))
     assert.same({ "error other-system demo/m.abi3.so", "error other-system demo/m.pyd",
       "warning other-system demo/cargo.dll" }, (findings(box, pack "linux_x86_64")))
     contains(project:refused(pack "linux_x86_64"), "demo/cargo.dll is built for Windows")

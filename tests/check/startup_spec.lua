@@ -82,8 +82,8 @@ projects.describe("the check of how binaries start", function(project, box)
     local start_up = box:ok({ "gcc", "-print-file-name=crtfastmath.o" }):match "[^\n]+"
     project:extension("tree/demo/bfd.so", "", "1", start_up)
     project:extension("tree/demo/lld.so", "", "1", start_up, "-fuse-ld=lld")
-    project:extension("tree/demo/polite.so", "#include <xmmintrin.h>\nvoid f(void) { _mm_setcsr(_mm_getcsr() | 0x8040); }",
-      "1", "-O2")
+    project:extension("tree/demo/polite.so",
+      "#include <xmmintrin.h>\nvoid f(void) { _mm_setcsr(_mm_getcsr() | 0x8040); }", "1", "-O2")
     local wheel = project:pack(MANYLINUX)
     assert.same({ "warning subnormals demo/bfd.so", "warning subnormals demo/lld.so" }, (findings(box, wheel)))
     project:unpack(wheel)

@@ -66,7 +66,8 @@ projects.describe("the warnings of a repair", function(project, box)
   end)
 
   it("name what dedupe removes, if it may be opened", function()
-    project:extension("tree/demo/ext.so", "", "1", project:library("tree/demo/libx.so.1", "int x;"), "-Wl,-rpath,$ORIGIN")
+    local library = project:library("tree/demo/libx.so.1", "int x;")
+    project:extension("tree/demo/ext.so", "", "1", library, "-Wl,-rpath,$ORIGIN")
     box:ok { "cp", "tree/demo/libx.so.1", "tree/demo/libx.so" }
     box:write("tree/demo/__init__.py", "# libx.so.1 and mylibx.so\n")
     quiet(project:pack(), "--dedupe")

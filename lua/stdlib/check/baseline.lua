@@ -7,6 +7,7 @@ local image = require "pkgrun.elf.image"
 local offers = require "pkgrun.check.offer"
 local path = require "pkgrun.path"
 local platforms = require "pkgrun.check.platforms"
+local policy = require "pkgrun.platform.policy"
 local problems = require "pkgrun.loader.problems"
 local tables = require "pkgrun.base.tables"
 local targets = require "pkgrun.gpu.targets"
@@ -119,7 +120,8 @@ local function covers(later, earlier)
   elseif not earlier.libc then -- a plain linux tag promised nothing
     return earlier.arch ~= nil and later.arch == earlier.arch
   end
-  return later.arch == earlier.arch and later.libc == earlier.libc and later.minor <= earlier.minor
+  return later.arch == earlier.arch and later.libc == earlier.libc
+    and policy.parse(later.tag).minor <= policy.parse(earlier.tag).minor
 end
 
 ---@param old pkgrun.Baseline

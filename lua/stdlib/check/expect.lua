@@ -31,7 +31,7 @@ function M.inspect(w, patterns)
   for _, given in ipairs(adding) do
     for _, wanted in ipairs(pattern.expand(given)) do
       local is_named = pattern.is_literal(wanted) and w:stat(pattern.unescape(wanted))
-      if not is_named and not w:files({ wanted, removing })[1] then
+      if not is_named and not w:files(tables.append({ wanted }, removing))[1] then
         local message = ('no member matches "%s", which is expected'):format(wanted)
         found[#found + 1] = { kind = "expect", member = wanted, message = message, advice = advice_for(w, wanted) }
       end

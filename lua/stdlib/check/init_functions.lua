@@ -6,7 +6,12 @@ local tables = require "pkgrun.base.tables"
 
 local M = {}
 
-local MAKE_MODULES = tables.set { "PyModule_Create2", "PyModuleDef_Init" }
+---@param library pkgrun.Binary
+---@return boolean
+local function makes_module(library)
+  local calls = tables.set(tables.pluck(library.facts.imports, "name"))
+  return calls["PyModule_Create2"] or calls["PyModuleDef_Init"] or false
+end
 
 ---The name by which Python would look for a file's init function, if it would import the file at all.
 ---@param member string
@@ -36,7 +41,7 @@ local function inspect_library(library)
     problem.message = ("cannot be imported: Python calls PyInit_%s, and it has %s"):format(name,
       problems.some(functions))
     problem.advice = "give the file the module's name, or the module the file's"
-  elseif has_suffix and tables.filter(library.facts.imports, function(symbol) return MAKE_MODULES[symbol.name] end)[1] then
+  elseif has_suffix and makes_module(library) then
     problem.message = ("cannot be imported: it makes a module, but does not export PyInit_%s"):format(name)
     problem.advice = "declare the function with PyMODINIT_FUNC, and see that no version script hides it"
   end

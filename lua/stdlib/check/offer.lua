@@ -47,15 +47,16 @@ function M.of(members, facts, read)
   local offer = { modules = {}, extensions = {}, programs = {}, entry_points = {} }
   for _, member in ipairs(members) do
     local key, below = layout.data_key(member)
+    local name = below or member
     local is_extension = facts[member] and extension.is_module(member, facts[member])
-    local module = (is_extension or member:find "^[^.]*%.py$" or key and below:find "^[^.]*%.py$") and dotted_name(member)
+    local module = (is_extension or name:find "^[^.]*%.py$") and dotted_name(member)
     if key == "scripts" then
-      offer.programs[below] = member
+      offer.programs[name] = member
     elseif module then
       offer.modules[module] = member
       offer.extensions[module] = is_extension and member or offer.extensions[module]
     elseif facts[member] and facts[member].type ~= "shared" then
-      offer.programs[below or member] = member
+      offer.programs[name] = member
     elseif member:find "^[^/]*%.dist%-info/entry_points%.txt$" then
       add_entry_points(offer, member, read(member))
     end

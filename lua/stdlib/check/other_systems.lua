@@ -24,7 +24,8 @@ function M.inspect(subject)
   -- Libraries and programs for other systems are common cargo, but cannot be all that a Linux wheel has.
   local has_nothing_else = tags[1] ~= "any" and not subject.binaries[1]
   local modules = tables.set(w:files(other_systems.MODULES))
-  for _, member in ipairs(other_systems.members(w, has_nothing_else and other_systems.BINARIES or other_systems.MODULES)) do
+  local wanted = has_nothing_else and other_systems.BINARIES or other_systems.MODULES
+  for _, member in ipairs(other_systems.members(w, wanted)) do
     if not served[member.system] then
       found[#found + 1] = {
         kind = "other-system",

@@ -20,7 +20,7 @@ local M = {}
 -- The largest pages that distributions' kernels use, where that is more than 4 KiB.
 local PAGE_SIZES = { aarch64 = 64 << 10, ppc64 = 64 << 10, ppc64le = 64 << 10, loongarch64 = 16 << 10 }
 
--- The static TLS that glibc keeps for all that is opened later. Alignment may leave a little more, but never twice that.
+-- The static TLS that glibc keeps for all that is opened later. Alignment may leave a little more.
 local GLIBC_SPARE_TLS = 1664
 
 ---Some libraries can also be run, and some programs are only there as input for tests.

@@ -24,7 +24,8 @@ end
 local function checksum_file(graft, root)
   for _, file in ipairs(tables.unique { graft.realpath, graft.path }) do
     local directory, name = path.dirname(file), path.basename(file)
-    for _, sidecar in ipairs { "." .. name .. ".hmac", "fipscheck/" .. name .. ".hmac", name:gsub("%.so$", "") .. ".chk" } do
+    local sidecars = { "." .. name .. ".hmac", "fipscheck/" .. name .. ".hmac", name:gsub("%.so$", "") .. ".chk" }
+    for _, sidecar in ipairs(sidecars) do
       if disk.real_file(path.join(directory, sidecar), root) then
         return path.join(directory, sidecar)
       end
