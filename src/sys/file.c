@@ -3,8 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/falloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -105,6 +107,13 @@ bool file_write_at(int fd, const char *path, uint64_t offset, const void *bytes,
             return fail_to(error, "write", path);
     }
     return true;
+}
+
+// On tmpfs, even to reserve room past `ulimit -f` raises SIGXFSZ.
+void file_reserve(int fd, uint64_t offset, uint64_t size) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size <= limit.rlim_cur)
+        (void)fallocate(fd, FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)size);
 }
 
 bool file_append(const char *path, const void *bytes, size_t size, Error *error) {

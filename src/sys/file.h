@@ -27,6 +27,11 @@ bool file_read_all(const char *path, Buffer *contents, Error *error);
 bool file_write_all(int fd, const char *path, const void *bytes, size_t size, Error *error);
 // Thread-safe, and leaves the file's position alone.
 bool file_write_at(int fd, const char *path, uint64_t offset, const void *bytes, size_t size, Error *error);
+// Reserves room for a range that is about to be written, where the file system allows, and leaves the size
+// alone. Otherwise ext4 finds it block by block. Callers keep at most MOST_RESERVED ahead of what they have
+// to write.
+enum { MOST_RESERVED = 8 << 20 };
+void file_reserve(int fd, uint64_t offset, uint64_t size);
 bool file_append(const char *path, const void *bytes, size_t size, Error *error);
 // When the file itself was made, which a rename does not change. False if the system does not say.
 bool file_birth(const char *path, int64_t *birth_ns, uint32_t *links);

@@ -26,15 +26,15 @@ struct Decoder {
     bool failed; // then `error` is filled
     Reader reader;
     const unsigned char *input_end, *input_limit;
-    uint64_t fetched;         // bytes of the stream, up to `input_end`
-    unsigned char *out;       // where the next byte goes
-    unsigned char *first_new; // what lies before it has been handed over, and stays to be referred to
-    uint64_t handed;          // bytes, up to `first_new`
+    uint64_t fetched;            // bytes of the stream, up to `input_end`
+    unsigned char *out;          // where the next byte goes
+    const unsigned char *oldest; // the first byte that can be referred to
+    uint64_t handed;             // bytes; the last of them stay at the start of `output`, as the window
     bool has_fixed_codes;
     Symbol literals[HUFFMAN_TABLE_SIZE(LITERAL_BITS, LITERAL_SYMBOLS)];
     Symbol distances[HUFFMAN_TABLE_SIZE(DISTANCE_BITS, DISTANCE_SYMBOLS)];
     unsigned char input[INPUT_SIZE + INPUT_MARGIN];
-    unsigned char output[DECODER_STEP];
+    unsigned char output[DEFLATE_WINDOW + DECODER_STEP + OUTPUT_MARGIN];
 };
 
 // Gives the reader at least 56 bits, which is enough for a length and a distance with their extra bits.
@@ -97,26 +97,30 @@ static bool load(Decoder *decoder) {
     return true;
 }
 
-static bool hand_over(Decoder *decoder) {
+static size_t count_unhanded(const Decoder *decoder) {
+    return (size_t)(decoder->out - decoder->output) - DEFLATE_WINDOW;
+}
+
+static bool hand_over(Decoder *decoder, size_t size) {
     const Decoding *decoding = decoder->decoding;
-    size_t size = (size_t)(decoder->out - decoder->first_new);
-    decoder->failed =
-        size > 0 && !decoding->take(decoding->context, decoder->first_new, size, decoder->error);
+    decoder->failed = size > 0 && !decoding->take(decoding->context, decoder->output + DEFLATE_WINDOW, size,
+                                                  decoder->error);
     decoder->handed += size;
     return !decoder->failed;
 }
 
 static unsigned char *output_limit(Decoder *decoder) {
-    return decoder->output + sizeof decoder->output - OUTPUT_MARGIN;
+    return decoder->output + DEFLATE_WINDOW + DECODER_STEP;
 }
 
 static bool make_room(Decoder *decoder) {
     if (decoder->out < output_limit(decoder))
         return true;
-    if (!hand_over(decoder))
+    if (!hand_over(decoder, DECODER_STEP))
         return false;
-    decoder->out = decoder->first_new =
-        mempcpy(decoder->output, decoder->out - DEFLATE_WINDOW, DEFLATE_WINDOW);
+    decoder->out -= DECODER_STEP;
+    decoder->oldest =
+        memcpy(decoder->output, decoder->output + DECODER_STEP, (size_t)(decoder->out - decoder->output));
     return true;
 }
 
@@ -221,7 +225,9 @@ static inline void copy_match(unsigned char *out, size_t distance, size_t length
             return;
     }
     do {
-        out = mempcpy(mempcpy(out, from, STEP), from + STEP, STEP);
+        memcpy(out, from, STEP);
+        memcpy(out + STEP, from + STEP, STEP);
+        out += STEP + STEP;
         from += STEP + STEP;
     } while (out < end);
 }
@@ -241,7 +247,7 @@ static inline Symbol put_literal(const Decoder *decoder, Symbol symbol, Reader *
 static Symbol decode_symbols(Decoder *decoder) {
     Reader reader = decoder->reader;
     unsigned char *out = decoder->out;
-    const unsigned char *input_limit = decoder->input_limit;
+    const unsigned char *input_limit = decoder->input_limit, *oldest = decoder->oldest;
     Symbol symbol = decoder->literals[peek(&reader, LITERAL_BITS)], stop = 0;
     do {
         if (symbol & IS_LITERAL) {
@@ -278,7 +284,7 @@ static Symbol decode_symbols(Decoder *decoder) {
         size_t distance = symbol_value(symbol, reader.bits);
         skip(&reader, symbol_bits(symbol));
         // An invalid symbol has the distance 0.
-        if (distance - 1 >= (size_t)(out - decoder->output)) {
+        if (distance - 1 >= (size_t)(out - oldest)) {
             stop = IS_INVALID;
             break;
         }
@@ -312,8 +318,9 @@ static bool decode_blocks(Decoder *decoder) {
         if (!decode_block(decoder, take_bits(&decoder->reader, 2)))
             return false;
         if (is_final)
-            return (bit_position(decoder) + 7) / 8 == decoding->length && hand_over(decoder);
-        uint64_t offset = decoder->handed + (uint64_t)(decoder->out - decoder->first_new);
+            return (bit_position(decoder) + 7) / 8 == decoding->length && make_room(decoder) &&
+                   hand_over(decoder, count_unhanded(decoder));
+        uint64_t offset = decoder->handed + count_unhanded(decoder);
         decoding->note(decoding->context, (Boundary){bit_position(decoder), offset});
     }
     return false;
@@ -328,7 +335,7 @@ DecodeResult decoder_run(Decoder *decoder, const Decoding *decoding, Error *erro
     decoder->decoding = decoding;
     decoder->error = error;
     decoder->reader.next = decoder->input_end = decoder->input;
-    decoder->out = decoder->first_new = decoder->output;
+    decoder->oldest = decoder->out = decoder->output + DEFLATE_WINDOW;
     if (fetch(decoder) && decode_blocks(decoder))
         return DECODED;
     return decoder->failed ? DECODE_FAILED : DECODE_INVALID;

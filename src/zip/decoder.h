@@ -7,7 +7,7 @@
 
 #include "sys/content.h"
 
-// How far back a block can refer, and the most bytes that are handed over at once.
+// How far back a block can refer, and how many bytes are handed over at once.
 enum { DEFLATE_WINDOW = 32 << 10, DECODER_STEP = 256 << 10 };
 
 // A place between two blocks.
@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const Content *source;  // open
     uint64_t start, length; // of the stream in the source; it must end in the last of these bytes
-    Consumer take;          // gets the bytes in order, never none, and at least four at first if there are
+    Consumer take;          // gets the bytes in whole steps, and then the rest, if there is one
     void (*note)(void *context, Boundary boundary); // gets the end of each block but the final one
     void *context;
 } Decoding;

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-// One core must inflate all of a member, so above this size the receiver's work goes to another.
-enum { LARGEST_ALONE = 16 << 20 };
+// With fewer bytes to go, a second thread would not pay.
+enum { LEAST_FOR_RELAY = 4 << 20 };
 enum { CLOSEST_BOUNDARIES = 4 << 10, MOST_BOUNDARIES = 1 << 16 };
 
 typedef struct {
@@ -31,6 +31,13 @@ static bool hand_over(void *context, const Block *block, Error *error) {
     return receiver->take(receiver->context, block->bytes, block->size, error);
 }
 
+// One core must inflate all of a member, so the receiver's work goes to another as soon as that is idle.
+static bool wants_relay(const Reading *reading) {
+    const Receiver *receiver = &reading->receiver;
+    return !reading->relay && receiver->has_idle_core && *receiver->has_idle_core &&
+           reading->entry->size - reading->produced >= LEAST_FOR_RELAY;
+}
+
 static bool deliver(void *context, const void *bytes, size_t size, Error *error) {
     Reading *reading = context;
     const Receiver *receiver = &reading->receiver;
@@ -40,6 +47,8 @@ static bool deliver(void *context, const void *bytes, size_t size, Error *error)
     reading->crc = libdeflate_crc32(reading->crc, bytes, size);
     if (receiver->meter)
         meter_add(receiver->meter, size, receiver->worker);
+    if (wants_relay(reading))
+        reading->relay = relay_start(DECODER_STEP, hand_over, &reading->receiver);
     if (!reading->relay)
         return receiver->take(receiver->context, bytes, size, error);
     Block *block = relay_next(reading->relay, error);
@@ -76,19 +85,15 @@ static bool read_data(Inflater *inflater, Reading *reading, Error *error) {
     if (!entry->deflated || entry->compressed_size == 0)
         return content_stream(reading->archive, entry->offset, entry->offset + entry->compressed_size,
                               deliver, reading, error);
-    if (entry->size <= LARGEST_ALONE)
-        return decode(inflater, reading, error);
-    reading->relay = relay_start(DECODER_STEP, hand_over, &reading->receiver);
-    bool ok = reading->relay ? decode(inflater, reading, error) && relay_finish(reading->relay, error)
-                             : fail_memory(error);
-    relay_stop(reading->relay);
-    return ok;
+    return decode(inflater, reading, error);
 }
 
 bool inflate_entry(Inflater *inflater, const Content *archive, const Entry *entry, Receiver receiver,
                    Error *error) {
     Reading reading = {.archive = archive, .entry = entry, .receiver = receiver};
-    if (!read_data(inflater, &reading, error))
+    bool ok = read_data(inflater, &reading, error) && (!reading.relay || relay_finish(reading.relay, error));
+    relay_stop(reading.relay);
+    if (!ok)
         return false;
     if (receiver.boundaries && receiver.boundaries->failed)
         return fail_memory(error);

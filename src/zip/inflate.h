@@ -18,6 +18,7 @@ typedef struct {
     void *context;
     Meter *meter; // may be NULL
     unsigned worker;
+    const _Atomic bool *has_idle_core; // may be NULL
     Buffer *boundaries; // may be NULL; gets some of them, as an array that is at most 1 MiB long
 } Receiver;
 

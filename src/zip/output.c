@@ -3,39 +3,26 @@
 
 #include "zip/source.h"
 
-#include <fcntl.h>
-#include <linux/falloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 // For larger writes the kernel takes large pages, which a virtual machine must often get from its host first.
 enum { BUFFER_SIZE = 32 << 10 };
-enum { MOST_RESERVED = 8 << 20 };
 
 typedef struct {
     Content source;
     uint64_t start, size;
 } Copy;
 
-// On tmpfs, even to reserve room past `ulimit -f` raises SIGXFSZ.
-static bool may_grow_to(uint64_t size) {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
-}
-
-// Room is reserved ahead where the file system allows. Otherwise ext4 finds it block by block, and makes a
-// rename over an older file wait for that.
+// Without this, ext4 would also make a rename over an older file wait until it has found the room.
 static void reserve(Output *output, uint64_t end) {
     if (end <= output->reserved)
         return;
     uint64_t start = output->reserved;
     output->reserved = end + MIN(start, MOST_RESERVED);
-    if (may_grow_to(output->reserved))
-        (void)fallocate(output->file.fd, FALLOC_FL_KEEP_SIZE, (off_t)start,
-                        (off_t)(output->reserved - start));
+    file_reserve(output->file.fd, start, output->reserved - start);
 }
 
 static bool carry_out(Output *output, Copy *copy, uint64_t offset, Error *error) {

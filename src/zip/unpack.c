@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 // Smaller members keep the archive's order, in which they are read fastest.
@@ -21,6 +22,9 @@ typedef struct {
     pthread_mutex_t spool_lock;
     const char *spool_directory;
     Meter meter;
+    unsigned workers;
+    _Atomic size_t unfinished; // members
+    _Atomic bool has_idle_core;
 } Unpacking;
 
 typedef struct {
@@ -49,6 +53,9 @@ static bool reserve_in_spool(Unpacking *unpacking, Unpacked *item, Error *error)
     Spool *spool = unpacking->spool;
     pthread_mutex_lock(&unpacking->spool_lock);
     item->spooled = spool->is_open || spool_open(spool, unpacking->spool_directory, error);
+    // The kernel takes whole steps at half the cost if they lie at multiples of their size.
+    if (item->entry.size >= LARGE_MEMBER)
+        spool->size += -spool->size % DECODER_STEP;
     item->spool_offset = spool->size;
     spool->size += item->entry.size;
     pthread_mutex_unlock(&unpacking->spool_lock);
@@ -59,16 +66,23 @@ static bool wants_spool(const Unpacked *item, const void *start, size_t size) {
     return item->magic && size >= strlen(item->magic) && memcmp(start, item->magic, strlen(item->magic)) == 0;
 }
 
+static bool write_to_spool(const Destination *to, const void *bytes, size_t size, Error *error) {
+    const Unpacked *item = to->item;
+    int fd = to->unpacking->spool->fd;
+    uint64_t offset = item->spool_offset + to->written;
+    if (item->entry.size >= LARGE_MEMBER && to->written % MOST_RESERVED == 0)
+        file_reserve(fd, offset, MIN(item->entry.size - to->written, MOST_RESERVED));
+    return file_write_at(fd, to->unpacking->spool_directory, offset, bytes, size, error) ||
+           fail_within(error, "cannot unpack %s to temporary space (TMPDIR)", item->entry.name);
+}
+
 static bool keep_bytes(Destination *to, const void *bytes, size_t size, Error *error) {
     Unpacked *item = to->item;
     if (item->path)
         return file_write_all(to->file.fd, item->path, bytes, size, error);
     if (to->written == 0 && wants_spool(item, bytes, size) && !reserve_in_spool(to->unpacking, item, error))
         return false;
-    if (item->spooled && !file_write_at(to->unpacking->spool->fd, to->unpacking->spool_directory,
-                                        item->spool_offset + to->written, bytes, size, error))
-        return fail_within(error, "cannot unpack %s to temporary space (TMPDIR)", item->entry.name);
-    return true;
+    return !item->spooled || write_to_spool(to, bytes, size, error);
 }
 
 static bool take_bytes(void *context, const void *bytes, size_t size, Error *error) {
@@ -87,11 +101,18 @@ static bool unpack_one(void *context, size_t index, unsigned worker, Error *erro
     if (item->path && !atomic_file_open(&to.file, item->path, item->entry.mode, error))
         return false;
     hasher_start(&to.hasher);
-    Receiver receiver = {take_bytes, &to, &unpacking->meter, worker, item->magic ? &item->boundaries : NULL};
+    Receiver receiver = {take_bytes,
+                         &to,
+                         &unpacking->meter,
+                         worker,
+                         &unpacking->has_idle_core,
+                         item->magic ? &item->boundaries : NULL};
     if (!inflate_entry(&unpacking->inflaters[worker], unpacking->archive, &item->entry, receiver, error)) {
         atomic_file_discard(&to.file);
         return false;
     }
+    if (--unpacking->unfinished < unpacking->workers)
+        unpacking->has_idle_core = true;
     item->digest = hasher_finish(&to.hasher);
     if (!item->spooled)
         buffer_free(&item->boundaries);
@@ -130,6 +151,9 @@ bool unpack_entries(const Content *archive, Unpacked *items, size_t count, Spool
         .spool_lock = PTHREAD_MUTEX_INITIALIZER,
         .spool_directory = atomic_file_scratch_directory(),
         .meter = {.progress = progress},
+        .workers = workers,
+        .unfinished = count,
+        .has_idle_core = count < workers,
     };
     bool ok = unpacking.order && unpacking.inflaters ? unpack_in_order(&unpacking, items, count, error)
                                                      : fail_memory(error);
