@@ -67,10 +67,22 @@ function M.route(from, to)
   return from == to and "$ORIGIN" or "$ORIGIN/" .. path.relative(to, from)
 end
 
+-- Libraries share their rpaths, and each need walks one, so the same few directories come up again and again.
+local normalized = {} ---@type table<string, string|false>
+
 ---@param directories string[]
 ---@return string[] places those that are in the environment
 local function installed(directories)
-  return tables.map(tables.filter(directories, M.is_installed), path.normalize)
+  local places = {}
+  for _, directory in ipairs(directories) do
+    if normalized[directory] == nil then
+      normalized[directory] = M.is_installed(directory) and path.normalize(directory)
+    end
+    if normalized[directory] then
+      places[#places + 1] = normalized[directory]
+    end
+  end
+  return places
 end
 
 ---The installed directories on a binary's own rpath.
