@@ -1,7 +1,6 @@
 -- pkgrun smoke: installs finished wheels into clean environments, and imports them there.
 local archive = require "pkgrun.zip.archive"
 local context = require "pkgrun.base.context"
-local dependencies = require "pkgrun.loader.dependencies"
 local distributions = require "pkgrun.loader.distributions"
 local env = require "pkgrun.env"
 local failure = require "pkgrun.base.failure"
@@ -9,17 +8,21 @@ local file = require "pkgrun.native.file"
 local inventory = require "pkgrun.loader.inventory"
 local offers = require "pkgrun.check.offer"
 local path = require "pkgrun.path"
+local requirement = require "pkgrun.metadata.requirement"
 local smoke = require "pkgrun.python.smoke"
+local specifier = require "pkgrun.metadata.specifier"
 local tables = require "pkgrun.base.tables"
 local terminal = require "pkgrun.output.terminal"
 local text = require "pkgrun.base.text"
 local wheel = require "pkgrun.wheel"
-local wheel_name = require "pkgrun.metadata.name"
 
 ---@class pkgrun.Trial
 ---@field file string
+---@field name string in normal form
+---@field version string
+---@field tags pkgrun.Tags
 ---@field modules string[] what it offers to import
----@field required string[] the other operands that it requires
+---@field requirements pkgrun.Requirement[]
 
 ---The outermost modules, and then every extension module. Others may need what only some users have.
 ---@param offer pkgrun.Offer
@@ -36,55 +39,70 @@ local function modules_to_import(offer)
   return tables.unique(tables.append(outermost, tables.keys(offer.extensions)))
 end
 
----@param distribution pkgrun.Distribution
----@param operands string[] one of which it was read from
----@return string
-local function file_of(distribution, operands)
-  local function key(other)
-    return table.concat({ other.name, other.version, wheel_name.format_tags(other.tags) }, " ")
-  end
-  return tables.filter(operands, function(operand)
-    return key(distributions.of_file(operand)) == key(distribution)
-  end)[1]
-end
-
 ---@param operand string
----@param operands string[]
 ---@return pkgrun.Trial
-local function prepare(operand, operands)
+local function prepare(operand)
   local w = wheel.open(operand, { lenient = true })
+  local distribution = distributions.of_value(w)
   local trial = {
     file = operand,
+    name = distribution.name,
+    version = distribution.version,
+    tags = w:tags(),
     modules = modules_to_import(offers.of_wheel(w, (inventory.read(w)))),
-    required = tables.map(dependencies.read(w, nil, operands).required, function(distribution)
-      return file_of(distribution, operands)
-    end),
+    requirements = tables.map(distribution.requirements(), requirement.parse),
   }
   archive.close(w.archive)
   return trial
 end
 
----A wheel that another one requires is tried with that one, so those that require the most come first.
----@param operands string[]
----@return pkgrun.Trial[][] groups that are each installed together
-local function groups_of(operands)
-  local by_file, groups, is_covered = {}, {}, {}
-  local trials = tables.map(operands, function(operand)
-    by_file[operand] = prepare(operand, operands)
-    return by_file[operand]
-  end)
-  table.sort(trials, function(a, b)
-    return #a.required > #b.required or #a.required == #b.required and a.file < b.file
-  end)
-  for _, trial in ipairs(trials) do
-    if not is_covered[trial.file] then
-      groups[#groups + 1] = tables.map(tables.append({ trial.file }, trial.required), function(name)
-        is_covered[name] = true
-        return by_file[name]
+---@param trial pkgrun.Trial
+---@return string? abi if it is for one Python only
+local function exact_abi(trial)
+  return trial.tags.abi[1]:match "^[cp]%l+%d.*"
+end
+
+---A wheel, and those of the others that it requires. One that needs a certain Python comes first, and so chooses it.
+---@param first pkgrun.Trial
+---@param trials pkgrun.Trial[]
+---@return pkgrun.Trial[]
+local function with_required(first, trials)
+  local group, names, leader = { first }, { [first.name] = true }, first
+  for _, trial in ipairs(group) do
+    for _, wanted in ipairs(trial.requirements) do
+      local suitable = tables.filter(trials, function(other)
+        return other.name == wanted.name and specifier.admits(wanted.specifiers, specifier.release(other.version))
+          and (not exact_abi(other) or not exact_abi(leader) or exact_abi(other) == exact_abi(leader))
       end)
+      local chosen = tables.filter(suitable, function(other)
+        return other.tags.platform[1] == trial.tags.platform[1]
+      end)[1] or suitable[1]
+      if chosen and not wanted.only_for and not names[chosen.name] then
+        group[#group + 1], names[chosen.name] = chosen, true
+        leader = not exact_abi(leader) and exact_abi(chosen) and chosen or leader
+      end
     end
   end
-  return groups
+  return tables.unique(tables.append({ leader }, group))
+end
+
+---A wheel that another one requires is tried with that one, and not again.
+---@param trials pkgrun.Trial[]
+---@return pkgrun.Trial[][] groups that are each installed together
+local function groups_of(trials)
+  local groups = tables.map(trials, function(trial) return with_required(trial, trials) end)
+  local kept = {}
+  for position, group in ipairs(groups) do
+    local is_covered = false
+    for other_position, other in ipairs(groups) do
+      local is_preferred = #other > #group or other_position < position
+      is_covered = is_covered or is_preferred and #tables.without(group, other) == 0
+    end
+    if not is_covered then
+      kept[#kept + 1] = group
+    end
+  end
+  return kept
 end
 
 ---@param group pkgrun.Trial[]
@@ -124,7 +142,7 @@ local function run(options, operands)
     failure.usage('--installer is uv or pip, not "%s"', options.installer)
   end
   local status = 0
-  for _, group in ipairs(groups_of(tables.unique(operands))) do
+  for _, group in ipairs(groups_of(tables.map(tables.unique(operands), prepare))) do
     local is_ok, result = failure.try(try, group, options)
     if not is_ok then
       terminal.write("pkgrun: " .. failure.describe(result) .. "\n")
