@@ -3,7 +3,7 @@ local M = {}
 
 ---In the order of --help. `run` is not among them, since a recipe's name selects it.
 M.NAMES = {
-  "init", "repair", "show", "lddtree", "check", "pack", "unpack", "tags", "edit", "prune", "diff",
+  "init", "repair", "show", "lddtree", "check", "smoke", "pack", "unpack", "tags", "edit", "prune", "diff",
   "size", "split", "elf", "strip", "help",
 }
 

@@ -7,7 +7,7 @@ local tables = require "pkgrun.base.tables"
 local M = {}
 
 local HEADING = "-- `pkgrun wheel.lua` builds, repairs and checks a wheel in dist/.\n"
-local LICENSES = "repair = { licenses = true }, -- ships the licence of each library that is grafted"
+local REPAIR = "repair = { licenses = true, unique_names = true }, -- grafts get their licences, and names of their own"
 local PYTHON = 'local py = python.find(option("PYTHON", nil, "the Python to build for, such as 3.12"))\n\n'
 
 ---@param value string
@@ -105,7 +105,7 @@ local function binary_wheel(survey, binaries, needs)
   return block('return rule.wheel "wheel"', tables.append({ needs or false }, metadata(survey), {
     uses_python(survey) and "python = py,",
     block("files =", tables.append(python_files(survey), { binaries }), "  ") .. ",",
-    LICENSES,
+    REPAIR,
     "strip = true,",
   }))
 end
@@ -116,7 +116,7 @@ local WRITERS = {}
 function WRITERS.backend()
   return PYTHON .. block('return rule.wheel "wheel"', {
     "build = { \".\", python = py }, -- runs the project's own build backend",
-    LICENSES,
+    REPAIR,
     "strip = true,",
   })
 end
