@@ -81,6 +81,8 @@ end
 function M.expand(entry, origin, arch)
   if not entry:find("$", 1, true) then
     return { entry == "" and "." or entry }
+  elseif entry:find "^%$ORIGIN/[^$]*$" then -- nearly all, and far quicker
+    return { origin .. entry:sub(#"$ORIGIN" + 1) }
   end
   local places = {}
   for _, lib in ipairs { "lib/" .. (M.TRIPLETS[arch] or ""), "lib64", "lib" } do
