@@ -98,7 +98,11 @@ end
 local function out_of_reach(graph, need)
   local places = layout.candidates(need.name, need.link, load_graph.libc(graph, need.link))
   if not tables.contains(places, layout.place(need.directory .. "/" .. need.name)) then
-    local problem = problems.of_need(need, "unreachable", "but no rpath leads to " .. need.directory, ADD_RPATH)
+    local where = need.directory --[[@as string]]
+    if need.provider and not layout.in_site(need.provider.origin) then
+      where = "where " .. need.provider.distribution.name .. " installs it"
+    end
+    local problem = problems.of_need(need, "unreachable", "but no rpath leads to " .. where, ADD_RPATH)
     problem.warning = true
     return problem
   end
