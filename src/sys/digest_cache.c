@@ -2,8 +2,11 @@
 #include "sys/digest_cache.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/vfs.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MOST_ENTRIES = 2 * 1000 * 1000, SLACK_ENTRIES = 1024, READ_BATCH = 512 };
@@ -131,6 +134,29 @@ bool digest_cache_find(const DigestCache *cache, const char *path, const FileSta
         return false;
     *digest = cache->entries[position - 1].digest;
     return true;
+}
+
+static bool is_dated_by_this_kernel(int fd) {
+    struct statfs system;
+    uint32_t type = fstatfs(fd, &system) == 0 ? (uint32_t)system.f_type : 0;
+    return type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC ||
+           type == TMPFS_MAGIC || type == OVERLAYFS_SUPER_MAGIC;
+}
+
+// The kernel dates a change no earlier than its coarse clock, which lags by up to a tick. Old file systems
+// keep whole seconds.
+bool digest_cache_settle(int fd, const FileStamp *stamp) {
+    enum { MILLISECOND = 1000000, LONGEST_TICK = 10 * MILLISECOND };
+    if (stamp->ctime_ns % MILLISECOND == 0 || !is_dated_by_this_kernel(fd))
+        return false;
+    for (int waited = 0; waited <= LONGEST_TICK; waited += MILLISECOND) {
+        struct timespec coarse;
+        clock_gettime(CLOCK_REALTIME_COARSE, &coarse);
+        if ((int64_t)coarse.tv_sec * 1000 * MILLISECOND + coarse.tv_nsec > stamp->ctime_ns)
+            return true;
+        nanosleep(&(struct timespec){.tv_nsec = MILLISECOND}, NULL);
+    }
+    return false;
 }
 
 void digest_cache_add(DigestCache *cache, const char *path, const FileStamp *stamp, const Digest *digest,

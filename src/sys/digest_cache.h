@@ -29,6 +29,10 @@ typedef struct {
 void digest_cache_open(DigestCache *cache, const char *path, bool writable);
 // Thread-safe while nothing is being added.
 bool digest_cache_find(const DigestCache *cache, const char *path, const FileStamp *stamp, Digest *digest);
+// For a file that is costly to read again. On a local file system it waits, for at most a tick of the clock,
+// until any change would give the file another stamp, and is then true: the digest can be added as of any
+// later time.
+bool digest_cache_settle(int fd, const FileStamp *stamp);
 // `now_ns` is the time of day from before the file was stamped and read.
 void digest_cache_add(DigestCache *cache, const char *path, const FileStamp *stamp, const Digest *digest,
                       int64_t now_ns);

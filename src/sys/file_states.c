@@ -75,6 +75,7 @@ static bool hash_open_file(Scan *scan, int fd, FileState *state, unsigned worker
 
 static bool hash_in_slices(const Scan *scan, const char *path, int fd, FileState *state, Error *error) {
     Content content = {.path = path, .stamp = state->stamp, .stamped = true, .is_open = true, .fd = fd};
+    state->is_settled = digest_cache_settle(fd, &state->stamp);
     pieces_copy(&content.pieces, 0, state->stamp.size);
     bool hashed = content.pieces.failed
                       ? fail_memory(error)
@@ -146,7 +147,8 @@ bool file_states_read(DigestCache *cache, const char *sliced_suffix, const char 
     free(scan.unknown);
     for (size_t i = 0; ok && i < count; i++) {
         if (states[i].is_steady)
-            digest_cache_add(cache, paths[i], &states[i].stamp, &states[i].digest, now_ns);
+            digest_cache_add(cache, paths[i], &states[i].stamp, &states[i].digest,
+                             states[i].is_settled ? INT64_MAX : now_ns);
         if (states[i].is_link)
             add_link_text(paths[i], &states[i]);
     }

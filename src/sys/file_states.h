@@ -19,7 +19,8 @@ typedef struct {
     Digest digest;  // of the contents and, for a link, of its text too
     FileStamp stamp;
     bool is_cached;
-    bool is_steady; // it kept its stamp while it was read
+    bool is_steady;  // it kept its stamp while it was read
+    bool is_settled; // see digest_cache_settle()
 } FileState;
 
 // Fills a zeroed state for each path, on all cores, reading only the files that the cache does not know.

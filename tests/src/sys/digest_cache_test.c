@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #undef fail
@@ -17,8 +18,8 @@ static char path[64];
 
 static int make_file(void **state) {
     (void)state;
-    (void)snprintf(path, sizeof path, "/tmp/pkgrun-test-XXXXXX");
-    return close(mkstemp(path));
+    (void)snprintf(path, sizeof path, "/tmp/pkgrun-XXXXXX.test");
+    return close(mkstemps(path, strlen(".test")));
 }
 
 static int remove_file(void **state) {
@@ -151,6 +152,25 @@ static void a_state_trusts_the_cache_until_ctime_moves(void **state) {
     digest_cache_close(&cache);
 }
 
+// Each edit follows a reading at once, and so within one tick of the clock, unless the reading has waited.
+static void a_new_wheel_is_hashed_once_and_its_next_change_is_seen(void **state) {
+    (void)state;
+    const char *paths[] = {path};
+    const char *suffix = strrchr(path, '.');
+    DigestCache cache = {0};
+    Digest before = {0};
+    for (char edit = 1; edit < 20; edit++) {
+        FileState first = {0}, second = {0};
+        overwrite(DIGEST_SLICE, &edit, 1);
+        assert_true(file_states_read(&cache, suffix, paths, 1, &first, (Progress){0}, &(Error){0}));
+        assert_true(file_states_read(&cache, suffix, paths, 1, &second, (Progress){0}, &(Error){0}));
+        assert_memory_not_equal(first.digest.bytes, before.bytes, DIGEST_SIZE);
+        assert_int_equal(second.is_cached, first.is_settled);
+        before = first.digest;
+    }
+    digest_cache_close(&cache);
+}
+
 #define with_file(test) cmocka_unit_test_setup_teardown(test, make_file, remove_file)
 
 int main(void) {
@@ -160,6 +180,7 @@ int main(void) {
         with_file(processes_share_entries_through_the_journal),
         with_file(damage_loses_only_the_entries_that_it_hits),
         with_file(a_journal_of_outdated_entries_shrinks),
+        with_file(a_new_wheel_is_hashed_once_and_its_next_change_is_seen),
         with_file(a_state_trusts_the_cache_until_ctime_moves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
