@@ -2,8 +2,9 @@
 .PHONY: bench bench-elf bench-engine bench-cache compare elf-table
 
 # The figures of spec/speed.md. ROWS="pack graft" chooses rows, and BENCH_FLAGS takes the rest of `bench/wheels --help`.
+BENCH_WORK ?= build/bench
 bench: $(BUILD)/pkgrun
-	build/venv/bin/python -B bench/wheels --pkgrun $(BUILD)/pkgrun --work build/bench $(BENCH_FLAGS) $(ROWS)
+	build/venv/bin/python -B bench/wheels --pkgrun $(BUILD)/pkgrun --work $(BENCH_WORK) $(BENCH_FLAGS) $(ROWS)
 
 # Times an edit and a strip of a 500 MB library against patchelf and binutils.
 # LIBRARY=FILE takes a real library instead of a generated one.

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import chart
+import page
 from inputs import PYTHON_TAG, large_libraries
 from limit import CORES
 from measure import Cost, medians, run
@@ -24,46 +25,52 @@ class Outcome:
     wheel: Path  # the one for this Python
 
 
+HEADING = ["Work", "Others", "pkgrun", "Times as fast", "Floor", "pkgrun's CPU", "Limit", "Peak memory", "Size"]
+
+
 def perform(work: Work, directory: Path, runs: int) -> Outcome:
     [cost] = medians(runs, partial(work, emptied(directory)))
-    for wheel in (directory / "dist").iterdir():
+    wheels = sorted((directory / "dist").iterdir(), key=lambda wheel: f"-{PYTHON_TAG}-" not in wheel.name)
+    for wheel in wheels:
         verify(wheel)
-    return Outcome(cost, next((directory / "dist").glob(f"*-{PYTHON_TAG}-*")))
+    return Outcome(cost, wheels[0])
 
 
-def cells_against(row: Row, ours: Outcome, theirs: Outcome) -> list[str]:
+def cells_of(row: Row, ours: Outcome, theirs: Outcome | None) -> list[str]:
+    own, cpu, least = (f"{time:.2f} s" for time in (ours.cost.seconds, ours.cost.cpu_seconds, row.limit(ours.wheel)))
+    memory = megabytes(ours.cost.peak_bytes)
+    if not theirs:
+        return [row.title, "", own, "", "", cpu, least, memory, megabytes(ours.wheel.stat().st_size, 1)]
     compare(ours.wheel, theirs.wheel)
     seconds = theirs.cost.seconds * row.their_repeats
     ratio, excess = seconds / ours.cost.seconds, ours.wheel.stat().st_size / theirs.wheel.stat().st_size - 1
-    floor = f"{row.floor}{'' if ratio >= row.floor else ', MISSED'}" if row.floor else ""
-    times = [f"{seconds:.1f} s", f"{theirs.cost.cpu_seconds * row.their_repeats:.1f} s"]
-    return [*times, megabytes(theirs.cost.peak_bytes), f"{ratio:.1f}", floor, f"{excess:+.2%}"]
+    floor = f"{row.floor}{'' if ratio >= row.floor else ', missed'}" if row.floor else ""
+    memory += f" against {megabytes(theirs.cost.peak_bytes)}"
+    return [row.title, f"{seconds:.1f} s", own, f"{ratio:.1f}", floor, cpu, least, memory, f"{excess:+.2%}"]
 
 
 def comparison(bench: Bench, names: list[str], options: argparse.Namespace) -> Iterator[list[str]]:
-    heading = ["Work", "pkgrun", "CPU", "Limit", "Peak memory", "Wheel"]
-    yield heading + (["Others", "CPU", "Peak memory", "Times as fast", "Floor", "Size"] if options.their_runs else [])
+    yield HEADING
     references: dict[Work, Outcome] = {}
-    bars = []
     for name in names:
         row = bench.rows()[name]
         ours = perform(row.ours, bench.work / "runs" / name, options.runs)
-        times = [f"{seconds:.2f} s" for seconds in (ours.cost.seconds, ours.cost.cpu_seconds, row.limit(ours.wheel))]
-        cells = [row.title, *times, megabytes(ours.cost.peak_bytes), megabytes(ours.wheel.stat().st_size)]
-        if options.their_runs:
-            if row.theirs not in references:
-                references[row.theirs] = perform(row.theirs, bench.work / "runs" / f"{name}-others", options.their_runs)
-            cells += cells_against(row, ours, references[row.theirs])
-            bars.append((row.title, references[row.theirs].cost.seconds * row.their_repeats, ours.cost.seconds))
-        yield cells
-    if options.chart and bars:
-        options.chart.write_text(chart.draw(bars))
+        if options.their_runs and row.theirs not in references:
+            references[row.theirs] = perform(row.theirs, bench.work / "runs" / f"{name}-others", options.their_runs)
+        yield cells_of(row, ours, references.get(row.theirs))
 
 
-def print_table(lines: Iterable[list[str]]) -> None:
+def report(lines: Iterable[list[str]], manual: Path | None) -> None:
+    """Prints each line as it comes, and then brings the manual's page and its chart up to date."""
+    table: page.Table = []
     print()
-    for index, cells in enumerate(lines):
-        print(f"| {' | '.join(cells)} |" + ("" if index else "\n|" + "---|" * len(cells)), flush=True)
+    for cells in lines:
+        print(page.line_of(cells) + ("" if table else "\n|---|" + "--:|" * (len(cells) - 1)), flush=True)
+        table.append(cells)
+    if manual:
+        heading, *rows = page.record(manual, table)
+        if heading == HEADING:
+            manual.with_suffix(".svg").write_text(chart.draw([chart.Bars.of(*row[:4]) for row in rows]))
 
 
 def describe_setting(pkgrun: Path) -> str:
@@ -80,9 +87,11 @@ def main() -> None:
     parser.add_argument("--pkgrun", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True, help="keeps the inputs for the next run")
     parser.add_argument("--runs", type=int, default=5, help="of pkgrun, for each row (5)")
-    parser.add_argument("--their-runs", type=int, default=3, help="of the other tools (3); 0 times pkgrun alone")
-    parser.add_argument("--chart", type=Path, help="draw the rows into this SVG file")
+    parser.add_argument("--their-runs", type=int, default=1, help="of the other tools (1); 0 times pkgrun alone")
+    parser.add_argument("--record", type=Path, metavar="PAGE", help="write the figures into this page and its chart")
     options = parser.parse_args()
+    if options.record and not options.their_runs:
+        parser.error("--record needs the other tools' times")
     bench = Bench(options.pkgrun.resolve(), options.work.resolve())
     names, known = options.rows or list(bench.rows()), [*bench.rows(), *STUDIES]
     if unknown := set(names) - set(known):
@@ -90,9 +99,9 @@ def main() -> None:
 
     print(describe_setting(bench.pkgrun))
     if rows := [name for name in names if name not in STUDIES]:
-        print_table(comparison(bench, rows, options))
+        report(comparison(bench, rows, options), options.record)
     for name in [name for name in names if name in STUDIES]:
-        print_table(STUDIES[name](bench, emptied(bench.work / "runs" / name), options.runs))
+        report(STUDIES[name](bench, emptied(bench.work / "runs" / name), options.runs), options.record)
     shutil.rmtree(bench.work / "runs")
 
 

@@ -14,6 +14,9 @@ SYSTEM_LIBRARIES = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 CUDA_LIBRARIES = Path("/usr/local/cuda/lib64")
 # What LLVM's libraries need, when they stand in for CUDA's. They are to bring no grafts.
 EXCLUDES = ["libedit.so*", "libffi.so*", "libtinfo.so*", "libxml2.so*", "libz3.so*", "libzstd.so*"]
+# Published wheels, and what they leave to the driver and to NVIDIA's own wheels.
+PUBLISHED = {"dali": "nvidia-dali-cuda130==2.4.0", "torch": "torch==2.16.0"}
+CUDA_EXCLUDES = ["libcu*.so*", "libnv*.so*", "libnccl*.so*"]
 
 EXTENSION = """
 #include <Python.h>
@@ -68,13 +71,20 @@ def make_own(tree: Path) -> None:
     shutil.copytree(sysconfig.get_path("stdlib") + "/email", package / "email", ignore=shutil.ignore_patterns("*.pyc"))
 
 
+def make_edited(tree: Path) -> None:
+    """The large libraries need the graft too, so a repair must edit them."""
+    make_own(tree)
+    for library in (tree / "bench").glob("lib*"):
+        run(["patchelf", "--add-needed", "libjansson.so.4", library])
+
+
 def make_many(tree: Path) -> None:
     shutil.copytree("/usr/include", start_tree(tree) / "include", ignore_dangling_symlinks=True, symlinks=True)
     for link in [path for path in tree.rglob("*") if path.is_symlink()]:
         link.unlink()
 
 
-TREES = {"graft": make_graft, "own": make_own, "many": make_many}
+TREES = {"graft": make_graft, "own": make_own, "edited": make_edited, "many": make_many}
 
 
 class Inputs:
@@ -94,7 +104,10 @@ class Inputs:
         return self.cached(name, TREES[name])
 
     def wheel(self, name: str) -> Path:
-        """The tree as the `wheel` tool packs it."""
+        """A published wheel, or the tree as the `wheel` tool packs it."""
+        if name in PUBLISHED:
+            download = [sys.executable, "-m", "pip", "download", "--no-deps", PUBLISHED[name]]
+            return next(self.cached(f"{name}.wheel", lambda into: run(download, into)).iterdir())
         tree = self.tree(name)
         return next(self.cached(f"{name}.wheel", lambda into: run(["wheel", "pack", tree, "-d", into])).iterdir())
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import limit
-from inputs import EXCLUDES, PYTHON_TAG, Inputs
+from inputs import CUDA_EXCLUDES, EXCLUDES, PYTHON_TAG, Inputs
 from measure import Command, Cost, run, timed
 
 FIVE_PYTHONS = [PYTHON_TAG] + [tag for tag in ("cp310", "cp311", "cp312", "cp313", "cp314") if tag != PYTHON_TAG][:4]
@@ -73,26 +73,30 @@ class Bench:
             source.write("# changed\n")
         return self.recipe(directory, [PYTHON_TAG])
 
-    def repair_row(self, name: str, least: Callable[[Path], float], floor: float) -> Row:
+    def repair_row(self, name: str, title: str, least: Callable[[Path], float], floor: float) -> Row:
         ours, theirs = (partial(self.repair, tool, name) for tool in (self.pkgrun, "auditwheel"))
-        return Row(f"repair {name}", ours, theirs, least, floor)
+        return Row(f"`repair` of {title}", ours, theirs, least, floor)
 
     def rows(self) -> dict[str, Row]:
         one, five = partial(self.flow, [PYTHON_TAG]), partial(self.flow, FIVE_PYTHONS)
-        pack = Row("pack own", partial(self.pack, self.pkgrun), partial(self.pack, "wheel"), limit.to_compress, 4)
+        packs = (partial(self.pack, tool) for tool in (self.pkgrun, "wheel"))
         return {
-            "pack": pack,
-            "graft": self.repair_row("graft", limit.to_compress, 6),
-            "own": self.repair_row("own", limit.to_verify, 12),
-            "many": self.repair_row("many", limit.to_verify, 12),
-            "flow": Row("flow, from clean", one, self.their_flow, limit.to_compress, 12),
-            "again": Row("flow, one file changed", self.flow_again, self.their_flow, limit.to_reuse, 100),
-            "five": Row("flow, five Pythons", five, self.their_flow, limit_of_five, None, their_repeats=5),
+            "pack": Row("`pack` of *own*", *packs, limit.to_compress, 6),
+            "graft": self.repair_row("graft", "*graft*", limit.to_compress, 7),
+            "own": self.repair_row("own", "*own*", limit.to_verify, 25),
+            "edited": self.repair_row("edited", "*edited*", limit.to_verify, 15),
+            "many": self.repair_row("many", "*many*", limit.to_verify, 25),
+            "dali": self.repair_row("dali", "DALI", limit.to_verify, 22),
+            "torch": self.repair_row("torch", "torch", limit.to_verify, 22),
+            "flow": Row("*flow*, from clean", one, self.their_flow, limit.to_compress, 18),
+            "again": Row("*flow*, after one edit", self.flow_again, self.their_flow, limit.to_reuse, 200),
+            "five": Row("*flow*, for five Pythons", five, self.their_flow, limit_of_five, None, their_repeats=5),
         }
 
 
 def repair_command(tool: str | Path, wheel: Path, name: str) -> Command:
-    return [tool, "repair", wheel, *(f"--exclude={pattern}" for pattern in EXCLUDES if name == "own")]
+    excludes = {"own": EXCLUDES, "edited": EXCLUDES, "dali": CUDA_EXCLUDES, "torch": CUDA_EXCLUDES}.get(name, [])
+    return [tool, "repair", wheel, *(f"--exclude={pattern}" for pattern in excludes)]
 
 
 def limit_of_five(wheel: Path) -> float:

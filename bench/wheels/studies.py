@@ -16,8 +16,8 @@ from verify import verify
 Study = Callable[[Bench, Path, int], Iterator[list[str]]]
 
 
-def megabytes(size: float) -> str:
-    return f"{size / 1e6:.1f} MB"
+def megabytes(size: float, digits: int = 0) -> str:
+    return f"{size / 1e6:.{digits}f} MB"
 
 
 def flow_and_copies(bench: Bench, directory: Path) -> Cost:
@@ -89,10 +89,10 @@ def levels(bench: Bench, directory: Path, _runs: int) -> Iterator[list[str]]:
         (directory / "pack.lua").write_text(f'return step "zip" {{ run = function() {call} end }}')
         cost = timed([bench.pkgrun, "pack.lua"], directory)
         run(["unzip", "-tq", archive])
-        yield [f"level {level}", f"{cost.seconds:.2f} s", megabytes(archive.stat().st_size), megabytes(cost.peak_bytes)]
+        yield [f"level {level}", f"{cost.seconds:.2f} s", megabytes(archive.stat().st_size, 1), megabytes(cost.peak_bytes)]
     archive.unlink()
     cost = timed(["zip", "-9rqDX", archive, "."], tree)
-    yield ["zip -9", f"{cost.seconds:.2f} s", megabytes(archive.stat().st_size), megabytes(cost.peak_bytes)]
+    yield ["zip -9", f"{cost.seconds:.2f} s", megabytes(archive.stat().st_size, 1), megabytes(cost.peak_bytes)]
 
 
 def fill_with_noise(tree: Path) -> None:

@@ -10,10 +10,10 @@ from measure import run
 
 
 def verify(wheel: Path) -> None:
-    """`wheel unpack` checks every CRC and every digest in RECORD. Then the extension must load."""
+    """`wheel unpack` checks every CRC and every digest in RECORD. Then our own extension must load."""
     with tempfile.TemporaryDirectory() as directory:
         run(["wheel", "unpack", wheel, "-d", directory])
-        if f"-{PYTHON_TAG}-" in wheel.name:
+        if wheel.name.startswith(f"bench-1.0-{PYTHON_TAG}-"):
             run([sys.executable, "-B", "-c", "import bench"], next(Path(directory).iterdir()))
 
 
