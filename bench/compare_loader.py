@@ -1,7 +1,7 @@
 """Asks glibc's loader about an installed wheel, and lists where the findings of `pkgrun check` differ.
 
-The loader binds every symbol and runs no code of the wheel, as under `ldd -r`. What it finds outside the environment
-counts as missing, unless auditwheel's policies list it as a part of the platform.
+The loader binds every symbol, as under `ldd -r`. What it finds outside the environment counts as missing, unless
+auditwheel's policies list it as a part of the platform.
 """
 
 import functools
@@ -50,8 +50,8 @@ def is_confirmed(wheel: Path, venv: Path, error: dict[str, Any]) -> bool:
         return error["library"] in trace(venv, error["chain"][0]).missing
     if error["kind"] == "symbol":
         return (error["symbols"][0], Path(error["member"]).name) in trace(venv, error["chain"][0]).undefined
-    if error["kind"] == "isa":
-        command = ["qemu-x86_64", "-cpu", "qemu64", LOADER, "--list", str(installed(venv, error["member"]))]
+    if error["kind"] == "isa":  # the loader judges that only when it starts a program
+        command = ["qemu-x86_64", "-cpu", "qemu64", str(installed(venv, error["member"])), "--version"]
         return "ISA level is lower" in subprocess.run(command, capture_output=True, text=True, check=False).stderr
     if error["kind"] == "metadata" and "WHEEL has" in error["message"]:
         name, version, *_, platforms = wheel.stem.split("-")

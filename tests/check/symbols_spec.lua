@@ -57,7 +57,8 @@ projects.describe("the check of symbols", function(project, box)
       "warning " .. miss .. ", unless a requirement that was not read (core-lib) does")
     box:write("tree/demo/__init__.py", "import os, sys\nsys.setdlopenflags(os.RTLD_LAZY)\n")
     are(findings(), "warning " .. miss .. ", unless demo/__init__.py loads")
-    box:ok "rm tree/demo/__init__.py && mv tree/demo/ext.so tree/demo/plugin.so"
+    box:ok "rm tree/demo/*"
+    project:library("tree/demo/plugin.so", "void _ZN4demo4goneEi(void); void start(void) { _ZN4demo4goneEi(); }")
     are(findings(), "warning " .. miss:gsub("ext", "plugin") .. ", unless whatever opens it does")
   end)
 
@@ -120,6 +121,11 @@ projects.describe("the check of symbols", function(project, box)
       int main(void) { return !(dlopen("$ORIGIN/lib/server/libvm.so", 2) && dlopen("$ORIGIN/lib/libj.so", 2)); }]])
     box:ok { "tree/demo/launch" }
     are(findings { platform = "manylinux_2_34_x86_64" }, "warning unreachable")
+    project:library(vm, "", project:library("tree/demo/lib/server/libgc.so", defining { "vm" }), ORIGIN)
+    are(findings { platform = "manylinux_2_34_x86_64" }, "warning unreachable")
+    project:library(vm, "")
+    box:ok "rm tree/demo/lib/server/libgc.so"
+    are(findings { platform = "manylinux_2_34_x86_64" }, "warning unreachable", "warning symbol")
   end)
 
   it("judges a version that is needed from the loader, and not from libc", function()

@@ -61,6 +61,27 @@ local function is_platform(graph, need)
   return not (need.target or need.provider) and policy.in_any_platform(need.name, libc)
 end
 
+---That a member is out of reach is a finding of its own, which its symbols need not repeat. So it counts as loaded.
+---@param graph pkgrun.LoadGraph
+---@param needs pkgrun.Need[]
+---@return pkgrun.Need[] # these, and those of such members and of all that they load
+local function with_needs_of_unreached(graph, needs)
+  local all, seen = tables.copy(needs), {}
+  for position, need in ipairs(all) do
+    local members = need.kind == "missing" and graph.site.by_name[need.name] or {}
+    if position > #needs and (need.target or need.provider) then
+      members = { need.target or need.provider }
+    end
+    for _, member in ipairs(members) do
+      if not seen[member] then
+        seen[member] = true
+        tables.append(all, graph.needs[member])
+      end
+    end
+  end
+  return all
+end
+
 ---@param graph pkgrun.LoadGraph
 ---@param links pkgrun.Link[]
 ---@param needs pkgrun.Need[] theirs
@@ -74,15 +95,17 @@ local function scope_of(graph, links, needs, has_interpreter)
       table.insert(scope.unread, { name = name, link = link, kind = "removed" })
     end
   end
-  for _, need in ipairs(needs) do
+  for _, need in ipairs(with_needs_of_unreached(graph, needs)) do
+    local held = graph.site.by_name[need.name]
     if need.target or need.provider then
       table.insert(scope.binaries, need.target or need.provider)
     elseif is_platform(graph, need) then
       scope.platform[need.name] = true
     else
-      -- That a member is out of reach is a finding of its own, which its symbols need not repeat.
-      tables.append(scope.binaries, graph.site.by_name[need.name])
-      table.insert(scope.unread, need)
+      tables.append(scope.binaries, held)
+      if not (held and graph.policy and need.kind == "missing") then
+        table.insert(scope.unread, need)
+      end
     end
   end
   return scope
