@@ -26,6 +26,12 @@ describe("pkgrun elf", function()
     }
   end
 
+  it("answers patchelf's flags under its own name, and finds no rpath in a debug file", function()
+    assert.equal("liba.so.1\n", box:ok { sandbox.pkgrun, "a.so", "--print-soname" })
+    box:ok { "strip", "--only-keep-debug", "a.so", "-o", "a.debug" }
+    assert.equal("\n", box:ok { sandbox.pkgrun, "elf", "--print-rpath", "a.debug" })
+  end)
+
   it("edits and prints as patchelf does", function()
     box:write("value", "/from/a/file")
     for _, flags in ipairs {

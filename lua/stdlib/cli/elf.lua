@@ -112,7 +112,9 @@ end
 ---@param options table
 local function print_facts(name, options)
   local facts, lines = image.expect(content.of_file(name)), {}
-  if not facts.dynamic and (options.print_soname or options.print_rpath or options.print_needed) then
+  -- As in patchelf, a separate debug file has an empty rpath.
+  local wants_table = options.print_soname or options.print_needed or options.print_rpath and facts.type ~= "other"
+  if wants_table and not facts.dynamic then
     failure.raise("%s has no dynamic table: it is statically linked, or not a program or a library", name)
   elseif options.print_interpreter and not facts.interpreter then
     failure.raise("%s has no interpreter: it is a library, or statically linked", name)

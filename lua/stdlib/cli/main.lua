@@ -30,6 +30,18 @@ local function is_recipe(word)
   return text.ends(word, ".lua")
 end
 
+---A caller that resolves the link named patchelf starts pkgrun under its own name.
+---@param words string[]
+---@return boolean
+local function has_flag_of_patchelf(words)
+  for _, flag in ipairs(commands.load("elf").flags) do
+    if flag[#flag]:find "^%-%-%l+%-" and tables.contains(words, flag[#flag]) then
+      return true
+    end
+  end
+  return false
+end
+
 ---@return string
 local function version()
   local libc, libraries = require("pkgrun.sys.libc").detect(), {}
@@ -59,6 +71,8 @@ local function dispatch(arguments)
   elseif not first then
     io.stderr:write(require("pkgrun.cli.help").overview())
     return 2
+  elseif has_flag_of_patchelf(words) then
+    return run_command("elf", words)
   else
     local hint = suggest.hint(first, commands.NAMES, "see pkgrun --help")
     failure.usage('"%s" is neither a command nor a recipe, whose name ends in .lua%s', text.printable(first), hint)

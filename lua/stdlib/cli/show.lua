@@ -130,7 +130,9 @@ local function as_json(name, graph, report)
     if is_older then
       upgrades[candidate.name] = policy_upgrade(obstacles, external)
     end
-    if not sym_tag and not tables.contains(tables.pluck(obstacles, "kind"), "version") then
+    -- A platform library that a policy lacks would be grafted, and bring its own versions.
+    local in_the_way = tables.set(tables.pluck(obstacles, "kind"))
+    if not (sym_tag or in_the_way["version"] or in_the_way["library"]) then
       sym_tag = candidate.name
     end
   end
