@@ -22,7 +22,8 @@ def record(page: Path, table: Table) -> Table:
     start = end = lines.index(line_of(table[0])) + 2
     while end < len(lines) and lines[end].startswith("|"):
         end += 1
-    rows = list({cells[0]: cells for cells in [*map(cells_of, lines[start:end]), *table[1:]]}.values())
+    old, new = ({cells[0]: cells for cells in rows} for rows in (map(cells_of, lines[start:end]), table[1:]))
+    rows = list((new if old.keys() <= new.keys() else old | new).values())
     lines[start:end] = map(line_of, rows)
     page.write_text("\n".join(lines) + "\n")
     return [table[0], *rows]
