@@ -26,3 +26,8 @@ elf-sweep: $(BUILD)/pkgrun $(BUILD)/test-lua
 GPU_SWEEP ?= $(or $(CUDA_HOME),/usr/local/cuda)
 gpu-sweep: $(BUILD)/pkgrun $(BUILD)/test-lua
 	@$(RUN_LUA) tools/gpu_sweep.lua $(GPU_SWEEP)
+
+# The page of the manual that comes from the program.
+.PHONY: manual
+manual: $(BUILD)/pkgrun
+	$< help --findings-page > spec/findings.md

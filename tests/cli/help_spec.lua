@@ -11,10 +11,21 @@ describe("pkgrun's account of itself", function()
       assert.matches("\nExample:\n  [^\n]*pkgrun ", help.stdout)
       sandbox.contains(box:pkgrun({ "--help" }).stdout, "\n  " .. entry.name .. " ")
       if entry.name ~= "RECIPE.lua" then
-        assert.same(help, box:pkgrun { entry.name, "--help" })
+        assert.equal(help.stdout:gsub('\nFinding ".*', ""), box:pkgrun({ entry.name, "--help" }).stdout)
       end
     end
     sandbox.contains(box:pkgrun({ "help", "repiar" }).stderr, 'did you mean "repair"')
+  end)
+
+  it("explains the finding that a message points to, as the manual does", function()
+    box:write("a-1-py3-none-any.whl", "no archive")
+    local kind = box:run({ sandbox.pkgrun, "check", "a-1-py3-none-any.whl" }).stdout:match "see: pkgrun help (%S+)"
+    assert.matches('^Finding "file": .*\nUsers would see: .*\nFix: ', box:pkgrun({ "help", kind }).stdout)
+    assert.matches('^Usage: pkgrun size.*\nFinding "size".*%-%-allow size', box:pkgrun({ "help", "size" }).stdout)
+    sandbox.contains(box:pkgrun({ "help", "findings" }).stdout, "\n  static-tls ")
+    sandbox.contains(box:pkgrun({ "help", "static_tls" }).stderr, 'did you mean "static-tls"')
+    local page = require("support.manual").pages()["findings.md"]
+    assert(page == box:pkgrun({ "help", "--findings-page" }).stdout, "spec/findings.md is stale: run make manual")
   end)
 
   it("names the versions of its libraries as pkg-config does", function()
@@ -50,7 +61,7 @@ describe("pkgrun's account of itself", function()
     assert.equal("--verbose --version", complete "--ve")
     assert.equal("--dry-run", complete("release.lua", "--dr"))
     assert.equal("--wheel-dir", complete("repair", "a.whl", "--wh"))
-    assert.equal("unpack", complete("help", "u"))
+    assert.equal("unpack unreachable", complete("help", "un"))
     assert.equal("", complete("repair", "re"))
   end)
 end)

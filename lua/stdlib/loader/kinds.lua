@@ -1,4 +1,5 @@
--- The kinds of findings, and `allow`, which waives them.
+-- `allow`, which waives kinds of findings.
+local entries = require "pkgrun.findings.entries"
 local failure = require "pkgrun.base.failure"
 local pattern = require "pkgrun.sys.pattern"
 local suggest = require "pkgrun.base.suggest"
@@ -7,19 +8,7 @@ local text = require "pkgrun.base.text"
 
 local M = {}
 
-local KINDS = tables.set(text.matches([[
-  architecture libc
-  blacklist isa library pyfpe ucs2 version
-  bundled-version clash forbidden interpreter missing not-elf unreachable
-  collision duplicate execstack layout plain-data purelib rpath
-  cuda gpu
-  init mode page-size relr static-tls subnormals
-  driver loaded-twice lost-name lost-path openmp self-check stub
-  baseline expect left-out other-system
-  frozen include libpython
-  metadata pypi size
-  abi3 python requirement symbol
-]], "%S+"))
+local KINDS = entries.BY_NAME
 
 ---For each kind that is waived, true or the patterns of the members in which it is.
 ---@param allow? string[] each KIND or KIND:GLOB
@@ -32,7 +21,9 @@ function M.allowed(allow)
     if not KINDS[kind] then
       local all = tables.keys(KINDS)
       failure.usage('allow: "%s" is not a kind of finding%s', text.printable(kind),
-        suggest.hint(kind, all, "the kinds are " .. table.concat(all, ", ")))
+        suggest.hint(kind, all, "pkgrun help findings lists them"))
+    elseif KINDS[kind].cannot_waive then
+      failure.usage('allow: findings of the kind "%s" cannot be waived', kind)
     elseif members == "" then
       failure.usage('allow: "%s" has no pattern after the colon; write "%s" for every member', given, kind)
     elseif not members then
@@ -61,7 +52,7 @@ end
 function M.without_allowed(problems, allow)
   local allowed = M.allowed(allow)
   return tables.filter(problems, function(problem)
-    assert(KINDS[problem.kind], problem.kind .. " is missing from the kinds of findings")
+    assert(KINDS[problem.kind], problem.kind .. " is missing from findings/catalogue.lua")
     local where = allowed[problem.kind]
     if type(where) == "table" then
       return not (problem.member and pattern.matches(where, problem.member))

@@ -8,7 +8,7 @@ local text = require "pkgrun.base.text"
 local M = {}
 
 ---@class pkgrun.Problem
----@field kind string one of those in `loader/kinds.lua`
+---@field kind string one of those in `findings/catalogue.lua`
 ---@field message string
 ---@field warning? boolean it fails for some users, unless something that cannot be seen saves it
 ---@field note? boolean it is advice, or could not be verified; with neither of these two, it is an error
@@ -107,6 +107,7 @@ local function group_lines(group, prefix)
     lines[#lines + 1] = ("%sand %d more like these"):format(prefix, #alike - MOST_OF_A_KIND)
   end
   lines[#lines + 1] = group[1].advice and "    fix: " .. group[1].advice
+  lines[#lines + 1] = "    see: pkgrun help " .. group[1].kind
   return tables.map(lines, text.printable)
 end
 

@@ -19,7 +19,7 @@ _pkgrun() {
         # With nothing so far, bash goes on to complete any path, which may lead to a recipe.
         [[ $word != */* ]] || COMPREPLY=()
     elif [[ ${COMP_WORDS[1]} == help ]]; then
-        mapfile -t COMPREPLY < <(compgen -W "$commands" -- "$word")
+        mapfile -t COMPREPLY < <(compgen -W "$commands findings %s" -- "$word")
     fi
 }
 complete -o default -F _pkgrun pkgrun
@@ -36,14 +36,18 @@ local function spellings(command)
 end
 
 ---@param commands { name: string, command: pkgrun.CommandLine }[] the first runs recipes
+---@param kinds string[] of findings
 ---@return string
-function M.render(commands)
+function M.render(commands, kinds)
   local named = table.move(commands, 2, #commands, 1, {})
+  local names = tables.pluck(named, "name")
   local cases = tables.map(named, function(entry)
     return ("    %s) flags='%s' ;;\n"):format(entry.name, spellings(entry.command))
   end)
-  return SCRIPT:format(table.concat(tables.pluck(named, "name"), " "), table.concat(cases),
-    spellings(commands[1].command))
+  return SCRIPT:format(table.concat(names, " "), table.concat(cases),
+    spellings(commands[1].command), table.concat(tables.filter(kinds, function(kind)
+      return not tables.contains(names, kind)
+    end), " "))
 end
 
 return M
