@@ -63,6 +63,13 @@ projects.describe("the warnings of a repair", function(project, box)
     local import = { sandbox.judge "python", "-Bc", "import sys; sys.path[0] = sys.argv[1]; import demo.ext" }
     box:ok { import, "tree" }
     contains(box:run({ import, "site" }).stderr, "libanswer.so.1: cannot open")
+    box:write("r.lua", ([[return step "wheel" { run = function()
+      local w = wheel.open %q
+      w:repair { exclude = { "libanswer*", "libyaml*" } }
+      w:patch("demo/ext.so", { rpath = %q })
+      return w:write("dist", { check = { strict = true, allow = "rpath" } })
+    end }]]):format(project:pack(), box:path "sys"))
+    box:ok { sandbox.pkgrun, "r.lua" }
   end)
 
   it("name what dedupe removes, if it may be opened", function()

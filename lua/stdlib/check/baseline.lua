@@ -96,15 +96,20 @@ local function lost_modules(old, new)
 end
 
 ---@param old pkgrun.Baseline
----@param new pkgrun.Offer
+---@param subject pkgrun.CheckSubject
 ---@return pkgrun.Problem[]
-local function lost_offers(old, new)
+local function lost_offers(old, subject)
+  local new = offers.of_wheel(subject.wheel, subject.binaries)
   local found = lost_modules(old, new)
-  for _, sort in ipairs { { "programs", "the program " }, { "entry_points", "the entry point " } } do
-    for name, member in tables.sorted(old.offer[sort[1]]) do
-      if not new[sort[1]][name] then
-        found[#found + 1] = gone(old, sort[2] .. name, member)
-      end
+  for name, member in tables.sorted(old.offer.programs) do
+    local is_plain_data = name == member and subject.wheel:stat(member)
+    if not (new.programs[name] or is_plain_data) then
+      found[#found + 1] = gone(old, "the program " .. name, member)
+    end
+  end
+  for name, member in tables.sorted(old.offer.entry_points) do
+    if not new.entry_points[name] then
+      found[#found + 1] = gone(old, "the entry point " .. name, member)
     end
   end
   return found
@@ -198,7 +203,7 @@ function M.inspect(subject)
   end
   M.validate(subject.options)
   local w, old = subject.wheel, read(subject.options.baseline)
-  local found = tables.append(lost_offers(old, offers.of_wheel(w, subject.binaries)), lost_platforms(old, subject))
+  local found = tables.append(lost_offers(old, subject), lost_platforms(old, subject))
   for _, graph in ipairs(subject.graphs) do
     tables.append(found, new_needs(old, graph))
   end

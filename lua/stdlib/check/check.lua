@@ -4,6 +4,7 @@ local contracts = require "pkgrun.repair.contract"
 local dependencies = require "pkgrun.loader.dependencies"
 local expect = require "pkgrun.check.expect"
 local failure = require "pkgrun.base.failure"
+local hazards = require "pkgrun.repair.hazards"
 local inventory = require "pkgrun.loader.inventory"
 local kinds = require "pkgrun.loader.kinds"
 local load_graph = require "pkgrun.loader.graph"
@@ -188,15 +189,6 @@ local function soften_waived(found, recorded, options)
   return waivers
 end
 
----What a repair of this value saw on the build machine, about the members that are still there.
----@param w pkgrun.Wheel
----@return pkgrun.Problem[]
-local function warnings_of_repair(w)
-  return tables.map(tables.filter(w.policies and w.policies.warnings or {}, function(problem)
-    return not problem.member or w:stat(problem.member) or problem.kind == "lost-name"
-  end), tables.copy)
-end
-
 ---Every finding about a wheel that is not waived.
 ---@param w pkgrun.Wheel
 ---@param options pkgrun.CheckOptions already checked
@@ -214,7 +206,7 @@ function M.inspect(w, options, peers)
   if contract then
     contract.waived, contract.plain_data = waivers, plain_data.members(w, options.plain_data)
   end
-  tables.append(found, expect.inspect(w, options.expect or {}), warnings_of_repair(w))
+  tables.append(found, expect.inspect(w, options.expect or {}), hazards.standing(w))
   if options.pypi then
     tables.append(found, pypi.inspect(w))
   end

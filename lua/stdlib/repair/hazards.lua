@@ -11,6 +11,9 @@ local tables = require "pkgrun.base.tables"
 
 local M = {}
 
+---@class pkgrun.Hazard : pkgrun.Problem
+---@field directory? string that is no longer on the member's rpath
+
 ---@param file string
 ---@return boolean
 local function is_among_stubs(file)
@@ -144,23 +147,24 @@ end
 
 ---@param graph pkgrun.Analysis
 ---@param need pkgrun.Need that is excluded, of a binary whose rpath is rewritten
----@return pkgrun.Problem?
-local function lost_path(graph, need)
+---@param member string? what that binary becomes
+---@return pkgrun.Hazard?
+local function lost_path(graph, need, member)
   local binary = need.link.binary
   local directory = tables.filter(process.own_directories(binary), function(candidate)
     return is_useful_path(graph, candidate, need.name)
   end)[1]
-  if not directory or special.is_driver(need.name) then
+  if not (member and directory) or special.is_driver(need.name) then
     return nil
   end
   local facts = tables.copy(binary.facts)
   facts.rpath, facts.runpath = nil, nil
   local system = finder.new { sysroot = graph.finder.root ~= "" and graph.finder.root or nil }
   if not find(system, need.name, process.first_link(tables.merge(binary, { facts = facts })), graph.policy.libc) then
-    return tables.merge(problems.of_need(need, "lost-path",
+    local problem = problems.of_need(need, "lost-path",
       ("which is excluded, and the repair removes its only path to that, %s"):format(directory),
-      "if users have it there too, patch that rpath in after the repair; otherwise they need LD_LIBRARY_PATH"),
-      { warning = true })
+      "if users have it there too, patch that rpath in after the repair; otherwise they need LD_LIBRARY_PATH")
+    return tables.merge(problem, { warning = true, member = member, directory = path.normalize(directory) })
   end
 end
 
@@ -172,11 +176,34 @@ function M.find(plan)
     found[#found + 1] = placement.copy_as and inspect_graft(placement, graph.finder.root)
     for _, need in ipairs(graph.needs[placement.binary]) do
       if need.kind == "excluded" and not placement.binary.frozen then
-        found[#found + 1] = lost_path(graph, need)
+        found[#found + 1] = lost_path(graph, need, placement.copy_as or placement.moved_to or placement.binary.member)
       end
     end
   end
   return found
+end
+
+---@param w pkgrun.Wheel
+---@param hazard pkgrun.Hazard
+---@return boolean
+local function still_stands(w, hazard)
+  local is_there = not hazard.member or w:stat(hazard.member) ~= nil
+  if hazard.kind == "lost-name" then
+    return not is_there
+  elseif is_there and hazard.directory then
+    local facts = w:elf(hazard.member)
+    return not (facts and tables.contains(tables.map(process.entries(facts), path.normalize), hazard.directory))
+  end
+  return is_there
+end
+
+---The warnings of a wheel's repairs, apart from those that the recipe has dealt with since.
+---@param w pkgrun.Wheel
+---@return pkgrun.Problem[]
+function M.standing(w)
+  return tables.map(tables.filter(w.policies and w.policies.warnings or {}, function(hazard)
+    return still_stands(w, hazard)
+  end), tables.copy)
 end
 
 return M
