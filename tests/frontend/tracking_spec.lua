@@ -178,6 +178,14 @@ open("pkg/found.txt", "w").write(" ".join(filter(find_spec, ["pathspec", "pyproj
     end)
   end
 
+  it("keeps nothing only where a recursive glob starts at the top of the project", function()
+    write_project "."
+    for start, sweeps in pairs { p_SOURCE_DIR = true, PROJECT_SOURCE_DIR = true, sodium_SOURCE_DIR = false } do
+      box:write("CMakeLists.txt", ('project(p)\nfile(GLOB_RECURSE all "${%s}/*.c")'):format(start))
+      assert.equal(sweeps, recipes.run(box, { env = env }).stderr:find "nothing of the build is kept" ~= nil, start)
+    end
+  end)
+
   it("leaves the build to uv if [tool.uv] has a say in it", function()
     env = pythons.offline(box, { "pathspec" })
     write_project(".", "import pathspec", true)

@@ -25,9 +25,10 @@ local IDLE_VARIABLES = {
   "^PKGRUN_", "^PIP_", "^UV_", "_PROXY$", "_proxy$", "^PYENV_", "^SSH_",
 }
 
-local SWEEPS = {
-  'GLOB_RECURSE%s[^)]*[%s"]%*', "GLOB_RECURSE%s[^)]*SOURCE_DIR}/%*",
-  "Path%([\"'.]*%)%.rglob", "os%.walk%([\"']%.[\"']%)",
+local SWEEPS = { 'GLOB_RECURSE%s[^)]*[%s"]%.?/?%*', "Path%([\"'.]*%)%.rglob", "os%.walk%([\"']%.[\"']%)" }
+-- What a top CMakeLists.txt calls its own directory, besides NAME_SOURCE_DIR for its project.
+local TOP_DIRECTORIES = tables.set {
+  "CMAKE_SOURCE_DIR", "CMAKE_CURRENT_SOURCE_DIR", "CMAKE_CURRENT_LIST_DIR", "PROJECT_SOURCE_DIR",
 }
 
 local TOOLS = { "cc", "c++", "gcc", "g++", "ld", "gfortran", "nvcc", "rustc", "cmake", "ninja" }
@@ -79,7 +80,12 @@ end
 ---@return string? # a script at its top that collects files from all below, and so from the state directory too
 function M.sweeping(project)
   return tables.filter({ path.join(project, "CMakeLists.txt"), path.join(project, "setup.py") }, function(script)
-    return fits_any(text_of { script }, SWEEPS)
+    local source = text_of { script }
+    local own = (source:match "project%s*%(%s*([%w_-]+)" or "") .. "_SOURCE_DIR"
+    source = source:gsub("%${([%w_-]+)}/", function(variable)
+      return (TOP_DIRECTORIES[variable] or variable == own) and "./"
+    end)
+    return fits_any(source, SWEEPS)
   end)[1]
 end
 
