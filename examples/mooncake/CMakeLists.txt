@@ -6,6 +6,7 @@ option(WITH_STORE "Build the store, its master and its client" ON)
 option(WITH_SHARED "Build the libraries that only some configurations have" ON)
 option(USE_CUDA "Build the NVLink allocator and the EP extension" ON)
 option(USE_ASCEND "Build the Ascend transports and allocator" OFF)
+option(WITH_HOST_EP "Build the host parts of EP and PG, which newer revisions have" OFF)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)
 
@@ -59,6 +60,12 @@ if(USE_CUDA)
     product(MODULE library.c ep_pg_staging/ep.so libasio)
   endif()
   set_target_properties(ep PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+endif()
+
+if(WITH_HOST_EP AND USE_CUDA)
+  product(SHARED library.c mooncake-pg/src/libmooncake_pg.so)
+  product(SHARED library.c ep_pg_staging/libmooncake_ep_device.so)
+  product(MODULE module.c mooncake-ep/src/_ep.${Python3_SOABI}.so libmooncake_ep_device libasio yaml)
 endif()
 
 if(USE_ASCEND)

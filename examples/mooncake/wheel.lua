@@ -1,4 +1,6 @@
--- Packages a build tree of Mooncake. See README.md.
+-- Packages a build tree of Mooncake at commit af26a48c0. See README.md.
+local add_products = require "products"
+
 local py = python.find(option("PYTHON_VERSION", nil, "the interpreter to build for, such as 3.12"))
 local build_dir = option("BUILD_DIR", "build", "the CMake build tree")
 local output_dir = option("OUTPUT_DIR", "dist", "where the wheel goes")
@@ -29,38 +31,9 @@ local compile = fs.exists "stand-in" and build_dir == "build" and not fs.exists(
 local built = step "wheel" {
   needs = { compile },
   run = function()
-    local build = compile and compile.result or build_dir
     local w = wheel.new { pyproject = "mooncake-wheel/pyproject.toml", python = py }
-    -- Adds files to the package, and tells whether there were any.
-    local function add(from, files)
-      files.from, files.into, files.flatten, files.replace = from, "mooncake", true, true
-      return #w:add(files) > 0
-    end
-    local source, engine = "mooncake-integration", path.join(build, "mooncake-transfer-engine")
-
     w:add { "mooncake/**/*.py", from = "mooncake-wheel" }
-    add(source, { "fabric_allocator_utils.py" })
-    add(build, { "mooncake-integration/engine" .. py.ext_suffix, as = "engine.so" })
-    add(build, { "mooncake-common/libasio.so", "mooncake-transfer-engine/example/transfer_engine_bench" })
-    if add(build, { "mooncake-integration/store" .. py.ext_suffix, as = "store.so", optional = true }) then
-      add(build, { "mooncake-store/src/mooncake_{master,client}" })
-      add(source, { "store/async_store.py" })
-    end
-    add(build, {
-      "mooncake-common/{src/libmooncake_common,etcd/libetcd_wrapper,k8s-lease/libk8s_lease_wrapper}.so",
-      "mooncake-store/src/libmooncake_store.so",
-      "mooncake-transfer-engine/src/libtransfer_engine.so",
-      "mooncake-transfer-engine/src/transport/ascend_transport/**/{ascend_transport,libascend_transport_mem}.so",
-      optional = true,
-    })
-    local barex = fs.exists "/usr/lib/libaccl_barex.so" or fs.exists "/usr/lib64/libaccl_barex.so"
-    if add(engine, { "nvlink-allocator/nvlink_allocator.so", optional = true }) or barex then
-      add(source, { "allocator.py" })
-    end
-    if add(engine, { "ubshmem-allocator/ubshmem_fabric_allocator.so", optional = true }) then
-      add(source, { "allocator_ascend_npu.py" })
-    end
-    add(build, { "ep_pg_staging/*.so", optional = true, frozen = true })
+    add_products(w, compile and compile.result or build_dir, py)
 
     if variant.suffix then
       w:set {
@@ -83,7 +56,14 @@ local built = step "wheel" {
   end,
 }
 
-rule.smoke "smoke" { wheel = built, python = py, deps = false, import = "mooncake.engine" }
+-- Once the build tree is freed, no wheel can be made, and the one that is there is tried.
+local function written()
+  local name = ("mooncake-transfer-engine" .. (variant.suffix and "-" .. variant.suffix or "")):gsub("-", "_")
+  return fs.glob { ("%s-*-%s-*.whl"):format(name, py.abi_tag), from = output_dir }
+end
+local has_tree = compile or fs.exists(build_dir)
+
+rule.smoke "smoke" { wheel = has_tree and built or written, python = py, deps = false, import = "mooncake.engine" }
 local free = step "free" { needs = { built }, run = function() fs.remove(path.escape(build_dir)) end }
 
 return { built, free_build_dir and free }

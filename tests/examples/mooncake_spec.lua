@@ -5,6 +5,7 @@ local judge = require "support.wheel_judge"
 local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
 local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 
 local RECIPE = sandbox.root .. "/examples/mooncake/wheel.lua"
 local SUMMARY = "Python binding of a Mooncake library using pybind11"
@@ -150,6 +151,25 @@ describe("examples/mooncake #slow", function()
     assert.is_true(box:exists "build")
     local wheel = wheel_of(run(tree, "-DFREE_BUILD_DIR"))
     assert.is_false(box:exists "build")
+    local steps, said = example.run(box, { "smoke", "-DBUILD_DIR=" .. tree, env = pythons.offline(box) })
+    assert.equal("ran", steps.smoke.status)
+    assert.is_nil(said:find "warning", said)
     assert_works(wheel)
+  end)
+
+  it("builds the newer form, with setup.py's extension and the variant's classifiers", function()
+    local env = pythons.offline(box, { "setuptools" })
+    box:write("mooncake-wheel/mooncake/libetcd_wrapper.so", "stale")
+    local result = box:pkgrun { "newer.lua", "smoke", "--json", "-DMUSA_BUILD", "-DBUILD_DIR=" .. trees:path "npu",
+      env = env }
+    local metadata = box:ok { "unzip", "-p", wheel_of(result), "*/METADATA" }
+    sandbox.contains(metadata, "Name: mooncake-transfer-engine-musa\n")
+    sandbox.contains(metadata, "Requires-Python: >=3.9\n")
+    assert.same({ "Environment :: GPU", "Programming Language :: C++", "Programming Language :: Python :: 3.9" },
+      text.matches(metadata, "Classifier: ([^\n]+)"))
+
+    result = box:pkgrun { "newer.lua", "-DBUILD_DIR=" .. trees:path "cuda", env = env }
+    assert.equal(1, result.status)
+    sandbox.contains(result.stderr, 'no member matches "mooncake/_ep.*.so", which is expected')
   end)
 end)

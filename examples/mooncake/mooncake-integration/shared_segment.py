@@ -1,0 +1,1 @@
+"""Stands in for the wrapper of shared segments."""
