@@ -11,6 +11,14 @@ static const char SPLICE[] = "pkgrun.Splice";
 
 enum { PATH_ARGUMENT = 1, MEMBERS_ARGUMENT, OPTIONS_ARGUMENT, PROGRESS_ARGUMENT };
 
+// What an index says of a member; see zip/reuse.lua, which knows only the size, and that the key comes first.
+typedef struct {
+    char key[DIGEST_HEX_SIZE];
+    Digest digest;
+    uint32_t crc, packed_crc;
+    uint64_t size, offset, compressed_size;
+} Record;
+
 typedef struct {
     lua_State *L;
     WriteRequest request;
@@ -38,11 +46,11 @@ static void take_content(Writing *writing, Member *member) {
     member->length = member->source->pieces.size;
 }
 
-// The archive of the pkgrun.Entry at this index.
-static const Content *archive_of(Writing *writing, int entry) {
+// The archive that is a field of the table at this index.
+static const Content *archive_of(Writing *writing, int table, const char *field) {
     lua_State *L = writing->L;
-    luaL_checktype(L, entry, LUA_TTABLE);
-    lua_getfield(L, entry, "archive");
+    luaL_checktype(L, table, LUA_TTABLE);
+    lua_getfield(L, table, field);
     const void *archive = lua_topointer(L, -1);
     if (!archive || archive != writing->last_archive) {
         lua_getfield(L, -1, "file");
@@ -56,15 +64,36 @@ static const Content *archive_of(Writing *writing, int entry) {
 static void take_entry(Writing *writing, Member *member) {
     lua_State *L = writing->L;
     int entry = lua_gettop(L);
-    member->source = archive_of(writing, entry);
+    member->source = archive_of(writing, entry, "archive");
     member->start = (uint64_t)bind_integer_field(L, entry, "offset", 0);
     member->length = (uint64_t)bind_integer_field(L, entry, "compressed_size", 0);
     member->size = (uint64_t)bind_integer_field(L, entry, "size", 0);
     member->crc = (uint32_t)bind_integer_field(L, entry, "crc", 0);
     member->raw = true;
-    member->needs_digest = false;
-    member->is_suspect = bind_boolean_field(L, entry, "packed_crc");
-    member->packed_crc = (uint32_t)bind_integer_field(L, entry, "packed_crc", 0);
+}
+
+// From the Record on top of the stack.
+static void take_record(Writing *writing, Member *member, int table) {
+    lua_State *L = writing->L;
+    size_t size;
+    const char *bytes = luaL_checklstring(L, -1, &size);
+    luaL_argcheck(L, size == sizeof(Record), MEMBERS_ARGUMENT, "a record has the wrong size");
+    Record record;
+    memcpy(&record, bytes, sizeof record);
+    member->source = archive_of(writing, table, "donor");
+    member->start = record.offset;
+    member->length = record.compressed_size;
+    member->size = record.size;
+    member->crc = record.crc;
+    member->packed_crc = record.packed_crc;
+    member->digest = record.digest;
+    member->raw = member->is_suspect = true;
+}
+
+static void take_digest(lua_State *L, Member *member, int table) {
+    const char *known = bind_text_field(L, table, "sha256");
+    known = known ? known : bind_text_field(L, table, "key");
+    member->needs_digest = !known || !digest_from_hex(known, &member->digest);
 }
 
 static void take_splice(Writing *writing, Member *member, int table) {
@@ -76,7 +105,7 @@ static void take_splice(Writing *writing, Member *member, int table) {
                   MEMBERS_ARGUMENT, "a splice is for another content");
     member->stretches = splice->stretches;
     lua_getfield(L, table, "original");
-    member->original = archive_of(writing, lua_gettop(L));
+    member->original = archive_of(writing, lua_gettop(L), "archive");
 }
 
 static void load_member(Writing *writing, size_t index) {
@@ -88,10 +117,12 @@ static void load_member(Writing *writing, size_t index) {
     member->name = bind_text_field(L, table, "name");
     luaL_argcheck(L, member->name, MEMBERS_ARGUMENT, "a member has no name");
     member->executable = bind_boolean_field(L, table, "executable");
-    member->needs_digest = !bind_boolean_field(L, table, "sha256");
     if (lua_getfield(L, table, "content") != LUA_TNIL) {
         take_content(writing, member);
+        take_digest(L, member, table);
         take_splice(writing, member, table);
+    } else if (lua_getfield(L, table, "record") != LUA_TNIL) {
+        take_record(writing, member, table);
     } else if (!writing->request.fill_late || index + 1 < writing->request.count) {
         lua_getfield(L, table, "entry");
         take_entry(writing, member);
@@ -99,7 +130,7 @@ static void load_member(Writing *writing, size_t index) {
     lua_settop(L, table - 1);
 }
 
-// Pushes the members' digests end to end, in hex. Only those that were computed mean anything.
+// Pushes the members' digests end to end, in hex. Those of entries mean nothing.
 static void push_digests(lua_State *L, const Member *members, size_t count) {
     luaL_Buffer all;
     char *hex = luaL_buffinitsize(L, &all, count * DIGEST_HEX_SIZE);
@@ -108,22 +139,29 @@ static void push_digests(lua_State *L, const Member *members, size_t count) {
     luaL_pushresultsize(&all, count * DIGEST_HEX_SIZE);
 }
 
-static void store_results(lua_State *L, const WriteRequest *request) {
+// Pushes the records of the members that have a key, or came with a record, end to end.
+static void push_records(lua_State *L, const WriteRequest *request) {
+    Buffer *records = bind_buffer(L);
     for (size_t i = 0; i < request->count; i++) {
         const Member *member = &request->members[i];
         lua_rawgeti(L, MEMBERS_ARGUMENT, (lua_Integer)i + 1);
-        if (bind_boolean_field(L, lua_gettop(L), "key")) {
-            if (member->needs_digest) {
-                bind_push_digest(L, &member->digest);
-                lua_setfield(L, -2, "sha256");
-            }
-            bind_set_integer(L, "crc", member->crc);
-            bind_set_integer(L, "packed_crc", member->packed_crc);
-            bind_set_integer(L, "offset", (lua_Integer)member->offset);
-            bind_set_integer(L, "compressed_size", (lua_Integer)member->compressed_size);
+        lua_getfield(L, -1, member->is_suspect ? "record" : "key");
+        if (lua_rawlen(L, -1) >= DIGEST_HEX_SIZE) {
+            Record record = {"",
+                             member->digest,
+                             member->crc,
+                             member->packed_crc,
+                             member->size,
+                             member->offset,
+                             member->compressed_size};
+            memcpy(record.key, lua_tostring(L, -1), sizeof record.key);
+            buffer_append(records, &record, sizeof record);
         }
-        lua_pop(L, 1);
+        lua_pop(L, 2);
     }
+    if (records->failed)
+        bind_raise_memory(L);
+    lua_pushlstring(L, records->data, records->size);
 }
 
 // (writing, options) -> the late member's content
@@ -148,7 +186,7 @@ static bool fill_late(void *context, Error *error) {
     return !writing->late_raised || fail(error, "a late member failed");
 }
 
-// write(path, members, { level, date, max_size?, make_late? }, progress?)
+// write(path, members, { level, date, max_size?, make_late? }, progress?) -> records
 // A member is a pkgrun.PlannedMember; see zip/writer.lua. `make_late` gives the content of the last.
 static int write_archive(lua_State *L) {
     const char *path = bind_check_text(L, PATH_ARGUMENT);
@@ -183,8 +221,8 @@ static int write_archive(lua_State *L) {
             return lua_error(L);
         bind_raise(L, &error);
     }
-    store_results(L, &writing->request);
-    return 0;
+    push_records(L, &writing->request);
+    return 1;
 }
 
 static int free_splice(lua_State *L) {
@@ -248,6 +286,7 @@ BIND_MODULE(zip) {
     bind_class(L, SPLICE, (const luaL_Reg[]){{"__gc", free_splice}, {NULL, NULL}});
     luaL_newlib(L, functions);
     bind_set_integer(L, "USUAL_LEVEL", USUAL_LEVEL);
+    bind_set_integer(L, "RECORD_SIZE", sizeof(Record));
     bind_set_integer(L, "MAX_LEVEL", MAX_LEVEL);
     bind_set_text(L, "COMPRESSOR_FILE", compressor_file());
     return 1;

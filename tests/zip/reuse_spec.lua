@@ -23,7 +23,7 @@ describe("member reuse", function()
     before_writing = ignore
     native.write = function(path, members, ...)
       copied = tables.pluck(tables.filter(members, function(member)
-        return member.entry
+        return member.record
       end), "name")
       before_writing()
       return write_natively(path, members, ...)
@@ -125,7 +125,7 @@ describe("member reuse", function()
   it("does not trust a damaged index", function()
     write("a.zip", members())
     local index = "state/members/" .. box:files("state/members")[1]
-    box:write(index, box:read(index):sub(1, -21) .. "\0\0\0\0" .. box:read(index):sub(-16))
+    box:write(index, box:read(index):sub(1, -21) .. "\1\0\0\0" .. box:read(index):sub(-16))
     assert.same({}, write("a.zip", members()))
   end)
 
@@ -133,11 +133,12 @@ describe("member reuse", function()
     write("a.zip", members())
     local write_and_note = native.write
     native.write = function(...)
-      write_and_note(...)
+      local records = write_and_note(...)
       if #copied > 0 then
         os.remove "a.zip"
         content.of_file(box:path "a.zip") -- raises a failure about that archive
       end
+      return records
     end
     assert.same({}, write("b.zip", members()))
   end)

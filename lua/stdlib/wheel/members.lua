@@ -4,6 +4,7 @@ local archive = require "pkgrun.zip.archive"
 local content = require "pkgrun.sys.content"
 local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
+local memory = require "pkgrun.base.memory"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
 local rules = require "pkgrun.zip.rules"
@@ -104,6 +105,7 @@ end
 ---@return string[] names
 function M.add(w, files, options)
   local list, paths, added_at = {}, {}, failure.where()
+  memory.expect(#files)
   for index, selected in ipairs(files) do
     local executable = options.executable
     if executable == nil then
@@ -113,7 +115,7 @@ function M.add(w, files, options)
     list[index] = {
       name = selected.name,
       executable = executable,
-      content = selected,
+      content = { path = selected.path, stamp = selected.stamp, size = selected.size },
       frozen = options.frozen,
       source = selected.path,
       added_at = added_at,

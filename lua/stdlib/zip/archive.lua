@@ -2,6 +2,7 @@
 local content = require "pkgrun.sys.content"
 local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
+local memory = require "pkgrun.base.memory"
 local native = require "pkgrun.native.unzip"
 local paths = require "pkgrun.path"
 local progress = require "pkgrun.output.progress"
@@ -68,6 +69,7 @@ end
 function M.open(path)
   trace.read { path }
   local listed, whole = native.list(path, rules.MAX_MEMBERS)
+  memory.expect(#listed)
   local archive = { path = path, file = whole, entries = {}, spools = {} }
   local shared = { __index = { archive = archive } }
   for _, entry in ipairs(listed) do

@@ -1,8 +1,8 @@
 -- Remembers the members that a recipe has compressed, so that the next archive can copy them.
 --
--- For each archive written, the recipe's state has an index: for each member a key that stands for its
--- source, edits and level, where its compressed bytes lie, and their CRC. Those bytes are summed again
--- while they are copied, so nothing else about the archive needs to be trusted.
+-- For each archive written, the recipe's state has an index: its level, and for each member a key that stands
+-- for its source and edits, where its compressed bytes lie, and their CRC. Those bytes are summed again while they are
+-- copied, so nothing else about the archive needs to be trusted.
 local archive = require "pkgrun.zip.archive"
 local build = require "pkgrun.native.build"
 local content = require "pkgrun.sys.content"
@@ -19,19 +19,8 @@ local M = {}
 -- Below this, compressing costs no more than keeping the books.
 local SMALLEST = 2048
 
-local SEAL_SIZE = 64
-local HEADER = "<s4s4i8" -- maker, the archive's path, its size
-local RECORD = "<c64c64I4I4i8i8" -- key, sha256, packed_crc, crc, offset, compressed_size
-
----A member of an earlier archive, with as much of a pkgrun.Entry as the writer needs.
----@class pkgrun.Donation
----@field archive { file: pkgrun.Content }
----@field offset integer
----@field compressed_size integer
----@field size? integer set once a member takes it
----@field crc integer
----@field sha256 string
----@field packed_crc integer of the compressed bytes, which are verified as they are copied
+local SEAL_SIZE, KEY_SIZE = 64, 64
+local HEADER = "<s4s4i8B" -- maker, the archive's path, its size, its level. The native writer makes the records.
 
 local maker ---@type string?
 
@@ -84,107 +73,106 @@ local function source_digests(members)
   return digests
 end
 
----Gives a `key` to a copy of each member that is worth remembering: its digest if that is cheap to know, and
----otherwise its source's digest and its edits. A digest found here also spares the writer the hashing.
+---A spliced member's bytes depend on its original's too, and it is cheap to make again.
+---@param member pkgrun.PlannedMember
+---@return boolean
+local function is_worth_remembering(member)
+  return member.content ~= nil and member.content.size >= SMALLEST and not member.splice
+end
+
+---Gives a `key` to a copy of each member that is worth remembering. That is its digest if it is cheap to know, which
+---also spares the writer the hashing. Otherwise it comes from its source's digest and its edits, and is not hex.
 ---@param members pkgrun.PlannedMember[]
----@param level integer
 ---@return pkgrun.PlannedMember[]
-function M.identify(members, level)
+function M.identify(members)
   if not context.get().state_dir then
     return members
   end
-  local worthy = {}
-  local identified = tables.map(members, function(member)
-    -- A spliced member's bytes depend on its original's too, and it is cheap to make again.
-    if not member.content or member.content.size < SMALLEST or member.splice then
-      return member
-    end
-    worthy[#worthy + 1] = {
-      name = member.name, executable = member.executable, content = member.content, sha256 = member.sha256,
-    }
-    return worthy[#worthy]
-  end)
-  local digests, unknown = source_digests(worthy), {}
+  local worthy, unknown = tables.filter(members, is_worth_remembering), {}
+  local keys = source_digests(worthy)
   for _, member in ipairs(worthy) do
-    if digests[member] and member.content.pieces then
-      member.key = content.sha256_text(("%d %s "):format(level, digests[member]) .. describe_pieces(member.content))
-    else
-      member.sha256 = member.sha256 or digests[member] or nil
-      if not member.sha256 then
-        unknown[#unknown + 1] = member
-      end
+    if keys[member] and member.content.pieces then
+      keys[member] = "x" .. content.sha256_text(keys[member] .. describe_pieces(member.content)):sub(2)
+    elseif member.sha256 then
+      keys[member] = member.sha256
+    elseif not keys[member] then
+      unknown[#unknown + 1] = member
     end
   end
   for i, sha256 in ipairs(content.sha256(tables.pluck(unknown, "content"))) do
-    unknown[i].sha256 = sha256
+    keys[unknown[i]] = sha256
   end
-  for _, member in ipairs(worthy) do
-    member.key = member.key or content.sha256_text(level .. " " .. member.sha256)
-  end
-  return identified
+  return tables.map(members, function(member)
+    if not keys[member] then
+      return member
+    end
+    return { name = member.name, executable = member.executable, content = member.content, key = keys[member] }
+  end)
 end
 
----@param index string a path
----@return string? body
----@return integer? position of the first record
----@return pkgrun.Content? donor
-local function open_index(index)
-  local sealed = file.read(index)
-  local body = sealed:sub(SEAL_SIZE + 1)
-  if content.sha256_text(body) ~= sealed:sub(1, SEAL_SIZE) then
+---@class pkgrun.ReuseIndex
+---@field body string
+---@field start integer of the first record in the body
+---@field level integer
+---@field donor { file: pkgrun.Content } the archive
+
+---@param path string
+---@return pkgrun.ReuseIndex?
+local function open_index(path)
+  local sealed = content.of_file(path)
+  local body = content.read(sealed, SEAL_SIZE)
+  if content.sha256_text(body) ~= content.read(sealed, 0, SEAL_SIZE) or string.unpack("<s4", body) ~= this_maker() then
     return nil
   end
-  local made_by, path, size, position = HEADER:unpack(body)
-  local donor = content.of_file(path)
-  return made_by == this_maker() and donor.size == size and body or nil, position, donor
+  local _, archive_path, size, level, start = HEADER:unpack(body)
+  local donor = content.of_file(archive_path)
+  if donor.size == size then
+    return { body = body, start = start, level = level, donor = { file = donor } }
+  end
 end
 
----Adds an index's offers for the wanted keys. An index that can never serve again is removed.
----@param index string a path
----@param offers table<string, pkgrun.Donation|false> false where a key is wanted
-local function read_index(index, offers)
-  local readable, body, position, donor = failure.try(open_index, index)
-  if not (readable and body) then
-    os.remove(index)
-    return
-  end
-  local earlier = { file = donor }
-  while position <= #body do
-    local key, sha256, packed_crc, crc, offset, compressed_size, next_position = RECORD:unpack(body, position)
-    if offers[key] == false then
-      offers[key] = {
-        archive = earlier, offset = offset, compressed_size = compressed_size, crc = crc, sha256 = sha256,
-        packed_crc = packed_crc,
-      }
+---Finds records for the wanted keys. An index that can never serve again is removed.
+---@param path string of an index
+---@param level integer
+---@param records table<string, string|false> false where a key is wanted
+---@param donors table<string, table>
+local function read_index(path, level, records, donors)
+  local readable, index = failure.try(open_index, path)
+  if not (readable and index) then
+    os.remove(path)
+  elseif index.level == level then
+    for position = index.start, #index.body, native.RECORD_SIZE do
+      local key = index.body:sub(position, position + KEY_SIZE - 1)
+      if records[key] == false then
+        records[key], donors[key] = index.body:sub(position, position + native.RECORD_SIZE - 1), index.donor
+      end
     end
-    position = next_position
   end
 end
 
 ---The members, with a copy from an earlier archive in place of each that has one.
 ---@param members pkgrun.PlannedMember[] identified
+---@param level integer
 ---@return pkgrun.PlannedMember[]? # nil if there is nothing to copy
-function M.substitute(members)
-  local offers, found = {}, false
+function M.substitute(members, level)
+  local records, donors = {}, {}
   for _, member in ipairs(members) do
     if member.key then
-      offers[member.key] = false
+      records[member.key] = false
     end
   end
-  if next(offers) then
+  if next(records) then
     for _, index in ipairs(file.find(index_directory(), "*")) do
-      read_index(index.path, offers)
+      read_index(index.path, level, records, donors)
     end
   end
-  local substituted = tables.map(members, function(member)
-    local offer = offers[member.key]
-    if not offer then
+  return next(donors) and tables.map(members, function(member)
+    local record = records[member.key]
+    if not record then
       return member
     end
-    found, offer.size = true, member.content.size
-    return { name = member.name, executable = member.executable, key = member.key, entry = offer }
+    return { name = member.name, executable = member.executable, record = record, donor = donors[member.key] }
   end)
-  return found and substituted or nil
 end
 
 ---If a write failed on an archive that it was to copy from, forgets that archive.
@@ -193,7 +181,7 @@ end
 ---@return boolean forgotten
 function M.distrust(members, problem)
   for _, member in ipairs(members) do
-    if member.key and member.entry and member.entry.archive.file.path == problem.path then
+    if member.donor and member.donor.file.path == problem.path then
       os.remove(index_of(problem.path))
       return true
     end
@@ -201,26 +189,15 @@ function M.distrust(members, problem)
   return false
 end
 
----@param path string
----@param members pkgrun.PlannedMember[]
-local function write_index(path, members)
-  local parts = { HEADER:pack(this_maker(), path, content.of_file(path).size) }
-  for _, member in ipairs(members) do
-    parts[#parts + 1] = RECORD:pack(member.key, (member.entry or member).sha256, member.packed_crc, member.crc,
-      member.offset, member.compressed_size)
-  end
-  local body = table.concat(parts)
-  file.write(index_of(path), content.sha256_text(body) .. body)
-end
-
 ---Indexes an archive that has just been written.
 ---@param path string
----@param members pkgrun.PlannedMember[]
-function M.remember(path, members)
+---@param level integer
+---@param records string from the native writer
+function M.remember(path, level, records)
   if context.get().state_dir then
-    write_index(paths.absolute(path), tables.filter(members, function(member)
-      return member.key
-    end))
+    path = paths.absolute(path)
+    local body = HEADER:pack(this_maker(), path, content.of_file(path).size, level) .. records
+    file.write(index_of(path), content.sha256_text(body) .. body)
   end
 end
 

@@ -31,11 +31,9 @@ M.MAX_LEVEL = native.MAX_LEVEL
 ---@class pkgrun.PlannedMember: pkgrun.ZipMember
 ---@field sha256? string of the content; computed unless given
 ---@field splice? userdata which blocks of `original` it keeps
----@field key? string see reuse.lua. Writing sets `sha256` and these on a member that has one:
----@field crc? integer
----@field packed_crc? integer
----@field offset? integer
----@field compressed_size? integer
+---@field key? string see reuse.lua
+---@field record? string in place of a content: what an index says of a member of `donor`, which is to be copied
+---@field donor? { file: pkgrun.Content }
 
 local HEX_SIZE = 64
 local MANY_MEMBERS = 30000
@@ -112,39 +110,41 @@ end
 ---@param path string
 ---@param planned pkgrun.PlannedMember[]
 ---@param settings { level: integer, date: integer, max_size: integer? }
+---@return string records for the index
 local function write_planned(path, planned, settings)
   local late = planned[#planned].late
-  local function make_late(computed)
+  local function make_late(digests)
     return content.of_text(assert(late)(function(index)
       local member = planned[index]
-      return member.sha256 or not member.content and member.entry.sha256
-        or computed:sub((index - 1) * HEX_SIZE + 1, index * HEX_SIZE)
+      if member.entry and not member.content then
+        return member.entry.sha256
+      end
+      return digests:sub((index - 1) * HEX_SIZE + 1, index * HEX_SIZE)
     end))
   end
   if #planned > MANY_MEMBERS then
     collectgarbage() -- libzip is about to allocate for each member, and can have what Lua is done with
   end
   local options = tables.merge(settings, { make_late = late and make_late })
-  native.write(path, planned, options, progress.start("writing " .. paths.basename(path)))
+  return native.write(path, planned, options, progress.start("writing " .. paths.basename(path)))
 end
 
 ---An earlier archive may prove damaged, or another step may replace it meanwhile. Then all is compressed anew.
 ---@param path string
 ---@param planned pkgrun.PlannedMember[]
 ---@param settings table as for write_planned
----@return pkgrun.PlannedMember[] written
+---@return string records
 local function write_reusing(path, planned, settings)
-  local substituted = reuse.substitute(planned)
+  local substituted = reuse.substitute(planned, settings.level)
   if substituted then
-    local written, problem = failure.try(write_planned, path, substituted, settings)
+    local written, result = failure.try(write_planned, path, substituted, settings)
     if written then
-      return substituted
-    elseif not reuse.distrust(substituted, problem) then
-      error(problem, 0)
+      return result
+    elseif not reuse.distrust(substituted, result) then
+      error(result, 0)
     end
   end
-  write_planned(path, planned, settings)
-  return planned
+  return write_planned(path, planned, settings)
 end
 
 ---Writes the members, in order, and replaces `path` by rename.
@@ -161,10 +161,9 @@ function M.write(path, members, options)
   trace.will_write(path, { role = "product" })
   trace.packed(members)
   rules.check_members(path, members, size_of)
-  local planned = reuse.identify(plan(members, settings.level), settings.level)
-  local written = write_reusing(path, planned, settings)
+  local records = write_reusing(path, reuse.identify(plan(members, settings.level)), settings)
   trace.wrote { path }
-  reuse.remember(path, written)
+  reuse.remember(path, settings.level, records)
 end
 
 return M

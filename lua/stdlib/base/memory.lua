@@ -1,0 +1,15 @@
+-- Trades time for memory where a wheel has very many members.
+local M = {}
+
+local MANY = 20000
+local GROWTH_PERCENT = 140 -- of the heap from one collection to the next; Lua's own choice is 200
+
+---Call before something is kept for each of this many files.
+---@param count integer
+function M.expect(count)
+  if count > MANY then
+    collectgarbage("incremental", GROWTH_PERCENT)
+  end
+end
+
+return M
