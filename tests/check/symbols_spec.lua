@@ -62,6 +62,11 @@ projects.describe("the check of symbols", function(project, box)
     are(findings(), "warning " .. miss:gsub("ext", "plugin") .. ", unless whatever opens it does")
   end)
 
+  it("only warns of a sanitizer's functions, which are meant to be preloaded", function()
+    module { "__asan_init" }
+    are(findings(), "warning symbol: demo/ext.so uses __asan_init")
+  end)
+
   it("names the platform's library that a module was not linked with", function()
     module { "_Znwm", "adler32" }
     contains(dependents.open(box, EXT), "undefined symbol")

@@ -85,7 +85,7 @@ projects.describe("with", function(project, box)
 
   it("wants a pin for C++ symbols, and none for C's", function()
     module({ ADD }, INTO_BOTH)
-    local loose = "warning requirement: demo/ext.so uses 1 C++ symbol of tensor 2.16.0, such as tensor::add(int)"
+    local loose = "warning requirement: demo/ext.so uses C++ symbols of tensor 2.16.0, but the requirement"
     for specifiers, expected in pairs {
       [">=2.16"] = { loose }, ["<2.17"] = { loose }, ["~=2.16.0"] = {}, [" (>=2.16, <2.17)"] = {},
       ["==2.12.0"] = { 'warning requirement: the symbols were looked up in tensor 2.16.0, but the requirement is' },

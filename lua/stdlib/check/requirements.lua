@@ -70,7 +70,7 @@ local function is_own_cxx(name)
 end
 
 ---C++ gives no promise from one release to the next, so a requirement has to keep to the one that was built against.
----@param imports pkgrun.Import[] C++ symbols, all from one distribution
+---@param imports pkgrun.Import[] the C++ symbols that one binary takes from one distribution
 ---@param specifiers string
 ---@return pkgrun.Problem?
 local function too_loose(imports, specifiers)
@@ -84,15 +84,13 @@ local function too_loose(imports, specifiers)
     older, newer = { major - 1, math.huge }, { major + 1 }
   end
   if specifier.admits(specifiers, older) or specifier.admits(specifiers, newer) then
-    local names = tables.unique(tables.pluck(imports, "name"))
     return problems.at(imports[1].link, {
       kind = "requirement",
       warning = true,
       library = path.basename(library.label),
-      symbols = names,
-      message = ('uses %s of %s %s, such as %s, but the requirement "%s%s" admits other releases'):format(
-        text.count(#names, "C++ symbol"), distribution.name, distribution.version, near_matches.demangle(names[1]),
-        distribution.name, specifiers),
+      symbols = tables.pluck(imports, "name"),
+      message = ('uses C++ symbols of %s %s, but the requirement "%s%s" admits other releases'):format(
+        distribution.name, distribution.version, distribution.name, specifiers),
       advice = ('require "%s==%s.%s.*"'):format(distribution.name, major, minor),
     })
   end
@@ -119,8 +117,11 @@ local function inspect_versions(binding, known)
           distribution.version, distribution.name, all[1]),
         advice = "give with (--with) a release that users will get, or correct the requirement",
       }
-    elseif cxx[1] then
-      found[#found + 1] = too_loose(cxx, table.concat(tables.without(tables.unique(admitting), { "" }), ","))
+    else
+      local specifiers = table.concat(tables.without(tables.unique(admitting), { "" }), ",")
+      for _, of_binary in ipairs(tables.group(cxx, function(import) return import.link.binary end)) do
+        found[#found + 1] = too_loose(of_binary, specifiers)
+      end
     end
   end
   return found

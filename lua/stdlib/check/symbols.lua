@@ -110,7 +110,8 @@ local function possible_rescue(subject)
     return ("unless a requirement that was not read (%s) does"):format(problems.some(subject.dependencies.unread))
   end
   for _, name in ipairs(subject.wheel:files "**/*.py") do
-    if subject.wheel:read(name):find("RTLD_", 1, true) then
+    local code = subject.wheel:read(name)
+    if code:find("RTLD_", 1, true) or code:find("setdlopenflags", 1, true) then
       return ("unless %s loads something that does"):format(name)
     end
   end
@@ -125,6 +126,8 @@ local function own_rescue(import)
     return ("unless %s does"):format(problems.some(tables.unique(tables.pluck(import.unread, "name"))))
   elseif root.role == "library" then
     return ("unless whatever opens %s does"):format(root == import.link.binary and "it" or root.label)
+  elseif import.name:find "^__%l+san_" or text.starts(import.name, "__sanitizer_") then
+    return "unless the sanitizer's runtime is preloaded"
   elseif import.lazy then
     return "so the program stops when it calls that"
   elseif root.role == "extension" and import.platform and IN_SOME_PYTHONS[import.platform.library] then

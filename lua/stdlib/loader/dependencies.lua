@@ -10,6 +10,7 @@ local requirement = require "pkgrun.metadata.requirement"
 local rules = require "pkgrun.loader.library_rules"
 local specifier = require "pkgrun.metadata.specifier"
 local tables = require "pkgrun.base.tables"
+local wheel_name = require "pkgrun.metadata.name"
 
 local M = {}
 
@@ -81,26 +82,24 @@ local function suits(tags, wanted, other)
     and overlap(tags.platform, theirs.platform, "^any$") and overlap(tags.abi, theirs.abi, "^[na]")
 end
 
----@param self pkgrun.Dependencies
+---What was given counts even if it does not suit, so that the user hears of the mismatch. A peer does not.
+---@param wanted pkgrun.Requirement
 ---@param tags pkgrun.Tags
+---@param given pkgrun.Distribution[]
 ---@param peers string[]
----@return fun(wanted: pkgrun.Requirement): pkgrun.Distribution?
-local function chooser(self, tags, peers)
-  local candidates = tables.copy(self.given)
+---@return pkgrun.Distribution?
+local function best_for(wanted, tags, given, peers)
+  local namesakes = tables.filter(given, function(other) return other.name == wanted.name end)
+  local candidates = tables.copy(namesakes)
   for _, peer in ipairs(peers) do
-    local is_wheel, other = failure.try(distributions.of_file, peer) -- or else its own check says so
-    if is_wheel then
-      table.insert(candidates, other)
-    end
-  end
-  return function(wanted)
-    for _, other in ipairs(candidates) do
-      if other.name == wanted.name and suits(tags, wanted, other) and failure.try(other.requirements) then
-        return other
+    if wheel_name.normalise(path.basename(peer):match "^[^-]*") == wanted.name then
+      local is_named_well, other = failure.try(distributions.of_file, peer)
+      if is_named_well and failure.try(other.requirements) then -- or else its own check says what is wrong
+        table.insert(candidates, other)
       end
     end
-    return tables.filter(self.given, function(other) return other.name == wanted.name end)[1]
   end
+  return tables.filter(candidates, function(other) return suits(tags, wanted, other) end)[1] or namesakes[1]
 end
 
 ---Adds the distributions that some requirements bring, at any depth.
@@ -152,6 +151,15 @@ local function follow_own(self, own, choose)
   end
 end
 
+---@param distribution pkgrun.Distribution
+---@param patterns string[] for the names of libraries
+---@return boolean
+local function holds_any(distribution, patterns)
+  return #patterns > 0 and #tables.filter(distribution.libraries(), function(member)
+    return rules.matches(patterns, path.basename(member))
+  end) > 0
+end
+
 ---@param w pkgrun.Wheel
 ---@param with? pkgrun.With
 ---@param peers? string[] wheels that count only if they are required and suit this one
@@ -166,13 +174,12 @@ function M.read(w, with, peers, exclude)
     return self
   end
   self.chosen = { [own.name] = own }
-  local choose = chooser(self, w:tags(), peers or {})
+  local function choose(wanted)
+    return best_for(wanted, w:tags(), self.given, peers or {})
+  end
   follow_own(self, tables.map(own.requirements(), requirement.parse), choose)
   for _, other in ipairs(self.given) do
-    local function is_excluded(member)
-      return rules.matches(exclude, path.basename(member))
-    end
-    if not self.chosen[other.name] and exclude and exclude[1] and tables.filter(other.libraries(), is_excluded)[1] then
+    if not self.chosen[other.name] and holds_any(other, exclude or {}) then
       follow(self, { requirement.parse(other.name) }, choose, function() end)
     end
   end
