@@ -105,6 +105,23 @@ describe("rule.wheel", function()
     sandbox.contains(judge.run(box, "read", "dist/my_demo_kit-1.0b2+x-py3-none-any.whl"), "demo/__init__.py")
   end)
 
+  it("opens the one wheel that a pattern matches, and a path with wildcard characters as it is", function()
+    local opens = 'return rule.wheel "wheel" { open = %q, name = "copy" }'
+    local function make(version)
+      box:write("make.lua", ([=[return step "%s" { run = function()
+        wheel.new({ name = "a", version = "%s" }):write "in[1]" end }]=]):format(version, version))
+      box:ok { sandbox.pkgrun, "make.lua", "--state-dir", "../state" .. version }
+    end
+    sandbox.contains(run(opens:format "in*/*.whl").stderr, "in*/*.whl")
+    make "1"
+    build(opens:format "in[1]/a-1-py3-none-any.whl")
+    build(opens:format "in*/*.whl")
+    assert.same({ "copy-1-py3-none-any.whl" }, box:files "dist")
+    make "2"
+    sandbox.contains(run(opens:format "in*/*.whl").stderr,
+      "in*/*.whl matches in[1]/a-1-py3-none-any.whl, in[1]/a-2-py3-none-any.whl")
+  end)
+
   it("refuses two places to start", function()
     local result = run 'return rule.wheel "wheel" { pyproject = "pyproject.toml", open = "a.whl" }'
     assert.equal(1, result.status)

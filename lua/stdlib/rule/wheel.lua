@@ -1,7 +1,9 @@
 -- rule.wheel: a step that starts a wheel, adds files, edits, repairs and strips it, and writes it.
 
 local failure = require "pkgrun.base.failure"
+local fs = require "pkgrun.fs"
 local log = require "pkgrun.log"
+local pattern = require "pkgrun.sys.pattern"
 local project = require "pkgrun.metadata.project"
 local rule = require "pkgrun.recipe.rule"
 local schema = require "pkgrun.base.schema"
@@ -15,7 +17,7 @@ local wheel_fields = require "pkgrun.wheel.fields"
 ---@field optional? boolean A pattern may match nothing.
 
 ---@class pkgrun.WheelRule : pkgrun.WheelNewOptions
----@field open? string A wheel to start from, or a step whose result is one.
+---@field open? string A wheel to start from, a pattern that matches one, or a step whose result is one.
 ---@field build? string|pkgrun.WheelBuildOptions A project to start from, as `wheel.build` takes it.
 ---@field files? (string|pkgrun.WheelAddOptions)[]
 ---@field set? pkgrun.WheelFields
@@ -48,6 +50,19 @@ local FIELDS = tables.merge(wheel_fields.FIELDS, {
   into = "string",
 })
 
+---@param given string a path, which may have wildcard characters in it, or else a pattern
+---@return string
+local function only_wheel(given)
+  if fs.exists(given) or pattern.is_literal(given) then
+    return given
+  end
+  local found = fs.glob { given }
+  if found[2] then
+    failure.raise("rule.wheel opens one wheel, but %s matches %s", given, table.concat(found, ", "))
+  end
+  return found[1]
+end
+
 ---@param fields pkgrun.WheelRule
 ---@return pkgrun.Wheel
 local function start(fields)
@@ -70,7 +85,7 @@ local function start(fields)
     local build = type(fields.build) == "string" and { fields.build } or fields.build
     w, given.python = wheel.build(tables.merge({ python = given.python }, build)), nil
   else
-    w = wheel.open(fields.open)
+    w = wheel.open(only_wheel(fields.open))
   end
   w:set(given)
   return w
