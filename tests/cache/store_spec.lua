@@ -72,6 +72,13 @@ describe("a cache on a server #slow", function()
     survives("refused", "s3://builds/team a/ci", s3.env, "403")
   end)
 
+  it("may be a directory below ~, and costs a reader one warning if that is not there", function()
+    local env = { PKGRUN_CACHE = "~/shared", HOME = box.outer }
+    sandbox.contains(select(3, checkouts.run(box, "one", { env = env })), "/shared: there is no such directory")
+    assert.is_nil(select(3, checkouts.run(box, "two", { "--cache-write", env = env })):find "warning")
+    assert.is_true(box:exists "../shared/ac")
+  end)
+
   it("is refused at once if its address is of no known kind", function()
     for address, part in pairs { ["ftp://127.0.0.1/x"] = '"ftp://"', ["s3:///x"] = "is no bucket" } do
       local result = box:pkgrun { "project/r.lua", "--cache", address }

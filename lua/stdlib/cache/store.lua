@@ -50,10 +50,14 @@ local function copy_each(objects, label, copy)
 end
 
 ---@param directory string
+---@param may_create? boolean
 ---@return pkgrun.Store
-local function in_directory(directory)
+local function in_directory(directory, may_create)
   local store = { shown = directory }
   function store.get(objects)
+    if not (may_create or file.stat(directory)) then
+      failure.raise "there is no such directory"
+    end
     return copy_each(objects, "restoring", function(object)
       local info = file.stat(path.join(directory, object.name))
       if info and info.size > object.size then
@@ -142,8 +146,9 @@ end
 
 ---Call it in the directory where pkgrun was started.
 ---@param address string
+---@param may_create? boolean whether a directory that is not there yet is in order
 ---@return pkgrun.Store
-function M.open(address)
+function M.open(address, may_create)
   address = text.trim(address):gsub("([^/:])/+$", "%1")
   local scheme = (address:match "^(%a[%w+.-]*)://" or ""):lower()
   if scheme == "http" or scheme == "https" then
@@ -153,7 +158,10 @@ function M.open(address)
   elseif scheme ~= "" and not address:find "^file:///" then
     failure.usage('a cache is a directory, or starts with http://, https:// or s3://, and not with "%s://"', scheme)
   end
-  return in_directory(path.absolute(scheme == "file" and url.decode(address:sub(#"file://" + 1)) or address))
+  local directory = scheme == "file" and url.decode(address:sub(#"file://" + 1)) or address
+  -- No shell expands the ~ of --cache=~/cache, or of a variable in a workflow's file.
+  directory = directory:gsub("^~%f[/\0]", { ["~"] = variable "HOME" })
+  return in_directory(path.absolute(directory), may_create)
 end
 
 return M

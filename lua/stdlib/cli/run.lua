@@ -53,7 +53,7 @@ end
 local function open_cache(options)
   local address = options.cache or os.getenv "PKGRUN_CACHE" or ""
   if address ~= "" then
-    local store = require("pkgrun.cache.store").open(address)
+    local store = require("pkgrun.cache.store").open(address, options.cache_write)
     return { store = store, reads = not options.force, writes = options.cache_write == true }
   elseif options.cache_write then
     failure.usage "--cache-write needs a cache: give --cache URL, or set PKGRUN_CACHE"
