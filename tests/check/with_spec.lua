@@ -112,11 +112,27 @@ projects.describe("with", function(project, box)
     local wheel = requiring("tensor", dependents.MANYLINUX)
     contains(dependents.findings(box, wheel), "give that as with (--with), or its directory as provided_by")
     are(dependents.findings(box, wheel, wheels.runtime, wheels.toolkit, wheels.tensor))
+    local function retagged(tag)
+      local written = box:ok { sandbox.pkgrun, "tags", tag, "copy/" .. wheels.tensor:match "[^/]+$" }
+      return "copy/" .. written:match "([^/\n]+)\n"
+    end
+    box:ok { "install", "-D", "-t", "copy", wheels.tensor }
+    local for_one_python = retagged { "--python-tag", "cp312", "--abi-tag", "cp312" }
+    are(dependents.findings(box, requiring "tensor", wheels.runtime, wheels.toolkit, for_one_python))
+    are(dependents.findings(box, wheel, retagged { "--platform-tag", "musllinux_1_2_x86_64" }), "error missing",
+      "error missing")
     local broken = wheels.tensor:match "[^/]+$"
     box:write(broken, "half a download")
     are(dependents.findings(box, wheel, broken), "error missing", "error missing")
     are(dependents.findings(box, requiring("tensor<2", dependents.MANYLINUX), wheels.tensor), "error missing",
       "error missing")
+  end)
+
+  it("only warns of the wheel's own copy that is out of reach, if a dependency loads another", function()
+    module({}, "-Wl,-rpath,$ORIGIN/../tensor/lib")
+    box:ok { "install", "-D", site .. "/vendor/lib/librt13.so.1", "tree/demo.libs/librt13.0123abcd.so.1" }
+    are(dependents.findings(box, requiring("tensor", dependents.MANYLINUX), "--with", venv),
+      "warning unreachable: demo/ext.so needs librt13.so.1")
   end)
 
   it("verifies provided_by", function()

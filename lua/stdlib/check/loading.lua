@@ -60,7 +60,8 @@ local function unmet(graph, need, before, known)
     local problem = problems.of_need(need, "unreachable",
       ("but no rpath leads to %s under that name"):format(held.label), ADD_RPATH)
     local by_order = held.facts.soname == need.name and before(need.link.root)[held]
-    if by_order or layout.reaches_by_convention(need.link.binary, held.origin) or not graph.policy then
+    local by_dependency = graph.site.provided_by_name[need.name]
+    if by_order or by_dependency or layout.reaches_by_convention(need.link.binary, held.origin) or not graph.policy then
       problem.warning = true
     end
     return problem

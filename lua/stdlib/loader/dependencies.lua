@@ -4,6 +4,7 @@ local failure = require "pkgrun.base.failure"
 local image = require "pkgrun.elf.image"
 local layout = require "pkgrun.loader.layout"
 local path = require "pkgrun.path"
+local policy = require "pkgrun.platform.policy"
 local problems = require "pkgrun.loader.problems"
 local process = require "pkgrun.loader.process"
 local requirement = require "pkgrun.metadata.requirement"
@@ -13,6 +14,8 @@ local tables = require "pkgrun.base.tables"
 local wheel_name = require "pkgrun.metadata.name"
 
 local M = {}
+
+local FOR_MANY_PYTHONS = tables.set { "none", "abi3", "abi3t" }
 
 M.ADVICE = "if it is in a wheel that this one requires, give that as with (--with), or its directory as provided_by "
   .. "(--provided-by)"
@@ -59,16 +62,37 @@ local function libraries_of(distribution)
   return found
 end
 
+---@param ours string
+---@param theirs string
+---@return boolean
+local function share_a_platform(ours, theirs)
+  local a, b = policy.parse(ours), policy.parse(theirs)
+  if not (a and b) then
+    return ours == "any" or theirs == "any"
+  end
+  return a.arch == b.arch and (a.libc == b.libc or not a.libc or not b.libc)
+end
+
+---@param ours string
+---@param theirs string
+---@return boolean
+local function share_an_abi(ours, theirs)
+  return ours == theirs or FOR_MANY_PYTHONS[ours] or FOR_MANY_PYTHONS[theirs]
+end
+
 ---@param ours string[]
 ---@param theirs string[]
----@param universal string a pattern for the tags that go with any other
+---@param go_together fun(ours: string, theirs: string): boolean
 ---@return boolean
-local function overlap(ours, theirs, universal)
-  local function key(tag)
-    return tag:gsub("^(m%l+linux)[%d_]*_", "%1_")
+local function any_pair(ours, theirs, go_together)
+  for _, a in ipairs(ours) do
+    for _, b in ipairs(theirs) do
+      if go_together(a, b) then
+        return true
+      end
+    end
   end
-  local keys = tables.set(tables.map(ours, key))
-  return #tables.filter(theirs, function(tag) return keys[key(tag)] or tag:find(universal) end) > 0
+  return false
 end
 
 ---Whether an installer could choose another wheel to go with this one.
@@ -79,7 +103,7 @@ end
 local function suits(tags, wanted, other)
   local theirs = other.tags or tags
   return specifier.admits(wanted.specifiers, specifier.release(other.version))
-    and overlap(tags.platform, theirs.platform, "^any$") and overlap(tags.abi, theirs.abi, "^[na]")
+    and any_pair(tags.platform, theirs.platform, share_a_platform) and any_pair(tags.abi, theirs.abi, share_an_abi)
 end
 
 ---What was given counts even if it does not suit, so that the user hears of the mismatch. A peer does not.
