@@ -92,7 +92,7 @@ describe("tar.pack", function()
     assert.equal(1700000000, listed("a.tar")[1][6])
   end)
 
-  if os.getenv "PKGRUN_HUGE" then
+  if os.getenv "PKGRUN_HUGE" then -- the judges each inflate 8 GiB
     it("holds a member over 8 GiB", function()
       box:ok "mkdir tree && truncate -s 8589934593 tree/huge && echo end >tree/last"
       tar.pack("a.tgz", { "tree/*", level = 1 })

@@ -102,6 +102,21 @@ describe("the backend #slow", function()
     sandbox.contains(pkg_info, "\nDynamic: Requires-Dist\n")
   end)
 
+  it("follows symlinks in an sdist, and leaves the licences of grafts out of its metadata", function()
+    box:write { ["pyproject.toml"] = SYSTEM, LICENSE = "own", ["data/a [1]"] = "a" }
+    box:cc("libfoo.so", "int foo;")
+    box:ok "ln -s data linked"
+    box:write("wheel.lua", [[return rule.wheel "wheel" { name = "a", version = "1", files = "libfoo.so",
+      license_files = "LICENSE", repair = { licenses = { ["libfoo*"] = "LICENSE" } } }]])
+    checkout.commit(box)
+    assert.equal(0, hook("build_sdist").status)
+    assert.equal("a", box:ok { "tar", "-xOf", "out/a-1.tar.gz", "a-1/linked/a [1]" })
+    local pkg_info = box:ok "tar -xOf out/a-1.tar.gz a-1/PKG-INFO"
+    sandbox.contains(pkg_info, "\nLicense-File: LICENSE\n")
+    sandbox.contains(pkg_info, "\nDynamic: License-File\n")
+    assert.not_matches("libfoo", pkg_info)
+  end)
+
   it("makes the same sdist whatever the files' times and modes", function()
     box:write(PROJECT)
     checkout.commit(box)
