@@ -4,13 +4,13 @@ local sandbox = require "support.sandbox"
 
 local M = {}
 
--- From each page's name to its text.
-function M.pages()
-  local pages = {}
-  for name in lfs.dir(sandbox.root .. "/spec") do
+-- From each page's name to its text, for spec/ or for a folder in it such as "cookbook/", which then starts the names.
+function M.pages(folder)
+  local pages, prefix = {}, folder or ""
+  for name in lfs.dir(sandbox.root .. "/spec/" .. prefix) do
     if name:find "%.md$" then
-      local file <close> = assert(io.open(sandbox.root .. "/spec/" .. name))
-      pages[name] = file:read "a"
+      local file <close> = assert(io.open(sandbox.root .. "/spec/" .. prefix .. name))
+      pages[prefix .. name] = file:read "a"
     end
   end
   return pages
