@@ -98,11 +98,12 @@ describe("the manual", function()
   end)
 
   it("has no link that leads nowhere", function()
-    local broken = {}
-    for name, page in pairs(pages) do
+    local broken, all = {}, tables.merge(pages, manual.pages "cookbook/")
+    for name, page in pairs(all) do
       for target, anchor in page:gmatch "%]%(([^):#]*)#?([^):]*)%)" do
-        local headings = (pages[target == "" and name or target] or ""):lower():gsub("[^%w\n#_ -]", ""):gsub(" ", "-")
-        local exists = os.execute("test -e " .. sandbox.quote(sandbox.root .. "/spec/" .. target))
+        local file = target == "" and name or (name:gsub("[^/]+$", "") .. target):gsub("^[^/.]+/%.%./", "")
+        local headings = (all[file] or ""):lower():gsub("[^%w\n#_ -]", ""):gsub(" ", "-")
+        local exists = os.execute("test -e " .. sandbox.quote(sandbox.root .. "/spec/" .. file))
         if not exists or anchor ~= "" and not headings:find("#-" .. anchor .. "\n", 1, true) then
           broken[#broken + 1] = ("%s: %s#%s"):format(name, target, anchor)
         end
