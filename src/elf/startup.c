@@ -27,9 +27,11 @@ static size_t word_size(const ElfFile *file) {
 
 static uint64_t page_size_of(const ElfFile *file) {
     uint64_t bits = UINT64_C(1) << 30;
-    for (const GElf_Phdr *load = file->segments; load < file->segments + file->segment_count; load++)
+    for (size_t i = 0; i < file->segment_count; i++) {
+        const GElf_Phdr *load = &file->segments[i];
         if (load->p_type == PT_LOAD)
             bits |= load->p_align | (load->p_vaddr - load->p_offset);
+    }
     return bits & -bits;
 }
 
@@ -45,9 +47,12 @@ static bool is_static_tls(const ElfFile *file, uint64_t type) {
     return false;
 }
 
+// Few files have such a relocation, so the symbols are read only now.
 static bool note_static_tls(ElfFile *file, uint64_t symbol, ElfStartup *startup, Error *error) {
     if (symbol && !file->symbols && !elf_read_symbols(file, error))
         return false;
+    if (symbol && !file->symbols)
+        return fail(error, "the file is damaged: a relocation names a symbol, and there are none");
     if (symbol == 0 || (symbol < file->symbol_count && file->symbols[symbol].st_shndx != SHN_UNDEF)) {
         startup->has_static_tls = true;
     } else if (symbol < file->symbol_count && startup->tls_imports.size < MAX_TLS_IMPORTS_SIZE) {

@@ -39,6 +39,8 @@ projects.describe("a baseline", function(project, box)
     contains(report, "the extension module demo.fast is gone since 1.0")
     contains(report, "the entry point a in demo.plugins is gone")
     assert.equal(4, #findings(box, new, "--baseline", old, "--allow", "abi3", "--allow", "baseline:demo/sub/**"))
+    project:extension("tree/demo/_fast.so", "", "1")
+    contains(table.concat(findings(box, release "2.1", "--baseline", old), "\n"), "note baseline demo/fast.so")
   end)
 
   it("refuses a newer platform, and a library that users must now install", function()

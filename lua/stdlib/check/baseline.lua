@@ -75,22 +75,40 @@ local function gone(old, what, member)
     advice = "see that the build makes it and that it is added" .. IF_MEANT }
 end
 
+---A Python module of the same name is either a slow fallback, or a wrapper of compiled code that has a new name.
+---@param old pkgrun.Baseline
+---@param new pkgrun.Offer
+---@return pkgrun.Problem[]
+local function lost_extensions(old, new)
+  local found, added = {}, tables.without(tables.keys(new.extensions), tables.keys(old.offer.extensions))
+  for name, member in tables.sorted(old.offer.extensions) do
+    -- mypyc names its shared code for a hash of the modules in it.
+    if not (new.extensions[name] or name:find "__mypyc$") then
+      local problem = gone(old, "the extension module " .. name, member)
+      if new.modules[name] then
+        problem.message = problem.message .. ", and that name is now only Python"
+        problem.note = added[1] and not added[1]:find "__mypyc$" or nil
+      end
+      found[#found + 1] = problem
+    end
+  end
+  return found
+end
+
 ---A package that is gone stands for all that was in it. Private Python files come and go, so they get a note.
 ---@param old pkgrun.Baseline
 ---@param new pkgrun.Offer
 ---@return pkgrun.Problem[]
-local function lost_modules(old, new)
-  local found, is_reported = {}, {}
+local function lost_python_modules(old, new)
+  local found = {}
+  local function is_lost(name)
+    return old.offer.modules[name] and not new.modules[name] and not old.offer.extensions[name]
+  end
   for name, member in tables.sorted(old.offer.modules) do
-    local is_compiled, package = old.offer.extensions[name], name:match "^(.*)%." or ""
-    -- mypyc names its shared code for a hash of the modules in it.
-    local is_lost = not (is_compiled and new.extensions or new.modules)[name] and not name:find "__mypyc$"
-    local is_private = not is_compiled and ("." .. name):gsub("%.__main__$", ""):find "%._" ~= nil
-    if is_lost and not (is_reported[package] and not is_compiled) then
-      local what = (is_compiled and "the extension module " or "the module ") .. name
-      found[#found + 1] = tables.merge(gone(old, what, is_compiled or member), { note = is_private or nil })
+    if is_lost(name) and not is_lost(name:match "^(.*)%." or "") then
+      local is_private = ("." .. name):gsub("%.__main__$", ""):find "%._" ~= nil
+      found[#found + 1] = tables.merge(gone(old, "the module " .. name, member), { note = is_private or nil })
     end
-    is_reported[name] = is_lost
   end
   return found
 end
@@ -100,7 +118,7 @@ end
 ---@return pkgrun.Problem[]
 local function lost_offers(old, subject)
   local new = offers.of_wheel(subject.wheel, subject.binaries)
-  local found = lost_modules(old, new)
+  local found = tables.append(lost_extensions(old, new), lost_python_modules(old, new))
   for name, member in tables.sorted(old.offer.programs) do
     local is_plain_data = name == member and subject.wheel:stat(member)
     if not (new.programs[name] or is_plain_data) then
