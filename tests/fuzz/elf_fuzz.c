@@ -2,6 +2,7 @@
 #include "elf/edit.h"
 #include "elf/notes.h"
 #include "elf/problems.h"
+#include "elf/startup.h"
 #include "elf/strip.h"
 
 #include <stdlib.h>
@@ -62,10 +63,21 @@ static void apply(Planner planner, Content *content) {
     }
 }
 
+static void read_startup(const Content *content) {
+    ElfFile file = {0};
+    ElfStartup startup = {0};
+    Error error;
+    if (elf_read(&file, content, &error))
+        (void)elf_read_startup(&file, &startup, &error);
+    buffer_free(&startup.tls_imports);
+    elf_free(&file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const Planner planners[] = {grow_tables, split_debug, remove_libraries, grow_tables, strip_all};
     Content content = {0};
     pieces_bytes(&content.pieces, bytes, size);
+    read_startup(&content);
     for (size_t i = 0; i < COUNT_OF(planners); i++)
         apply(planners[(i + size) % COUNT_OF(planners)], &content);
     content_free(&content);
