@@ -6,7 +6,7 @@ pictures: run-picture repair-picture size-pictures
 run-picture: $(BUILD)/pkgrun
 	rm -rf $(BUILD)/picture && mkdir $(BUILD)/picture
 	cp -r $(addprefix examples/hello/,hello hello.c wheel.lua) $(BUILD)/picture
-	PATH="$(abspath $(BUILD)):$$PATH" python3 tools/pictures/terminal.py --columns 104 --directory $(BUILD)/picture \
+	PATH="$(abspath $(BUILD)):$$PATH" python3 tools/pictures/terminal.py --columns 110 --directory $(BUILD)/picture \
 		'pkgrun wheel.lua' 'echo "# an edit" >> hello/__init__.py && pkgrun wheel.lua' > $(BUILD)/run.svg
 	mv $(BUILD)/run.svg spec/run.svg
 
