@@ -52,7 +52,7 @@ describe("the check of GPU code", function()
     } })
     assert.equal("", findings(w, { gpus = 8.0 }))
     assert.equal("error: a.so has no code for sm_90 in 3 source files, only sm_80: attention.cu, the file of kernel "
-      .. "_Z3addv, q_gemm.cu", findings(w, { gpus = { 8.0, 9.0 } }))
+      .. "add(), q_gemm.cu", findings(w, { gpus = { 8.0, 9.0 } }))
     assert.matches("^error: a.so has no code for sm_75, ", findings(w, { gpus = 7.5 }))
     assert.equal("", findings(w, { gpus = 9.0, allow = { "gpu:a.so" } }))
   end)

@@ -2,6 +2,7 @@
 local coverage = require "pkgrun.gpu.coverage"
 local driver = require "pkgrun.gpu.driver"
 local libraries = require "pkgrun.gpu.libraries"
+local near_matches = require "pkgrun.check.near_matches"
 local problems = require "pkgrun.loader.problems"
 local properties = require "pkgrun.gpu.properties"
 local tables = require "pkgrun.base.tables"
@@ -24,8 +25,9 @@ local function name_of(container)
   if container.source then
     return container.source
   elseif container.kernel then
-    local head = text.head(container.kernel, LONGEST_NAME)
-    return "the file of kernel " .. head .. (head == container.kernel and "" or "...")
+    local kernel = near_matches.demangle(container.kernel)
+    local head = text.head(kernel, LONGEST_NAME)
+    return "the file of kernel " .. head .. (head == kernel and "" or "...")
   end
   return ("the container at offset 0x%x"):format(container.offset)
 end

@@ -84,31 +84,39 @@ local function kind_and_advice(problem)
   return problem.kind .. (problem.advice or "")
 end
 
----@param group pkgrun.Problem[] of one kind, with the same advice
----@param prefix string
+---@param alike pkgrun.Problem[] with one complaint
 ---@return string[]
-local function group_lines(group, prefix)
-  local lines, alike = {}, tables.group(group, function(problem)
+local function lines_on(alike)
+  local first, others = alike[1], table.move(alike, 2, #alike, 1, {})
+  local lines = { first.message }
+  if first.chain and first.chain[2] then
+    lines[#lines + 1] = "    loaded by " .. table.concat(first.chain, " -> ")
+  end
+  if first.chain and others[1] then
+    lines[#lines + 1] = "    the same for " .. M.some(others, function(other)
+      return other.chain[#other.chain]
+    end)
+  end
+  return lines
+end
+
+---@param group pkgrun.Problem[] of one kind, with the same advice
+---@return string[] # one for each complaint; the last has the advice
+local function paragraphs(group)
+  local complained = tables.group(group, function(problem)
     return complaints[problem] or problem.message
   end)
-  for index = 1, math.min(#alike, MOST_OF_A_KIND) do
-    local first, others = table.remove(alike[index], 1), alike[index]
-    lines[#lines + 1] = prefix .. first.message
-    if first.chain and first.chain[2] then
-      lines[#lines + 1] = "    loaded by " .. table.concat(first.chain, " -> ")
-    end
-    if first.chain and others[1] then
-      lines[#lines + 1] = "    the same for " .. M.some(others, function(other)
-        return other.chain[#other.chain]
-      end)
-    end
+  local shown = tables.map(table.move(complained, 1, math.min(#complained, MOST_OF_A_KIND), 1, {}), lines_on)
+  if #complained > #shown then
+    shown[#shown + 1] = { ("and %d more like these"):format(#complained - #shown) }
   end
-  if #alike > MOST_OF_A_KIND then
-    lines[#lines + 1] = ("%sand %d more like these"):format(prefix, #alike - MOST_OF_A_KIND)
+  if group[1].advice then
+    table.insert(shown[#shown], "    fix: " .. group[1].advice)
   end
-  lines[#lines + 1] = group[1].advice and "    fix: " .. group[1].advice
-  lines[#lines + 1] = "    see: pkgrun help " .. group[1].kind
-  return tables.map(lines, text.printable)
+  table.insert(shown[#shown], "    see: pkgrun help " .. group[1].kind)
+  return tables.map(shown, function(lines)
+    return table.concat(tables.map(lines, text.printable), "\n")
+  end)
 end
 
 ---@param problems pkgrun.Problem[]
@@ -117,7 +125,9 @@ end
 function M.lines(problems, prefix)
   local lines = {}
   for _, group in ipairs(tables.group(problems, kind_and_advice)) do
-    tables.append(lines, group_lines(group, prefix))
+    for _, paragraph in ipairs(paragraphs(group)) do
+      lines[#lines + 1] = prefix .. paragraph
+    end
   end
   return lines
 end
@@ -130,8 +140,8 @@ function M.enforce(problems, headline)
   for _, line in ipairs(M.lines(notes, "note: ")) do
     log.info(line)
   end
-  for _, group in ipairs(tables.group(warnings, kind_and_advice)) do
-    log.warn(table.concat(group_lines(group, ""), "\n"))
+  for _, paragraph in ipairs(M.lines(warnings, "")) do
+    log.warn(paragraph)
   end
   if #errors > 0 then
     failure.raise("%s (%s):\n%s", headline, text.count(#errors, "problem"), table.concat(M.lines(errors, "  "), "\n"))
