@@ -1,5 +1,6 @@
 """Measures `pkgrun size` and `pkgrun split` on published wheels. Usage: size.py PKGRUN WHEELS-DIRECTORY TASK."""
 
+import email
 import json
 import shlex
 import shutil
@@ -66,14 +67,14 @@ def try_installer(name: str, work: Path, projects: list[str]) -> None:
     """The index of the recipe has DALI alone, so its other requirements are installed beforehand."""
     python = work / name / "bin/python"
     run(["uv", "venv", "--quiet", "--python", sys.executable, work / name])
-    run(["uv", "pip", "install", "--python", python, download(DALI)])
-    run(["uv", "pip", "uninstall", "--python", python, "nvidia-dali-cuda130"])
+    metadata = email.message_from_string(run(["unzip", "-p", download(DALI), "*.dist-info/METADATA"]))
+    run(["uv", "pip", "install", "--python", python, *metadata.get_all("Requires-Dist", [])])
 
     def tool(*words: str) -> None:
         run(["pip", "--python", python, *words] if name == "pip" else ["uv", "pip", *words, "--python", python])
 
     def tree() -> set[Path]:
-        return {path for path in (work / name).rglob("*") if "__pycache__" not in path.parts}
+        return {path for path in (work / name).rglob("*") if "dali" in str(path) or "__pycache__" not in path.parts}
 
     before, index = tree(), f"--index-url={(work / 'dist/simple').as_uri()}"
     for version in "2.4.0", "2.4.1":
@@ -95,7 +96,7 @@ def print_installs(work: Path) -> None:
         run([PKGRUN, name], work)
     made = sorted((work / "dist").glob("*.whl"))
     for wheel in made:
-        print(f"{wheel.stat().st_size / 1e6:5.1f} MB  {wheel.name}")
+        print(f"{wheel.stat().st_size:11,} bytes  {wheel.name}")
     subprocess.run([PKGRUN, "check", "--max-size", "100MB", "--allow", "rpath", *made], check=True)
     for name in "pip", "uv":
         try_installer(name, work, [wheel.name.split("-")[0] for wheel in made])

@@ -45,12 +45,11 @@ static int list_sections(lua_State *L) {
     return 1;
 }
 
-// deflated_sizes(strings, level, by_zlib) -> sizes
+// deflated_sizes(strings, level) -> sizes
 static int deflated_sizes(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     lua_Integer level = luaL_checkinteger(L, 2);
     luaL_argcheck(L, level >= 0 && level <= MAX_LEVEL, 2, "no such level");
-    SampleMethod method = {.level = (int)level, .by_zlib = lua_toboolean(L, 3)};
     size_t count = lua_rawlen(L, 1);
     Sample *samples = bind_array(L, count, sizeof *samples);
     for (size_t i = 0; i < count; i++) {
@@ -60,7 +59,7 @@ static int deflated_sizes(lua_State *L) {
         lua_pop(L, 1);
     }
     Error error;
-    if (!samples_deflate(samples, count, method, &error))
+    if (!samples_deflate(samples, count, (int)level, &error))
         bind_raise(L, &error);
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {

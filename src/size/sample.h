@@ -10,12 +10,7 @@ typedef struct {
     size_t deflated_size;
 } Sample;
 
-typedef struct {
-    int level;
-    bool by_zlib; // as Python's zipfile would, in place of pkgrun's writer
-} SampleMethod;
-
 // Sets each `deflated_size`, on all cores.
-bool samples_deflate(Sample *samples, size_t count, SampleMethod method, Error *error);
+bool samples_deflate(Sample *samples, size_t count, int level, Error *error);
 
 #endif

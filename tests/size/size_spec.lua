@@ -127,7 +127,7 @@ describe("pkgrun size", function()
   end)
 
   it("promises nothing from a level that the wheel has already", function()
-    local best = text.trim(box:pkgrun({ "edit", file, "-z", "12", "-w", "best" }).stdout)
+    local best = text.trim(box:pkgrun({ "edit", file, "-z", "10", "-w", "best" }).stdout)
     assert.is_table(named(report.remedies, "level"))
     assert.is_nil(named(json.decode(box:pkgrun({ "size", best, "--json" }).stdout).remedies, "level"))
   end)

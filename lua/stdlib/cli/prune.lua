@@ -5,7 +5,7 @@ local destination = require "pkgrun.cli.destination"
 local failure = require "pkgrun.base.failure"
 local log = require "pkgrun.log"
 local prune = require "pkgrun.wheel.prune"
-local wheel = require "pkgrun.wheel"
+local stale_tags = require "pkgrun.cli.stale_tags"
 
 ---@param options table
 ---@param operands string[]
@@ -19,7 +19,7 @@ local function run(options, operands)
     failure.usage "say where the new wheel goes, with -w DIR"
   end
   local gpus, level = prune.targets("--gpus", options.gpus), compression.level(options.level)
-  local w = wheel.open(operands[1])
+  local w = stale_tags.open(operands[1])
   w:set { variant = options.variant }
   destination.spare_original(operands[1], w, options.dir, "the pruned wheel", ", or --variant")
   if w.variant_label and not options.variant then

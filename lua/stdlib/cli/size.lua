@@ -10,7 +10,6 @@ local path = require "pkgrun.path"
 local prune = require "pkgrun.wheel.prune"
 local remedies = require "pkgrun.size.remedies"
 local report = require "pkgrun.size.report"
-local sampling = require "pkgrun.size.sampling"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 local wheel = require "pkgrun.wheel"
@@ -25,7 +24,7 @@ local function as_data(file, figures, found, limit)
   return {
     wheel = file,
     size = figures.size,
-    unpacked = sampling.total(figures.members, "size"),
+    unpacked = figures_of.total(figures.members, "size"),
     limit = limit,
     members = tables.map(figures.members, function(member)
       local own = figures.streams[member.name]
@@ -50,8 +49,11 @@ local function run(options, operands)
   end
   local file, limit = operands[1], assert(check.size_limit { max_size = options.max_size, pypi = true })
   local gpus = options.gpus and prune.targets("--gpus", options.gpus)
-  local w = wheel.open(file, { lenient = true })
-  local figures = figures_of.of(w, figures_of.members_of(w.archive), w.archive.file.size)
+  local w, entries = wheel.open(file, { lenient = true }), {}
+  for _, entry in ipairs(w.archive.entries) do
+    entries[entry.name] = entry
+  end
+  local figures = figures_of.of(w, entries, w.archive.file.size)
   local found = remedies.of(figures, { limit = limit, gpus = gpus })
   if options.html then
     fs.write(options.html, require("pkgrun.size.page").render(path.basename(file), figures, found, limit))

@@ -8,8 +8,8 @@ local failure = require "pkgrun.base.failure"
 local library_flags = require "pkgrun.cli.library_flags"
 local packing = require "pkgrun.wheel.packing"
 local path = require "pkgrun.path"
+local stale_tags = require "pkgrun.cli.stale_tags"
 local tables = require "pkgrun.base.tables"
-local wheel = require "pkgrun.wheel"
 local wheel_name = require "pkgrun.metadata.name"
 
 ---The calls of `w:split`. Patterns that have one name, or none, make one part.
@@ -58,7 +58,7 @@ local function run(options, operands)
   }
   local printed = {}
   for _, file in ipairs(operands) do
-    local w = wheel.open(file)
+    local w = stale_tags.open(file)
     destination.spare_original(file, w, options.dir, "the main wheel")
     for _, call in ipairs(calls) do
       w:split(call)

@@ -1,5 +1,6 @@
 -- Where a wheel's compressed bytes are: by member, by kind and by GPU architecture.
-local sampling = require "pkgrun.size.sampling"
+local archive = require "pkgrun.zip.archive"
+local shares = require "pkgrun.size.shares"
 local streams = require "pkgrun.size.streams"
 local tables = require "pkgrun.base.tables"
 
@@ -13,6 +14,7 @@ local M = {}
 ---@class pkgrun.Figures
 ---@field wheel pkgrun.Wheel
 ---@field size integer of the file
+---@field entries table<string, pkgrun.Entry>
 ---@field members pkgrun.SizedMember[] the largest first
 ---@field streams table<string, pkgrun.Stream[]> by member
 ---@field kinds pkgrun.SizedMember[] with `gpus`, they add up to `size`
@@ -23,12 +25,26 @@ M.LABELS = {
   archive = "zip headers",
 }
 
----@param opened pkgrun.Archive
----@return pkgrun.SizedMember[]
-function M.members_of(opened)
-  return tables.map(opened.entries, function(entry)
-    return { name = entry.name, size = entry.size, compressed = entry.compressed_size }
-  end)
+---@param list table[]
+---@param key string
+---@return number
+function M.total(list, key)
+  local sum = 0
+  for _, item in ipairs(list) do
+    sum = sum + item[key]
+  end
+  return sum
+end
+
+---@param entries table<string, pkgrun.Entry>
+---@return pkgrun.SizedMember[] # the largest first
+function M.members_of(entries)
+  local members = {}
+  for name, entry in next, entries do
+    members[#members + 1] = { name = name, size = entry.size, compressed = entry.compressed_size }
+  end
+  table.sort(members, M.larger_first)
+  return members
 end
 
 ---@param a pkgrun.SizedMember
@@ -54,30 +70,32 @@ end
 ---@return pkgrun.SizedMember[] # one for each kind
 function M.by_kind(list)
   return tables.map(tables.group(list, function(stream) return stream.kind end), function(kind)
-    local compressed = math.floor(sampling.total(kind, "compressed") + 0.5)
-    return { name = kind[1].kind, size = sampling.total(kind, "size"), compressed = compressed }
+    local compressed = math.floor(M.total(kind, "compressed") + 0.5)
+    return { name = kind[1].kind, size = M.total(kind, "size"), compressed = compressed }
   end)
 end
 
 ---@param w pkgrun.Wheel
----@param members pkgrun.SizedMember[] all that its archive holds
+---@param entries table<string, pkgrun.Entry> all that its archive holds
 ---@param size integer of that
 ---@return pkgrun.Figures
-function M.of(w, members, size)
-  local figures = { wheel = w, size = size, members = tables.copy(members), streams = {} }
-  local by_member, host, device = {}, {}, {}
-  w:elves() -- which tells them from the rest in one batch
-  table.sort(figures.members, M.larger_first)
-  for index, member in ipairs(figures.members) do
-    by_member[index] = streams.of(w, member)
-    figures.streams[member.name] = by_member[index]
-    for _, stream in ipairs(by_member[index]) do
+function M.of(w, entries, size)
+  local figures = { wheel = w, size = size, entries = entries, members = M.members_of(entries), streams = {} }
+  local all_ranges, host, device = {}, {}, {}
+  archive.spool(tables.map(w:elves(), function(name) return entries[name] end))
+  for _, member in ipairs(figures.members) do
+    local own, ranges = streams.of(w, member.name, entries[member.name])
+    figures.streams[member.name] = own
+    if ranges[1] then
+      all_ranges[#all_ranges + 1] = ranges
+    end
+    for _, stream in ipairs(own) do
       table.insert(stream.is_gpu and device or host, stream)
     end
   end
-  sampling.apportion(w, by_member)
+  shares.apportion(all_ranges)
   figures.kinds, figures.gpus = M.by_kind(host), M.by_kind(device)
-  local rest = size - sampling.total(figures.kinds, "compressed") - sampling.total(figures.gpus, "compressed")
+  local rest = size - M.total(figures.kinds, "compressed") - M.total(figures.gpus, "compressed")
   table.insert(figures.kinds, { name = "archive", size = 0, compressed = rest })
   table.sort(figures.kinds, M.larger_first)
   table.sort(figures.gpus, gpu_order)

@@ -1,13 +1,13 @@
 -- What would make a wheel, or some of its members, smaller, and by how much.
 local coverage = require "pkgrun.gpu.coverage"
 local dedupe = require "pkgrun.repair.dedupe"
+local figures_of = require "pkgrun.size.figures"
 local inventory = require "pkgrun.loader.inventory"
 local libraries = require "pkgrun.gpu.libraries"
-local native = require "pkgrun.native.zip"
 local partition = require "pkgrun.size.partition"
 local pattern = require "pkgrun.sys.pattern"
 local prune = require "pkgrun.gpu.prune"
-local sampling = require "pkgrun.size.sampling"
+local recompression = require "pkgrun.size.recompression"
 local staging = require "pkgrun.size.staging"
 local tables = require "pkgrun.base.tables"
 local targets = require "pkgrun.gpu.targets"
@@ -34,43 +34,24 @@ local M = {}
 ---@field figures pkgrun.Figures
 ---@field members pkgrun.SizedMember[]
 ---@field excess integer
----@field compressor pkgrun.Compressor
 ---@field options pkgrun.RemedyOptions
 
 local LIBRARIES = "**/lib*.so*"
 local ZEROS_RATIO = 0.001
--- The shares of the unpacked bytes that are tried. The highest level is many times slower than the usual one.
-local USUAL_SHARE, HIGHEST_SHARE = 0.005, 0.005
+local HIGHER_LEVEL = 10 -- it saves nearly all that 12 does, in little more than half the time
 
----@param patient pkgrun.Patient
----@param list pkgrun.Stream[]
----@param level integer
----@param share number
----@return number
-local function gain(patient, list, level, share)
-  local count = math.min(math.max(sampling.total(list, "size") * share // (64 << 10), 12), 128)
-  return sampling.gain(patient.figures.wheel, list, patient.compressor, level, count)
-end
-
----An edited member is compressed anew, and not by what compressed it before.
+---An edit keeps the other deflate blocks of a member as they are.
 ---@param patient pkgrun.Patient
 ---@param removed table<pkgrun.Stream, number> the share of each that goes
 ---@return number
 local function saving(patient, removed)
-  local saved, staying = 0, {}
+  local saved = 0
   for _, member in ipairs(patient.members) do
-    local own = patient.figures.streams[member.name]
-    if tables.filter(own, function(stream) return removed[stream] end)[1] then
-      for _, stream in ipairs(own) do
-        local share = removed[stream] or 0
-        saved = saved + stream.compressed * share
-        if share < 0.5 then
-          staying[#staying + 1] = stream
-        end
-      end
+    for _, stream in ipairs(patient.figures.streams[member.name]) do
+      saved = saved + stream.compressed * (removed[stream] or 0)
     end
   end
-  return saved + gain(patient, staying, native.USUAL_LEVEL, USUAL_SHARE)
+  return saved
 end
 
 ---@param patient pkgrun.Patient
@@ -181,14 +162,13 @@ end
 ---@param patient pkgrun.Patient
 ---@return table
 local function higher_level(patient)
-  local all = {}
-  for _, member in ipairs(patient.members) do
-    tables.append(all, patient.figures.streams[member.name])
-  end
+  local entries = tables.map(patient.members, function(member)
+    return patient.figures.entries[member.name]
+  end)
   return {
-    saves = gain(patient, all, native.MAX_LEVEL, HIGHEST_SHARE),
-    command = "pkgrun edit WHEEL -z " .. native.MAX_LEVEL,
-    field = "level = " .. native.MAX_LEVEL,
+    saves = recompression.saving(entries, HIGHER_LEVEL),
+    command = "pkgrun edit WHEEL -z " .. HIGHER_LEVEL,
+    field = "level = " .. HIGHER_LEVEL,
   }
 end
 
@@ -201,7 +181,7 @@ local function libraries_apart(patient)
     return w.members[member.name] and pattern.matches(LIBRARIES, member.name) and partition.is_movable(w, member.name)
   end)
   return {
-    saves = sampling.total(leaving, "compressed"),
+    saves = figures_of.total(leaving, "compressed"),
     wheels = 2,
     command = "pkgrun split WHEEL --part " .. text.quote(LIBRARIES),
     field = ('split = { "%s" }'):format(LIBRARIES),
@@ -259,8 +239,7 @@ M.NAMES = tables.pluck(REMEDIES, "name")
 ---@return pkgrun.Remedy[]
 function M.of(figures, options)
   local patient = { figures = figures, options = options, members = options.members or figures.members }
-  patient.excess = (options.members and sampling.total(options.members, "compressed") or figures.size) - options.limit
-  patient.compressor = sampling.compressor_of(figures.wheel, figures.members)
+  patient.excess = (options.members and figures_of.total(options.members, "compressed") or figures.size) - options.limit
   local found = {}
   for _, kind in ipairs(REMEDIES) do
     local remedy = not (options.members and kind.is_for_wheels) and kind.find(patient)

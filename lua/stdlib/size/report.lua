@@ -1,7 +1,6 @@
 -- A wheel's sizes and remedies as text: the screen of `pkgrun size`, and the message about a wheel that is too large.
 local figures_of = require "pkgrun.size.figures"
 local remedies = require "pkgrun.size.remedies"
-local sampling = require "pkgrun.size.sampling"
 local tables = require "pkgrun.base.tables"
 local terminal = require "pkgrun.output.terminal"
 local text = require "pkgrun.base.text"
@@ -51,8 +50,8 @@ local function at_most(list, rows, noun)
   local by_size = tables.copy(list)
   table.sort(by_size, figures_of.larger_first)
   local others = table.move(by_size, rows, #list, 1, {})
-  local rest = { name = ("%d other %s"):format(#others, noun), size = sampling.total(others, "size") }
-  rest.compressed = sampling.total(others, "compressed")
+  local rest = { name = ("%d other %s"):format(#others, noun), size = figures_of.total(others, "size") }
+  rest.compressed = figures_of.total(others, "compressed")
   return tables.append(tables.without(list, others), { rest })
 end
 
@@ -123,7 +122,7 @@ function M.summary(figures, limit)
   local side = figures.size > limit and "over" or "under"
   return ("%s, %s %s the limit of %s; %s, %s unpacked"):format(text.size(figures.size),
     text.size(math.abs(figures.size - limit)), side, text.size(limit), text.count(#figures.members, "member"),
-    text.size(sampling.total(figures.members, "size")))
+    text.size(figures_of.total(figures.members, "size")))
 end
 
 ---@param figures pkgrun.Figures

@@ -105,12 +105,13 @@ function Stage:size(sealed)
 end
 
 ---@param sealed pkgrun.ZipMember[]
----@return pkgrun.SizedMember[]
-function Stage:sizes(sealed)
-  return tables.map(sealed, function(member)
-    local entry = assert(self:entry(member))
-    return { name = member.name, size = entry.size, compressed = entry.compressed_size }
-  end)
+---@return table<string, pkgrun.Entry>
+function Stage:by_name(sealed)
+  local entries = {}
+  for _, member in ipairs(sealed) do
+    entries[member.name] = self:entry(member)
+  end
+  return entries
 end
 
 ---@param entry pkgrun.Entry
@@ -148,18 +149,19 @@ function Stage:equals(existing, sealed)
   return true
 end
 
----In a recipe the writer finds the compressed bytes by itself, and so remembers them for the next run too.
+---In a recipe the writer finds by itself what it has compressed, and so remembers that for the next run too.
 ---@param target string
 ---@param sealed pkgrun.ZipMember[]
----@param max_size? integer
-function Stage:write(target, sealed, max_size)
-  if context.get().state_dir then
-    return writer.write(target, sealed, { level = self.level, max_size = max_size })
-  end
-  local copies = tables.map(sealed, function(member)
+function Stage:write(target, sealed)
+  local is_recipe = context.get().state_dir ~= nil
+  local level = is_recipe and self.level or math.min(self.level, native.USUAL_LEVEL)
+  writer.write(target, tables.map(sealed, function(member)
+    local may_be_spliced = member.original and level <= native.USUAL_LEVEL
+    if is_recipe and not may_be_spliced then
+      return member
+    end
     return { name = member.name, executable = member.executable, entry = self:entry(member) }
-  end)
-  writer.write(target, copies, { level = math.min(self.level, native.USUAL_LEVEL), max_size = max_size })
+  end), { level = level })
 end
 
 ---Its temporary files go when the variable is closed.

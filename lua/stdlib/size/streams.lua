@@ -1,5 +1,4 @@
--- Takes a member apart by what its bytes are for. All its bytes of one kind, laid end to end, are a stream.
-local content = require "pkgrun.sys.content"
+-- Takes a member apart by what its bytes are for. All its bytes of one kind are a stream.
 local failure = require "pkgrun.base.failure"
 local native = require "pkgrun.native.size"
 local tables = require "pkgrun.base.tables"
@@ -7,13 +6,13 @@ local tables = require "pkgrun.base.tables"
 local M = {}
 
 ---@class pkgrun.Stream
----@field member pkgrun.SizedMember
+---@field entry pkgrun.Entry
 ---@field kind string "code", "data", "symbols", "debug", "python", "other", or an architecture such as "sm_90"
 ---@field is_gpu? boolean
 ---@field size integer
----@field ranges { offset: integer, size: integer, start: integer }[] `start` is the offset in the stream
----@field compressed? number its share of the member's
+---@field compressed number its share of the member's
 
+---@alias pkgrun.Range { stream: pkgrun.Stream, start: integer, stop: integer }
 ---@alias pkgrun.Span { kind: string, offset: integer, size: integer, is_gpu?: boolean }
 
 ---@param code? pkgrun.GpuCode
@@ -43,53 +42,36 @@ local function elf_spans(w, name)
 end
 
 ---@param w pkgrun.Wheel
----@param member pkgrun.SizedMember
+---@param name string
+---@param entry pkgrun.Entry the member, compressed
 ---@return pkgrun.Stream[]
-function M.of(w, member)
-  local spans, rest = {}, member.name:find "%.py[ic]?$" and "python" or "other"
-  if (w.members[member.name] or {}).is_elf then
-    local is_readable, found = failure.try(elf_spans, w, member.name)
+---@return pkgrun.Range[] # that cover the member, in order
+function M.of(w, name, entry)
+  local spans, rest = {}, name:find "%.py[ic]?$" and "python" or "other"
+  if (w.members[name] or {}).is_elf then
+    local is_readable, found = failure.try(elf_spans, w, name)
     if is_readable then
       spans, rest = found, "data"
     end
   end
-  local streams, by_kind, position = {}, {}, 0
-  local function extend_to(stop, kind, is_gpu)
-    local size = math.min(stop, member.size) - position
-    if size > 0 then
+  local streams, ranges, by_kind, position = {}, {}, {}, 0
+  local function extend_to(offset, kind, is_gpu)
+    local stop = math.min(offset, entry.size)
+    if stop > position then
       if not by_kind[kind] then
-        by_kind[kind] = { member = member, kind = kind, is_gpu = is_gpu, size = 0, ranges = {} }
+        by_kind[kind] = { entry = entry, kind = kind, is_gpu = is_gpu, size = 0, compressed = 0 }
         streams[#streams + 1] = by_kind[kind]
       end
-      local stream = by_kind[kind]
-      table.insert(stream.ranges, { offset = position, size = size, start = stream.size })
-      stream.size, position = stream.size + size, position + size
+      ranges[#ranges + 1] = { stream = by_kind[kind], start = position, stop = stop }
+      by_kind[kind].size, position = by_kind[kind].size + stop - position, stop
     end
   end
   for _, span in ipairs(spans) do
     extend_to(span.offset, rest)
     extend_to(span.offset + span.size, span.kind, span.is_gpu)
   end
-  extend_to(member.size, rest)
-  return streams
-end
-
----@param w pkgrun.Wheel
----@param stream pkgrun.Stream
----@param start integer
----@param stop integer
----@return string
-function M.read(w, stream, start, stop)
-  local source, parts = w:content(stream.member.name), {}
-  for _, range in ipairs(stream.ranges) do
-    local first, last = math.max(start, range.start), math.min(stop, range.start + range.size)
-    if first < last then
-      parts[#parts + 1] = content.read(source, range.offset + first - range.start, last - first)
-    elseif range.start >= stop then
-      break
-    end
-  end
-  return table.concat(parts)
+  extend_to(entry.size, rest)
+  return streams, ranges
 end
 
 return M

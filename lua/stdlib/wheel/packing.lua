@@ -58,7 +58,7 @@ end
 ---@param options pkgrun.RemedyOptions
 ---@return string
 local function explanation(stage, packed, options)
-  local found = figures.of(packed.wheel, stage:sizes(packed.sealed), packed.size)
+  local found = figures.of(packed.wheel, stage:by_name(packed.sealed), packed.size)
   return require("pkgrun.size.report").explanation(found, options, context.get().state_dir and "field" or "command")
 end
 
@@ -202,7 +202,7 @@ local function split_to_size(packing, w, main, parts)
     failure.raise("a wheel of %s has no room beside its metadata and licences: raise the limit", text.size(limit))
   end
   local original = main.wheel
-  local groups = partition.groups(original, packing.stage:sizes(main.sealed), limit)
+  local groups = partition.groups(original, figures.members_of(packing.stage:by_name(main.sealed)), limit)
   refuse_too_large(packing, main, groups, room)
   for _, group in ipairs(groups) do
     for _, names in ipairs(partition.pack(original, group, room)) do
@@ -363,7 +363,7 @@ function M.write(w, directory, options)
     local stage <close> = staging.new(settings.level)
     local packed = measure(stage, w, file, all)
     refuse_excess(stage, packed, settings.max_size)
-    stage:write(file, packed.sealed, settings.max_size)
+    stage:write(file, packed.sealed)
   end) }
 end
 
