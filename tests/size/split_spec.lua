@@ -238,7 +238,6 @@ describe("a split", function()
   it("in a recipe shares a part among the steps of several Pythons", function()
     recipes.settle(box, RECIPE:format 'split = { max_size = "100kB" }', {}, { "py311", "py312" })
     assert.same({ MAIN, "demo-1.0-cp312-cp312" .. TAIL, LIBS, LIBS2 }, box:files "dist")
-    box:ok "echo >> lib/libb.so"
     for _, jobs in ipairs { "-j1", "-j2" } do
       box:ok "echo >> lib/libb.so"
       local result = recipes.run(box, { jobs, "py311", "py312" })
@@ -250,6 +249,17 @@ describe("a split", function()
     pkgrun(0, { "check", tables.map(box:files "dist", function(name) return "dist/" .. name end) })
     recipes.run(box, { "--clean" })
     assert.same({}, box:files "dist")
+  end)
+
+  it("is indexed for one Python without a warning, though another's step wrote the part", function()
+    box:write("r.lua", RECIPE:format 'split = "demo/lib*"' .. [[
+      step "index" { needs = "py312", run = function()
+        release.index { "dist/*cp312*.whl", into = "simple" }
+      end }
+    ]])
+    local result = recipes.run(box, { "-j1", "py311", "index" })
+    assert.same({ 0, false }, { result.status, result.output:find "warning" ~= nil }, result.output)
+    assert.is_true(box:exists("simple/demo-libs/" .. LIBS))
   end)
 
   it("in a recipe fails if the Pythons' libraries differ", function()
@@ -296,7 +306,7 @@ describe("a split", function()
       box:ok { tool, "install", index, "--upgrade", "demo", env = env }
       assert.equal("42\n", box:ok { name .. "/bin/python", "-B", "-c", "import demo" })
       assert.equal("", box:ok { "find", name, "-name", "1.0.bin", "-o", "-name", "demo*-1.0.*" })
-      box:ok { tool, "uninstall", name == "pip" and "--yes", "demo", "demo-libs", "demo-libs2", env = env }
+      box:ok { tool, "uninstall", name == "pip" and "--yes", "demo-libs", "demo-libs2", "demo", env = env }
       assert.equal(before, box:ok { "find", name, "-not", "-path", "*/__pycache__*", "-not", "-name", ".lock" })
     end
   end)

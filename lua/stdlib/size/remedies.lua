@@ -2,10 +2,10 @@
 local coverage = require "pkgrun.gpu.coverage"
 local dedupe = require "pkgrun.repair.dedupe"
 local figures_of = require "pkgrun.size.figures"
+local image = require "pkgrun.elf.image"
 local inventory = require "pkgrun.loader.inventory"
 local libraries = require "pkgrun.gpu.libraries"
 local partition = require "pkgrun.size.partition"
-local pattern = require "pkgrun.sys.pattern"
 local prune = require "pkgrun.gpu.prune"
 local recompression = require "pkgrun.size.recompression"
 local staging = require "pkgrun.size.staging"
@@ -62,7 +62,7 @@ local function strip(patient)
     for _, stream in ipairs(patient.figures.streams[member.name]) do
       if (stream.kind == "symbols" or stream.kind == "debug") and not w.members[member.name].frozen then
         local facts = assert(w:elf(member.name, { gpu = true }))
-        removed[stream] = facts.arch and facts.type ~= "object" and facts.type ~= "other" and 1 or nil
+        removed[stream] = facts.arch and image.is_linked(facts) and 1 or nil
       end
     end
   end
@@ -177,8 +177,9 @@ end
 ---@return table
 local function libraries_apart(patient)
   local w = patient.figures.wheel
+  local matching = tables.set(w:files(LIBRARIES))
   local leaving = tables.filter(patient.members, function(member)
-    return w.members[member.name] and pattern.matches(LIBRARIES, member.name) and partition.is_movable(w, member.name)
+    return matching[member.name] and partition.is_movable(w, member.name)
   end)
   return {
     saves = figures_of.total(leaving, "compressed"),

@@ -152,7 +152,8 @@ end
 ---In a recipe the writer finds by itself what it has compressed, and so remembers that for the next run too.
 ---@param target string
 ---@param sealed pkgrun.ZipMember[]
-function Stage:write(target, sealed)
+---@param max_size? integer
+function Stage:write(target, sealed, max_size)
   local is_recipe = context.get().state_dir ~= nil
   local level = is_recipe and self.level or math.min(self.level, native.USUAL_LEVEL)
   writer.write(target, tables.map(sealed, function(member)
@@ -161,7 +162,7 @@ function Stage:write(target, sealed)
       return member
     end
     return { name = member.name, executable = member.executable, entry = self:entry(member) }
-  end), { level = level })
+  end), { level = level, max_size = max_size })
 end
 
 ---Its temporary files go when the variable is closed.

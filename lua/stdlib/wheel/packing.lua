@@ -264,13 +264,14 @@ end
 
 ---@param stage pkgrun.Stage
 ---@param part pkgrun.PackedWheel
-local function write_part(stage, part)
+---@param limit integer
+local function write_part(stage, part, limit)
   local existing = manifest.peek(part.file)
   if existing and stage:equals(existing, part.sealed) then
     trace.will_write(part.file, { role = "product", is_shared = true })
     trace.wrote(part.file)
   else
-    stage:write(part.file, part.sealed)
+    stage:write(part.file, part.sealed, limit)
   end
 end
 
@@ -321,12 +322,12 @@ local function write_set(w, directory, options, only)
     end
     for index, part in ipairs(parts) do
       if not only or only == w.splitting.parts[index] then
-        write_part(stage, part)
+        write_part(stage, part, limit)
         files[#files + 1] = part.file
       end
     end
     if not only then
-      stage:write(main.file, main.sealed)
+      stage:write(main.file, main.sealed, limit)
       files[#files + 1] = main.file
     end
   end)
@@ -363,7 +364,7 @@ function M.write(w, directory, options)
     local stage <close> = staging.new(settings.level)
     local packed = measure(stage, w, file, all)
     refuse_excess(stage, packed, settings.max_size)
-    stage:write(file, packed.sealed)
+    stage:write(file, packed.sealed, settings.max_size)
   end) }
 end
 

@@ -62,8 +62,7 @@ end
 ---@param to pkgrun.Wheel
 ---@return pkgrun.Member
 function M.transferred(from, member, to)
-  -- An edited member of an opened wheel is read from temporary space, which lasts as long as that archive.
-  local copy = tables.merge(member, { keeps_alive = member.keeps_alive or from.archive })
+  local copy = tables.copy(member)
   for suffix, directory in next, from.directories do
     if text.starts(member.name, directory .. "/") then
       copy.name = to.directories[suffix] .. member.name:sub(#directory + 1)
