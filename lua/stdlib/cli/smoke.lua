@@ -6,6 +6,7 @@ local env = require "pkgrun.env"
 local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local inventory = require "pkgrun.loader.inventory"
+local manifest = require "pkgrun.wheel.manifest"
 local offers = require "pkgrun.check.offer"
 local path = require "pkgrun.path"
 local requirement = require "pkgrun.metadata.requirement"
@@ -142,7 +143,7 @@ local function run(options, operands)
     failure.usage('--installer is uv or pip, not "%s"', options.installer)
   end
   local status = 0
-  for _, group in ipairs(groups_of(tables.map(tables.unique(operands), prepare))) do
+  for _, group in ipairs(groups_of(tables.map(manifest.with_parts(operands), prepare))) do
     local is_ok, result = failure.try(try, group, options)
     if not is_ok then
       terminal.write("pkgrun: " .. failure.describe(result) .. "\n")

@@ -110,6 +110,18 @@ function Recorder:standing(spelling)
   end
 end
 
+---A part of a split is among the outputs of every step that shares it.
+---@param name string
+---@return boolean
+function Recorder:has_from_need(name)
+  for other, outcome in pairs(self.run.outcomes) do
+    if outcome.outputs and self.run:is_needed(other, self.step) and tables.contains(outcome.outputs.paths, name) then
+      return true
+    end
+  end
+  return false
+end
+
 ---Nothing puts two such steps in order, so this one may get the file as an earlier run left it.
 ---@param names string[]
 function Recorder:notice_races(names)
@@ -117,7 +129,8 @@ function Recorder:notice_races(names)
     local owner = self:owner_of(name)
     if owner and not self.compared[owner] then
       self.compared[owner] = true
-      if not self.run:is_needed(owner.name, self.step) and not self.run:is_needed(self.step.name, owner) then
+      local is_ordered = self.run:is_needed(owner.name, self.step) or self.run:is_needed(self.step.name, owner)
+      if not is_ordered and not self:has_from_need(name) then
         log.warn('step "%s" reads %s, which step "%s" makes, and may get an old one: add "%s" to its needs',
           self.step.name, text.printable(name), owner.name, owner.name)
       end
