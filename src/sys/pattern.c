@@ -55,6 +55,9 @@ static bool part_matches(PatternPart part, const char *name, const char *name_en
     while (name < name_end) {
         if (at < part.end && *at == '*') {
             after_star = ++at;
+            // A dot can only match a dot, and most patterns have one here.
+            if (at < part.end && *at == '.' && !(name = memchr(name, '.', (size_t)(name_end - name))))
+                return false;
             star_name = name;
         } else if (at == part.end || !take_matching(&at, part.end, take_character(&name, name_end))) {
             if (!after_star)
