@@ -184,9 +184,6 @@ WRAP(int, pthread_create, ALLOCATES, EAGAIN, (void *a, void *b, void *c, void *d
 WRAP(ssize_t, write, write_to(fd), -1, (int fd, const void *bytes, size_t size), (fd, bytes, size))
 WRAP(ssize_t, pwrite64, write_to(fd), -1, (int fd, const void *bytes, size_t size, off64_t at),
      (fd, bytes, size, at))
-WRAP(ssize_t, copy_file_range, write_to(to) | READS, -1,
-     (int from, off64_t *start, int to, off64_t *at, size_t size, unsigned flags),
-     (from, start, to, at, size, flags))
 WRAP(ssize_t, pread64, READS, -1, (int fd, void *bytes, size_t size, off64_t at), (fd, bytes, size, at))
 WRAP(int, mkdir, GROWS, -1, (const char *path, mode_t mode), (path, mode))
 WRAP(int, linkat, GROWS, -1, (int a, const char *from, int b, const char *to, int c), (a, from, b, to, c))

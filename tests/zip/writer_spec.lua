@@ -126,6 +126,15 @@ z.writestr('empty', '', ZIP_STORED)]])
     assert.is_true(first == box:read "out.zip")
   end)
 
+  it("copies large members from another file system, where the kernel may refuse to", function()
+    local elsewhere = box:ok "mktemp -p /dev/shm":match "[^\n]+"
+    finally(function() os.remove(elsewhere) end)
+    writer.write("first.zip", { text_member("a", "small"), text_member("b", data:sub(1, 900000)) })
+    box:ok { "cp", "first.zip", elsewhere }
+    writer.write("second.zip", copies(elsewhere))
+    assert.is_true(box:read "first.zip" == box:read "second.zip")
+  end)
+
   it("drops data descriptors", function()
     box:ok [[python3 -c "
 import sys, zipfile
