@@ -60,17 +60,23 @@ def comparison(bench: Bench, names: list[str], options: argparse.Namespace) -> I
         yield cells_of(row, ours, references.get(row.theirs))
 
 
+def record(manual: Path, table: page.Table) -> None:
+    heading, *rows = page.record(manual, table)
+    if heading == HEADING:
+        manual.with_suffix(".svg").write_text(chart.draw([chart.Bars.of(*row[:4]) for row in rows]))
+
+
 def report(lines: Iterable[list[str]], manual: Path | None) -> None:
-    """Prints each line as it comes, and then brings the manual's page and its chart up to date."""
+    """Prints each line as it comes. The manual gets them at the end, even if a later row has failed."""
     table: page.Table = []
     print()
-    for cells in lines:
-        print(page.line_of(cells) + ("" if table else "\n|---|" + "--:|" * (len(cells) - 1)), flush=True)
-        table.append(cells)
-    if manual:
-        heading, *rows = page.record(manual, table)
-        if heading == HEADING:
-            manual.with_suffix(".svg").write_text(chart.draw([chart.Bars.of(*row[:4]) for row in rows]))
+    try:
+        for cells in lines:
+            print(page.line_of(cells) + ("" if table else "\n|---|" + "--:|" * (len(cells) - 1)), flush=True)
+            table.append(cells)
+    finally:
+        if manual and table:
+            record(manual, table)
 
 
 def describe_setting(pkgrun: Path) -> str:
