@@ -1,4 +1,5 @@
 -- Real backends in a build directory that is kept: they compile only what changed, and the wheel is a clean build's.
+local checkout = require "support.checkout"
 local pythons = require "support.pythons"
 local sandbox = require "support.sandbox"
 local tables = require "pkgrun.base.tables"
@@ -109,6 +110,20 @@ install(DIRECTORY ${CMAKE_BINARY_DIR}/notes DESTINATION pkg)]]
     assert.same({ "b.note" }, box:files "../out/pkg/notes")
     box:ok "cp -a . ../copy && echo '#define ANSWER 5' > ../copy/answer.h"
     expect("fast.c other.c", 5, nil, "../copy")
+  end)
+
+  it("repeats a command that asks git, after a new tag", function()
+    local lists = PROJECTS["scikit_build_core.build"]["CMakeLists.txt"] .. [[
+
+add_custom_command(OUTPUT made.h COMMAND sh ${CMAKE_SOURCE_DIR}/tag.sh > made.h)
+target_sources(fast PRIVATE made.h)
+install(FILES ${CMAKE_BINARY_DIR}/made.h DESTINATION pkg)]]
+    start("scikit_build_core.build", { ["CMakeLists.txt"] = lists, ["tag.sh"] = "git tag" })
+    checkout.commit(box)
+    build()
+    box:ok "git tag v2"
+    expect("", 1)
+    sandbox.contains(box:read "../out/pkg/made.h", "v2")
   end)
 
   it("lets Meson take headers from the environment, which lies inside the project", function()

@@ -88,6 +88,15 @@ describe("a step with wheel.build #slow", function()
     reruns_once "pkg/__init__.py is gone, and 1 more"
   end)
 
+  it("sees a tag in a repository that git will not read", function()
+    write_project "."
+    checkout.commit(box)
+    local refusing = { GIT_TEST_ASSUME_DIFFERENT_OWNER = "1" }
+    reruns_once("it has not run before", refusing)
+    box:ok "git tag v2"
+    reruns_once("the git commit or tags changed", refusing)
+  end)
+
   it("sees the rest of the repository only if the build reaches there", function()
     write_project "python"
     box:write { ["src/a.c"] = "", ["src/b.c"] = "" }

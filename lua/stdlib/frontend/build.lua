@@ -135,6 +135,9 @@ local function clear_way(build, now, call, checkout)
   if is_anothers or basis.changes(last.files, now.files).gone[1] then
     build.generated:remove()
   end
+  if last.checkout ~= checkout then
+    tree:remove_products_of_git(build.project)
+  end
   tree:tidy(last.checkout ~= checkout)
   return false
 end

@@ -187,6 +187,20 @@ function M.surroundings(project)
   return project
 end
 
+---git refuses a repository of another user, as a checkout mounted in a container is. A backend may read it even so.
+---@param project string
+---@return table<string, string>
+local function unread_checkout(project)
+  local references = {}
+  for _, directory in ipairs { path.join(project, ".git"), ".git" } do
+    local names_in = tables.pluck(file.find(directory .. "/refs", "**"), "path")
+    for _, name in ipairs(tables.append(names_in, { directory .. "/HEAD", directory .. "/packed-refs" })) do
+      references[name] = file.stat(name) and file.read(name)
+    end
+  end
+  return { ["the git commit or tags"] = next(references) and plain.digest(references) }
+end
+
 ---What a version, or a list of files, may be taken from. Edits inside the project are seen in its files.
 ---@type fun(project: string): table<string, string>
 M.checkout = trace.probe("checkout", function(aspect)
@@ -194,7 +208,7 @@ M.checkout = trace.probe("checkout", function(aspect)
 end, function(project)
   local commit = ask_git(project, { "rev-parse", "--verify", "--quiet", "HEAD" })
   if not commit then
-    return {}
+    return unread_checkout(project)
   end
   local tracked = git_files(project, {})
   local edits = tracked[1] and ask_git(project, { "status", "--porcelain", "--untracked-files=no", "--", ":/", ":!." })

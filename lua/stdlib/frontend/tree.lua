@@ -1,4 +1,5 @@
 -- A backend's build directory: what its build tool knows, and whether that is enough to bring it up to date.
+local custom_commands = require "pkgrun.frontend.custom_commands"
 local exec = require "pkgrun.exec"
 local file = require "pkgrun.native.file"
 local names = require "pkgrun.frontend.names"
@@ -14,7 +15,6 @@ local M = {}
 -- Where setuptools collects what it ships. It never takes anything out of these.
 local STAGING = { "lib", "lib.*", "bdist.*", "scripts-*" }
 local MARKS = tables.set { "build.ninja", "CMakeCache.txt", "CACHEDIR.TAG" }
-local COMMAND_VARIABLES = tables.set { "COMMAND", "PRE_LINK", "POST_BUILD" }
 
 -- Files that nothing is compiled from, unless the build says so or a command of it names them.
 local INERT_EXTENSIONS = tables.set { "", ".py", ".pyi", ".typed", ".md", ".rst", ".lua", ".so" }
@@ -54,37 +54,6 @@ function Tree:inputs(search_path)
     end
   end
   return inputs
-end
-
----@param rules pkgrun.Match a build.ninja, or one of CMake's Makefiles
----@return string[]
-local function custom_commands(rules)
-  local source, commands = file.read(rules.path), {}
-  for variable, command in source:gmatch "\n +([%u_]+) = ([^\n]*)" do
-    if COMMAND_VARIABLES[variable] then
-      commands[#commands + 1] = command:gsub("%$([ :$])", "%1")
-    end
-  end
-  return tables.append(commands, text.matches(source, "\n\t([^\n]*)"))
-end
-
----@param project string
----@return table<string, true> # the files and directories that the words of its custom commands may stand for
-function Tree:named_in_commands(project)
-  local absolute, named = path.absolute(project), {}
-  for _, rules in ipairs(self.files) do
-    if rules.path:find "/build%.ninja$" or rules.path:find "/build%.make$" then
-      -- The project's own path may have spaces. Where a command starts, or looks for headers, says nothing.
-      local commands = (" " .. table.concat(custom_commands(rules), " ")):gsub(absolute:gsub("%p", "%%%0"), "\0")
-        :gsub("%scd %S+", " "):gsub("%s%-I ?%S+", " ")
-      for _, word in ipairs(tables.unique(text.matches(commands, "[^%s\"'=;,]*[/.][^%s\"'=;,]*"))) do
-        word = word:gsub("^.*\0/?", "")
-        named[names.of(path.join(absolute, word))] = true
-        named[names.of(path.join(path.dirname(rules.path), word))] = true
-      end
-    end
-  end
-  return named
 end
 
 ---@param name string
@@ -153,7 +122,12 @@ function Tree:doubt(changes, build)
   if not (changes.added[1] or changes.edited[1] or changes.gone[1]) then
     return nil
   end
-  local inputs, named = self:inputs(build.search_path), self:named_in_commands(build.project)
+  local inputs, named = self:inputs(build.search_path), {}
+  for _, command in ipairs(custom_commands.read(self.files, build.project)) do
+    for _, name in ipairs(command.named) do
+      named[name] = true
+    end
+  end
   local ended = build.ended or self:last_written()
   for _, name in ipairs(tables.append({}, changes.edited, changes.added, changes.gone)) do
     if not inputs[name] and is_used_by_command(name, build.project, named) then
@@ -174,6 +148,18 @@ function Tree:doubt(changes, build)
   for _, name in ipairs(self.marks[1] and changes.gone or {}) do
     if self:may_hold_product_of(name, not inputs[name] and is_inert(name, build.project)) then
       return name .. " is gone"
+    end
+  end
+end
+
+---Not every project declares that the file with its version depends on git's tags.
+---@param project string
+function Tree:remove_products_of_git(project)
+  for _, command in ipairs(tables.filter(custom_commands.read(self.files, project), custom_commands.may_ask_git)) do
+    for _, output in ipairs(command.outputs) do
+      if text.starts(output, self.directory .. "/") and (file.lstat(output) or {}).kind == "file" then
+        file.remove(output)
+      end
     end
   end
 end
