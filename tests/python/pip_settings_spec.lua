@@ -41,7 +41,7 @@ describe("pip's settings, when uv installs #slow", function()
 
   it("apply from pip.conf, unless uv has its own", function()
     box:write("../.config/pip/pip.conf", "# mine\r\n[global]\r\nno_index = yes\r\nfind-links = two,2\r\n"
-      .. "[install]\r\nfind-links =\r\n    missing\r\n    one\r\n")
+      .. "[install]\rfind-links\u{A0}=\r\n    missing\r\n    one\r\n")
     assert.equal("1", (installed()))
     box:write("uv.toml", ('no-index = true\nfind-links = [%q]\n'):format(box:path "two,2"))
     assert.equal("2", (installed()))

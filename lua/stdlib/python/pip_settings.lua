@@ -58,7 +58,7 @@ end
 ---@param sections table<string, table<string, string>> gets its values
 local function parse_ini(source, sections)
   local section, key = {}, nil
-  for _, line in ipairs(text.lines(source)) do
+  for _, line in ipairs(text.lines((source:gsub("\r\n?", "\n"):gsub("\u{A0}", " ")))) do
     local heading, name, value = line:match "^%s*%[(.-)%]", line:match "^([^=:%s]+)%s*[=:]%s*(.-)%s*$"
     if line:find "^%s*[#;]" then
       name = nil
