@@ -195,6 +195,19 @@ open("pkg/found.txt", "w").write(" ".join(filter(find_spec, ["pathspec", "pyproj
     end
   end)
 
+  it("comes from a shared cache in a new checkout at the same path, unless a file or a variable differs", function()
+    write_project "."
+    recipes.run(box, { "--cache", "../cache", "--cache-write", env = env })
+    local function anew(variables)
+      box:ok "rm -r .pkgrun dist"
+      return recipes.steps(box, { "--cache", "../cache", env = tables.merge(env, variables) }).w
+    end
+    assert.equal("cached", anew().status)
+    assert.equal("the variable CMAKE_ARGS changed", anew({ CMAKE_ARGS = "-DA=1" }).cache_miss)
+    box:write("pkg/new.py", "")
+    assert.equal("pkg/new.py appeared", anew().cache_miss)
+  end)
+
   it("leaves the build to uv if [tool.uv] has a say in it", function()
     env = pythons.offline(box, { "pathspec" })
     write_project(".", "import pathspec", true)

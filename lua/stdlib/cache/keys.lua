@@ -103,6 +103,10 @@ function ANSWERS.probe(fact, run, step, own)
   local answered, answer = freshness.ask(fact)
   if answered and fact.names then
     return { names = others(run.state:names_outside(step.id, answer), own) }
+  elseif answered and fact.sources then
+    return { sources = others(run.state:names_outside(step.id, freshness.sources(run, step, answer)), own) }
+  elseif answered and fact.digests then
+    return { digests = answer }
   end
   return { digest = answered and run.state:digest(answer) }
 end
@@ -121,6 +125,8 @@ end
 local function comparable(fact, own)
   if fact.kind == "place" then
     return { fact.bound_to }
+  elseif fact.sources then
+    return tables.merge(fact, { sources = others(fact.sources, own) })
   end
   return fact.names and tables.merge(fact, { names = others(fact.names, own) }) or fact
 end
