@@ -57,13 +57,17 @@ install_from_pypi() {
     cp "$2" "build/$1/requirements.txt"
 }
 
+# needs_micromamba REASON
+needs_micromamba() {
+    command -v micromamba >/dev/null && return
+    echo "$1 from conda-forge. Install micromamba first." >&2
+    exit 1
+}
+
 # install_from_conda DIRECTORY PROGRAM VERSION [PACKAGE]
 install_from_conda() {
     [ -x "build/$1/bin/$2" ] && return
-    if ! command -v micromamba >/dev/null; then
-        echo "The linters take $2 from conda-forge. Install micromamba first." >&2
-        exit 1
-    fi
+    needs_micromamba "The linters take $2"
     micromamba create -q -y -p "$PWD/build/$1" -c conda-forge "${4:-$2}=$3"
 }
 
@@ -81,7 +85,7 @@ install_servers() {
 }
 
 install_for_tests() {
-    install_packages "build|demo|test${1-}"
+    install_packages 'build|demo|test'
     install_from_pypi venv tools/requirements.txt
     install_from_pypi devpi tools/devpi-requirements.txt
     install_servers
@@ -91,8 +95,12 @@ install_for_tests() {
 for goal; do
     case $goal in
     all | install | uninstall | clean) install_packages build ;;
-    demo | dist) install_packages "build|$goal" ;;
-    test-cross) install_for_tests '|dist' ;;
+    demo) install_packages 'build|demo' ;;
+    dist | test-cross)
+        needs_micromamba "The release takes its compilers"
+        install_packages 'build|dist'
+        [ "$goal" = dist ] || install_for_tests
+        ;;
     lint)
         install_packages 'build|lint'
         install_from_conda luals lua-language-server 3.17.1

@@ -4,20 +4,18 @@ local targets = require "tools.release.targets"
 
 local M = {}
 
--- Compilers, Pythons and preloaded libraries stay this machine's, so the tests that expect pkgrun to be like them are
--- left out, with the slow ones.
-local NATIVE_ONLY = {}
-
----@return string[]
-local function portable_tests()
-  local files = {}
-  for _, file in ipairs(fs.glob { "tests/**/*_spec.lua", "tests/src/*/*_test.c", NATIVE_ONLY }) do
-    if not fs.read(file):find "describe[^\n]* #slow" then
-      files[#files + 1] = file
-    end
-  end
-  return files
-end
+-- The tests of what depends on the processor or the C library: the runtime, and the modules that lie directly on it.
+-- Compilers and Pythons stay this machine's, so a test that expects pkgrun to be like them does not belong here.
+local RUNTIME_TESTS = {
+  "tests/src/*/*_{test.c,spec.lua}",
+  "tests/{elf,fs,host,json,path,tar,zip}_spec.lua",
+  "tests/{base,output,state,sys}/*_spec.lua",
+  "tests/gpu/{code,prune}_spec.lua",
+  "tests/recipe/language_spec.lua",
+  "tests/run/scheduling_spec.lua",
+  "tests/wheel/{members,open}_spec.lua",
+  "tests/zip/{archive,reuse}_spec.lua",
+}
 
 ---Writes a script that stands for a program, where the tests look for it.
 ---@param target release.Target
@@ -50,13 +48,13 @@ end
 
 ---@param target release.Target
 ---@param program pkgrun.Handle
----@param chosen string[] none stands for all that can run
+---@param chosen string[] none stands for those of the runtime
 ---@return pkgrun.Handle
 function M.step(target, program, chosen)
   return step("test-" .. target.name) {
     needs = { program, targets.test_sources },
     run = function(ctx)
-      local files, programs = chosen[1] and chosen or portable_tests(), { "pkgrun", "test-lua" }
+      local files, programs = chosen[1] and chosen or fs.glob(RUNTIME_TESTS), { "pkgrun", "test-lua" }
       for _, file in ipairs(files) do
         programs[#programs + 1] = file:match "^(.*)%.c$"
       end
