@@ -8,7 +8,7 @@ local M = {}
 -- Compilers and Pythons stay this machine's, so a test that expects pkgrun to be like them does not belong here.
 local RUNTIME_TESTS = {
   "tests/src/*/*_{test.c,spec.lua}",
-  "tests/{elf,fs,host,json,path,tar,zip}_spec.lua",
+  "tests/{elf,fs,json,path,tar,zip}_spec.lua",
   "tests/{base,output,state,sys}/*_spec.lua",
   "tests/gpu/{code,prune}_spec.lua",
   "tests/recipe/language_spec.lua",

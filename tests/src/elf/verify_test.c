@@ -12,10 +12,11 @@ static Content content;
 static ElfFile file;
 static ElfPlan plan;
 static Error error;
+static const char *this_program; // /proc/self/exe is the loader, if that was started by name
 
 static int start_plan(void **state) {
     (void)state;
-    return !(content_of_file(&content, "/proc/self/exe", &error) && elf_read(&file, &content, &error) &&
+    return !(content_of_file(&content, this_program, &error) && elf_read(&file, &content, &error) &&
              elf_check_changeable(&file, &error) && elf_plan_start(&plan, &file, &error));
 }
 
@@ -139,7 +140,9 @@ static void the_edit_is_not_made(void **state) {
 
 #define ON_PLAN(test) cmocka_unit_test_setup_teardown(test, start_plan, free_plan)
 
-int main(void) {
+int main(int argc, char **argv) {
+    (void)argc;
+    this_program = argv[0];
     const struct CMUnitTest tests[] = {
         ON_PLAN(an_unspoiled_plan_passes),
         ON_PLAN(one_byte_of_code_changes),

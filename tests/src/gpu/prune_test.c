@@ -20,11 +20,12 @@ static Content content, planned;
 static ElfFile file;
 static GpuCode code;
 static Error error;
+static const char *this_program; // /proc/self/exe is the loader, if that was started by name
 static uint64_t start, first_entry;
 
 static int plan(void **state) {
     (void)state;
-    if (!content_of_file(&content, "/proc/self/exe", &error) || !elf_read(&file, &content, &error) ||
+    if (!content_of_file(&content, this_program, &error) || !elf_read(&file, &content, &error) ||
         !gpu_read(&code, &file, &error) || code.entry_count != 4)
         return 1;
     start = code.containers[0].place.offset;
@@ -90,7 +91,9 @@ static void an_entry_that_stays_is_refused(void **state) {
     assert_refused("would change");
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    (void)argc;
+    this_program = argv[0];
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_changed_payload_is_refused, plan, free_plan),
         cmocka_unit_test_setup_teardown(a_change_outside_the_containers_is_refused, plan, free_plan),
