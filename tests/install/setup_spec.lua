@@ -15,6 +15,7 @@ describe("make setup", function()
     box:ok { "cp", "-r", sandbox.root .. "/tools", sandbox.root .. "/Makefile", sandbox.root .. "/pyproject.toml", "." }
     box:write("build/venv/requirements.txt", box:read "tools/requirements.txt")
     box:write("build/devpi/requirements.txt", box:read "tools/devpi-requirements.txt")
+    box:ok "install -D bin/id build/nginx/usr/sbin/nginx"
   end)
 
   local function setup_for(goal, env)
@@ -40,6 +41,13 @@ describe("make setup", function()
     assert.not_matches("libclang", box:read "asked")
     assert.equal(1, setup_for("test", { ABSENT = "libclang-rt-dev", CI = "true" }).status)
     sandbox.contains(setup_for("test", { ABSENT = "libzip-dev" }).stderr, "libzip-dev is needed")
+  end)
+
+  it("asks for micromamba before it installs anything for the release", function()
+    local result = setup_for("dist", {})
+    assert.equal(1, result.status)
+    sandbox.contains(result.stderr, "Install micromamba first")
+    assert.is_false(box:exists "asked")
   end)
 
   it("tells a user without sudo what to ask root for", function()
