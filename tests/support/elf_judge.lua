@@ -59,10 +59,15 @@ function M.code_and_data(box, name)
   return table.concat(lines)
 end
 
+-- mold 2.37 wrongly says that _TLS_MODULE_BASE_ is in .interp. Which complaint that brings depends on addresses.
+local MISPLACED_BY_MOLD = "%(_TLS_MODULE_BASE_%): st_value .* '%.interp'$"
+
 local function complaints(box, name)
   local found = {}
   for line in box:run({ "eu-elflint", "--gnu-ld", "--quiet", name }).output:gmatch "[^\n]+" do
-    found[line:gsub("0x%x+", "N"):gsub(" *%d+", "N")] = line
+    if not line:find(MISPLACED_BY_MOLD) then
+      found[line:gsub("0x%x+", "N"):gsub(" *%d+", "N")] = line
+    end
   end
   return found
 end
