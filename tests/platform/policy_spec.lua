@@ -25,18 +25,14 @@ describe("the policy table", function()
   local box = sandbox.each()
 
   for family, libc in pairs { manylinux = "glibc", musllinux = "musl" } do
-    it("has auditwheel's " .. family .. " policies and aliases for each architecture, and only newer others", function()
-      local expected, newest = {}, 0
+    it("has auditwheel's " .. family .. " policies and aliases for each architecture, and no others", function()
+      local expected = {}
       each_policy(load(box, family), function(theirs, ours)
         expected[ours.arch] = tables.append(expected[ours.arch] or {}, { ours.name })
-        newest = math.max(newest, ours.minor)
         assert.equal(theirs.aliases[1] and theirs.aliases[1] .. "_" .. ours.arch, ours.alias)
       end)
       for arch in pairs(require("pkgrun.platform.policy_data").ARCHITECTURES) do
-        local shared = tables.filter(policy.all(libc, arch), function(ours)
-          return ours.minor <= newest
-        end)
-        assert.same(expected[arch] or {}, tables.pluck(shared, "name"))
+        assert.same(expected[arch] or {}, tables.pluck(policy.all(libc, arch), "name"))
       end
     end)
   end

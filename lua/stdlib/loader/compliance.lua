@@ -175,24 +175,23 @@ function M.oldest(graph, candidates)
   return nil, #candidates + 1
 end
 
----Adds the policy of a glibc that is newer than our table, if the binaries need one. Its tag promises just that number.
+---Adds policies after the usual ones, if the binaries need a version that those lack. For a glibc that is newer than
+---our whole table, the last of them promises just that number.
 ---@param graph pkgrun.LoadGraph
----@param known pkgrun.Policy[] oldest first
+---@param usual pkgrun.Policy[] oldest first
 ---@return pkgrun.Policy[]
-function M.with_newer_glibc(graph, known)
-  local newest = known[#known]
-  local minor = newest.minor
+function M.with_newer_glibc(graph, usual)
+  local last, newest = usual[#usual], nil
   for _, binary in ipairs(graph.binaries) do
     for _, needed in pairs(binary.facts.version_needs) do
       for _, version in ipairs(needed) do
-        minor = math.max(minor, tonumber(version:match "^GLIBC_2%.(%d%d?%d?)%f[^%d]") or 0) --[[@as integer]]
+        if not last:allows(version) then
+          newest = math.max(newest or 0, tonumber(version:match "^GLIBC_2%.(%d%d?%d?)%f[^%d]") or 0)
+        end
       end
     end
   end
-  if newest.libc ~= "glibc" or minor == newest.minor then
-    return known
-  end
-  return tables.append({}, known, { policy.get("glibc", minor, newest.arch) })
+  return tables.append({}, usual, newest and policy.after(last, newest --[[@as integer]]))
 end
 
 ---Other versions do not say which glibc they come with. So where one is past even the newest policy, the only tag

@@ -177,6 +177,21 @@ function M.all(libc, arch)
   return policies
 end
 
+---The policies for each glibc after one, to the end of our table, and then for a `minor` that is past even that.
+---@param last pkgrun.Policy
+---@param minor integer
+---@return pkgrun.Policy[]
+function M.after(last, minor)
+  local policies = {}
+  for later = last.minor + 1, data.NEWEST do
+    policies[#policies + 1] = M.get("glibc", later, last.arch)
+  end
+  if minor > data.NEWEST then
+    policies[#policies + 1] = M.get("glibc", minor, last.arch)
+  end
+  return policies
+end
+
 ---@class pkgrun.PlatformTag
 ---@field libc? pkgrun.LibcName absent for a plain "linux"
 ---@field minor? integer

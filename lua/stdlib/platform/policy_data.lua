@@ -6,7 +6,10 @@
 -- had no release yet, and follows Arch Linux.
 local M = {}
 
-M.MANYLINUX = { 5, 12, 17, 24, 26, 27, 28, 31, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44 }
+M.MANYLINUX = { 5, 12, 17, 24, 26, 27, 28, 31, 34, 35, 36, 37, 38, 39, 40, 41 }
+
+-- The last of the later rows. They are candidates for a tag only where none of those above will do.
+M.NEWEST = 44
 
 M.ALIASES = { [5] = "manylinux1", [12] = "manylinux2010", [17] = "manylinux2014" }
 
