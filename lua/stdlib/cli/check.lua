@@ -38,13 +38,13 @@ local function inspect(file, how, limit, peers, sets)
     }
   end
   if sets:is_part(file) then
-    tables.append(found, how.pypi and pypi.inspect(w))
+    tables.append(found, how.pypi and pypi.inspect(w) or {})
   else
     local whole, about_parts = sets:whole(file, w)
     tables.append(found, about_parts, (check.inspect(whole, how, peers)))
     archive.close(w.archive)
   end
-  tables.append(found, how.pypi and container.inspect(file))
+  tables.append(found, how.pypi and container.inspect(file) or {})
   return kinds.without_allowed(found, how.allow)
 end
 
