@@ -14,6 +14,7 @@ from measure import Cost, medians, run, timed
 PKGRUN, WHEELS = (Path(word).resolve() for word in sys.argv[1:3])
 DALI = "nvidia-dali-cuda130==2.4.0"
 PROJECTS = [DALI, "xgboost==3.2.0", "pyarrow==27.0.0", "llvmlite==0.50.0", "scipy==1.17.1"]
+PROJECTS += ["mooncake-transfer-engine==0.3.14", "duckdb==2.0.1"]
 RUNS = 3
 
 # A pipeline on the CPU goes through libdali, its operators and its kernels, which lie in different wheels.

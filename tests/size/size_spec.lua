@@ -138,7 +138,7 @@ describe("pkgrun size", function()
     for _, line in ipairs(text.lines(screen)) do
       assert.is_true(utf8.len(line) <= 80, line)
     end
-    for _, part in ipairs { "By kind (estimated)", "would save (estimated)", "shrink demo/libengine.so", "sm_90" } do
+    for _, part in ipairs { "By kind (estimated)", "would save (estimated)", "hold demo/libengine.so", "sm_90" } do
       contains(screen, part)
     end
   end)

@@ -39,7 +39,7 @@ function M.read(entry, start, stop)
   return content.read(assert(entry.content), start, stop - start)
 end
 
----Picks items at even steps along their weights, which gives the same choice each time. A heavy one is picked repeatedly.
+---Picks items at even steps along their weights, which gives the same choice each time. A heavy one comes repeatedly.
 ---@generic T
 ---@param list T[]
 ---@param weights number[]

@@ -26,7 +26,7 @@ end
 ---@param block pkgrun.Block
 ---@return number
 local function weight_of(block)
-  return block.entry.deflated and block.cost * (1.02 - ratio_of(block)) or block.cost
+  return block.entry.deflated and block.cost * (1.2 - ratio_of(block)) or block.cost
 end
 
 ---@param entries pkgrun.Entry[]
@@ -63,8 +63,8 @@ local function sample_of(pick)
   return { entry = block.entry, start = start, stop = start + USUAL_SAMPLE, cost = is_stored and USUAL_SAMPLE or nil }
 end
 
----The share of its bytes that each sample would lose. By itself a sample lacks the window before it, and the usual level
----tells cheaply what that costs.
+---The share of its bytes that each sample would lose. By itself a sample lacks the window before it, and the usual
+---level tells cheaply what that costs.
 ---@param samples pkgrun.Block[]
 ---@param level integer
 ---@return number[]

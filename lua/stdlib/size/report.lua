@@ -93,7 +93,7 @@ end
 function M.remark(remedy)
   if remedy.too_large and remedy.too_large[1] then
     local others = remedy.too_large[2] and (" and %d more"):format(#remedy.too_large - 1) or ""
-    return ("but first shrink %s%s, which no part can hold"):format(shortened(remedy.too_large[1]), others)
+    return ("but no part can hold %s%s"):format(shortened(remedy.too_large[1]), others)
   end
   return remedy.too_large and ("makes %d wheels"):format(remedy.wheels)
 end
@@ -109,7 +109,7 @@ local function remedy_lines(found, key)
     if remark and #how + #remark < 78 then
       lines[#lines + 1] = ("%s  %s"):format(how, remark)
     else
-      tables.append(lines, { how, remark and (" "):rep(8) .. remark })
+      tables.append(lines, { how, remark and "    " .. remark })
     end
   end
   return lines

@@ -9,7 +9,7 @@ local tables = require "pkgrun.base.tables"
 
 local M = {}
 
-local SAMPLE_SIZE, SAMPLED_SHARE, FEWEST_SAMPLES, MOST_SAMPLES = 32 << 10, 0.02, 6, 64
+local SAMPLE_SIZE, SAMPLED_SHARE, FEWEST_SAMPLES, MOST_SAMPLES = 32 << 10, 0.01, 6, 24
 
 ---@alias pkgrun.SharedBlock { cost: number, parts: pkgrun.Range[] }
 
