@@ -13,9 +13,9 @@ local wheel_name = require "pkgrun.metadata.name"
 local M = {}
 
 ---@class pkgrun.SplitSets
----@field private parts table<string, string[]> the files of each main wheel's parts
----@field private problems table<string, pkgrun.Problem[]> about the parts that were not found
----@field private opened table<string, pkgrun.Wheel|false> every part, by its real path
+---@field package parts table<string, string[]> the files of each main wheel's parts
+---@field package problems table<string, pkgrun.Problem[]> about the parts that were not found
+---@field package opened table<string, pkgrun.Wheel|false> every part, by its real path
 local Sets = {}
 Sets.__index = Sets
 

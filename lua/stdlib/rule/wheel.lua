@@ -123,10 +123,13 @@ end
 
 ---The calls of `w:split`: one for each table in the list, and one for what is left.
 ---@param given? string|table
----@return table[]
+---@return (string|table)[]
 local function split_calls(given)
+  if type(given) ~= "table" then
+    return { given }
+  end
   local calls, rest = {}, {}
-  for key, item in tables.sorted(type(given) == "table" and given or { given }) do
+  for key, item in tables.sorted(given) do
     if type(key) == "string" then
       rest[key] = item
     elseif type(item) == "table" and not given.name then
@@ -135,7 +138,7 @@ local function split_calls(given)
       rest[#rest + 1] = item
     end
   end
-  if given and (not calls[1] or tables.without(tables.keys(rest), { "shared" })[1]) then
+  if not calls[1] or tables.without(tables.keys(rest), { "shared" })[1] then
     calls[#calls + 1] = rest
   end
   return calls

@@ -36,6 +36,17 @@ function M.total(list, key)
   return sum
 end
 
+---Sorts by a key of text, which for many members is far quicker than a comparison in Lua.
+---@param members pkgrun.SizedMember[]
+---@return pkgrun.SizedMember[] # a new list
+function M.largest_first(members)
+  local by_key = {}
+  for _, member in ipairs(members) do
+    by_key[("%016x%s"):format(math.maxinteger - member.compressed, member.name)] = member
+  end
+  return tables.map(tables.keys(by_key), function(key) return by_key[key] end)
+end
+
 ---@param entries table<string, pkgrun.Entry>
 ---@return pkgrun.SizedMember[] # the largest first
 function M.members_of(entries)
@@ -43,8 +54,7 @@ function M.members_of(entries)
   for name, entry in next, entries do
     members[#members + 1] = { name = name, size = entry.size, compressed = entry.compressed_size }
   end
-  table.sort(members, M.larger_first)
-  return members
+  return M.largest_first(members)
 end
 
 ---@param a pkgrun.SizedMember
@@ -86,7 +96,7 @@ function M.of(w, entries, size)
   for _, member in ipairs(figures.members) do
     local own, ranges = streams.of(w, member.name, entries[member.name])
     figures.streams[member.name] = own
-    if ranges[1] then
+    if ranges[2] then
       all_ranges[#all_ranges + 1] = ranges
     end
     for _, stream in ipairs(own) do

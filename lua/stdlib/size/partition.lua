@@ -98,26 +98,20 @@ function M.cost(w, member)
   return cost
 end
 
----The largest first, each into the first part that has room.
+---Puts each member into the first part that has room.
 ---@param w pkgrun.Wheel
----@param group pkgrun.SizedMember[]
+---@param group pkgrun.SizedMember[] the largest first
 ---@param room integer
 ---@return string[][] names for each part
 function M.pack(w, group, room)
-  local order, costs, parts, used = tables.pluck(group, "name"), {}, {}, {}
+  local parts, used = {}, {}
   for _, member in ipairs(group) do
-    costs[member.name] = M.cost(w, member)
-  end
-  table.sort(order, function(a, b)
-    return costs[a] > costs[b] or costs[a] == costs[b] and a < b
-  end)
-  for _, name in ipairs(order) do
-    local index = 1
-    while parts[index] and used[index] + costs[name] > room do
+    local index, cost = 1, M.cost(w, member)
+    while parts[index] and used[index] + cost > room do
       index = index + 1
     end
-    parts[index], used[index] = parts[index] or {}, (used[index] or 0) + costs[name]
-    table.insert(parts[index], name)
+    parts[index], used[index] = parts[index] or {}, (used[index] or 0) + cost
+    table.insert(parts[index], member.name)
   end
   return parts
 end

@@ -47,9 +47,7 @@ local function at_most(list, rows, noun)
   if #list <= rows then
     return list
   end
-  local by_size = tables.copy(list)
-  table.sort(by_size, figures_of.larger_first)
-  local others = table.move(by_size, rows, #list, 1, {})
+  local others = table.move(figures_of.largest_first(list), rows, #list, 1, {})
   local rest = { name = ("%d other %s"):format(#others, noun), size = figures_of.total(others, "size") }
   rest.compressed = figures_of.total(others, "compressed")
   return tables.append(tables.without(list, others), { rest })

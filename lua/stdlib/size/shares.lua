@@ -58,7 +58,7 @@ local function ratio_of(parts)
 end
 
 ---Sets `compressed` on each stream, so that those of a member add up to the member's.
----@param members pkgrun.Range[][] the ranges of each
+---@param members pkgrun.Range[][] the ranges of each that has several
 function M.apportion(members)
   local shared, all_parts, ratios = {}, {}, {}
   for _, ranges in ipairs(members) do
@@ -66,7 +66,7 @@ function M.apportion(members)
     for _, range in ipairs(ranges) do
       range.stream.compressed = entry.compressed_size * range.stream.size / entry.size
     end
-    if ranges[2] and entry.compressed_size < entry.size then
+    if entry.compressed_size < entry.size then
       for _, range in ipairs(ranges) do
         range.stream.compressed = 0
       end

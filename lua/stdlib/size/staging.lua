@@ -28,7 +28,7 @@ function Stage:__close()
   file.remove(self.directory)
 end
 
----@param member pkgrun.ZipMember
+---@param member pkgrun.ZipMember|pkgrun.Member
 ---@return pkgrun.Entry? # where its compressed bytes lie, if they exist yet
 function Stage:entry(member)
   local entry = not member.content and member.entry
@@ -38,7 +38,7 @@ function Stage:entry(member)
   return self.entries[member.content or member.entry]
 end
 
----@param members pkgrun.ZipMember[]
+---@param members (pkgrun.ZipMember|pkgrun.Member)[]
 function Stage:compress(members)
   local lacking = tables.filter(members, function(member)
     return not (member.late or self:entry(member))

@@ -59,7 +59,7 @@ function M.of(w, name, entry)
     local stop = math.min(offset, entry.size)
     if stop > position then
       if not by_kind[kind] then
-        by_kind[kind] = { entry = entry, kind = kind, is_gpu = is_gpu, size = 0, compressed = 0 }
+        by_kind[kind] = { entry = entry, kind = kind, is_gpu = is_gpu, size = 0, compressed = entry.compressed_size }
         streams[#streams + 1] = by_kind[kind]
       end
       ranges[#ranges + 1] = { stream = by_kind[kind], start = position, stop = stop }

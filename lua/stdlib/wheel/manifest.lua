@@ -49,7 +49,7 @@ end
 ---@param wheel string
 ---@return pkgrun.Archive? # Nil if there is none that can be read.
 function M.peek(wheel)
-  local _ <close> = context.enter { recorder = false --[[@as any]] }
+  local _ <close> = context.enter { recorder = {} } -- which hears of nothing
   local is_archive, opened = failure.try(archive.open, wheel)
   return is_archive and opened or nil
 end
