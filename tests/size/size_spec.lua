@@ -126,10 +126,16 @@ describe("pkgrun size", function()
     assert.equal(remedy.wheels, #text.lines(box:ok(remedy.command:gsub("^pkgrun", sandbox.pkgrun) .. "")))
   end)
 
-  it("promises nothing from a level that the wheel has already", function()
-    local best = text.trim(box:pkgrun({ "edit", file, "-z", "10", "-w", "best" }).stdout)
-    assert.is_table(named(report.remedies, "level"))
-    assert.is_nil(named(json.decode(box:pkgrun({ "size", best, "--json" }).stdout).remedies, "level"))
+  it("says what a higher level saves, and promises nothing to a wheel that has it", function()
+    local function level_of(wheel_file)
+      return named(json.decode(box:pkgrun({ "size", wheel_file, "--json" }).stdout).remedies, "level")
+    end
+    local w = wheel.new { name = "sources", version = "1" }
+    w:add { "{size,wheel}/*.lua", from = sandbox.root .. "/lua/stdlib" }
+    local usual = w:write "usual"
+    local best = w:write("best", { level = 10 })
+    assert.is_true(math.abs(level_of(usual).saves / (#box:read(usual) - #box:read(best)) - 1) < 0.3)
+    assert.is_nil(level_of(best))
   end)
 
   it("fits 24 lines of 80 columns, and says what is estimated", function()

@@ -38,6 +38,7 @@ local M = {}
 
 local LIBRARIES = "**/lib*.so*"
 local ZEROS_RATIO = 0.001
+local NOISE_SHARE = 0.005 -- what samples may seem to gain where there is nothing to gain
 local HIGHER_LEVEL = 10 -- it saves nearly all that 12 does, in little more than half the time
 
 ---An edit keeps the other deflate blocks of a member as they are.
@@ -165,8 +166,12 @@ local function higher_level(patient)
   local entries = tables.map(patient.members, function(member)
     return patient.figures.entries[member.name]
   end)
+  local saves = recompression.saving(entries, HIGHER_LEVEL)
+  if saves < figures_of.total(patient.members, "compressed") * NOISE_SHARE then
+    return { saves = 0 }
+  end
   return {
-    saves = recompression.saving(entries, HIGHER_LEVEL),
+    saves = saves,
     command = "pkgrun edit WHEEL -z " .. HIGHER_LEVEL,
     field = "level = " .. HIGHER_LEVEL,
   }
