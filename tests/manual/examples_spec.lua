@@ -17,6 +17,7 @@ local FILES = {
   ["src/demo/__init__.py"] = "",
   ["python/engine/__init__.py"] = "",
   ["licenses/A"] = "",
+  [".venv/lib/python3.12/site-packages/torch-2.16.0.dist-info/METADATA"] = "Name: torch\nVersion: 2.16.0\n",
   ["src/hello.c"] = "#include <stdio.h>\n",
   ["build/include/demo.h"] = "",
   ["wheel.lua"] = [[
