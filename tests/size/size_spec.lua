@@ -131,10 +131,12 @@ describe("pkgrun size", function()
       return named(json.decode(box:pkgrun({ "size", wheel_file, "--json" }).stdout).remedies, "level")
     end
     local w = wheel.new { name = "sources", version = "1" }
-    w:add { "{size,wheel}/*.lua", from = sandbox.root .. "/lua/stdlib" }
+    for index = 1, 10 do
+      w:put(index .. ".txt", (filler(10000, 6):gsub(".", function(byte) return byte:byte() ^ 3 .. " " end)))
+    end
     local usual = w:write "usual"
     local best = w:write("best", { level = 10 })
-    assert.is_true(math.abs(level_of(usual).saves / (#box:read(usual) - #box:read(best)) - 1) < 0.3)
+    assert_near(#box:read(usual) - #box:read(best), level_of(usual).saves)
     assert.is_nil(level_of(best))
   end)
 
@@ -172,7 +174,7 @@ describe("pkgrun size", function()
     contains(box:pkgrun({ "size", damaged, "--html", damaged }).stderr, "is a wheel")
   end)
 
-  it("draws a treemap in which a browser finds true areas, working links, and names as text #slow", function()
+  it("draws a treemap in which a browser finds true areas, working links, and names as text", function()
     if not sandbox.has "chromium" then
       return pending "chromium is not installed"
     end

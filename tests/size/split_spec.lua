@@ -39,7 +39,7 @@ local function noise(size, seed)
   return table.concat(words)
 end
 
-describe("a split", function()
+describe("a split #slow", function()
   local box, made = sandbox.each { enter = true }, nil
 
   -- libentry.so needs liba.so, which needs libb.so and has no rpath of its own to find it by.
@@ -125,6 +125,24 @@ describe("a split", function()
     assert.equal("dist/demo-1.0+cu13-2-cp311-cp311" .. TAIL, main)
     contains(member(main, "METADATA"), "Requires-Dist: other\nRequires-Dist: Demo.Core==1.0+cu13\n")
     assert.same({ "demo/_m.cpython-311.so", "demo_core-1.0+cu13.data/scripts/tool" }, installed_names(part))
+  end)
+
+  it("of a variant gives its parts the same label and properties", function()
+    local variant = { label = "cu13", properties = "nvidia :: cuda_version_lower_bound :: 13.0" }
+    local w = with_module(311, { variant = variant })
+    w:split "demo/liba.so"
+    local main = w:write "dist"
+    assert.equal(member(main, "variant.json"), member("dist/" .. LIBS:gsub("%.whl", "-cu13.whl"), "variant.json"))
+  end)
+
+  it("remembers which members of a part are plain data", function()
+    local w = with_module()
+    w:add { box:cc("sample.so", "int absent(void); int f(void) { return absent(); }", "-Llib", "-Wl,--no-as-needed",
+      "-lb"), into = "samples" }
+    w:split "samples"
+    local main = w:write("dist", { check = { plain_data = "samples/*" } })
+    pkgrun(0, { "check", "--strict", main })
+    pkgrun(0, { "check", "--strict", "dist/" .. LIBS })
   end)
 
   it("gives each wheel the grafts of its own in its SBOM", function()
@@ -286,7 +304,7 @@ describe("a split", function()
     assert.is_false(box:exists "simple")
   end)
 
-  it("is installed, upgraded and removed whole by pip and uv #slow", function()
+  it("is installed, upgraded and removed whole by pip and uv", function()
     local env, python = pythons.offline(box), sandbox.judge "python"
     for _, version in ipairs { "1.0", "2.0" } do
       local w = demo { version = version }
@@ -311,7 +329,7 @@ describe("a split", function()
     end
   end)
 
-  it("is tried and published with its parts, and those first #slow", function()
+  it("is tried and published with its parts, and those first", function()
     local index <close> = server.start(box, "pypi", "served", "root", "hunter22")
     box:write("r.lua", ([[
       local built = rule.wheel "wheel" {

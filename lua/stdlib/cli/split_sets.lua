@@ -44,7 +44,11 @@ end
 ---@return pkgrun.Contract
 local function joint_contract(whole, wheels)
   local joint = contracts.empty()
-  for _, contract in ipairs(tables.map(wheels, sbom.contract)) do
+  for _, w in ipairs(wheels) do
+    local contract = sbom.contract(w)
+    for _, name in ipairs(contract.plain_data) do
+      table.insert(joint.plain_data, w.members[name] and split.transferred(w, w.members[name], whole).name or name)
+    end
     joint.system = tables.merge(joint.system, contract.system)
     joint.provided = tables.merge(joint.provided, contract.provided)
     joint.waived = tables.unique(tables.append(joint.waived, contract.waived))

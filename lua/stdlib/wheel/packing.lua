@@ -103,6 +103,12 @@ local function contract_of(whole, w)
       contract.provided[needed] = contract.provided[needed] or elsewhere[needed]
     end
   end
+  for _, name in ipairs(all.plain_data) do
+    local own = whole.members[name] and split.transferred(whole, whole.members[name], w).name
+    if w.members[own] then
+      table.insert(contract.plain_data, own)
+    end
+  end
   contract.waived = all.waived
   return contract
 end
