@@ -5,6 +5,7 @@
 #include "gpu/probe.h"
 
 #include "gpu/listing.h"
+#include "sys/threads.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -27,6 +28,15 @@ static const char COMMON_KERNEL[] = "EmptyKernel";
 // What is local to a file has a namespace with one of these, 8 hex digits and the file's name, as in
 // _INTERNAL_0123abcd_6_add_cu_.
 static const char *const LOCAL_NAMESPACES[] = {"_INTERNAL_", "_GLOBAL__N__"};
+
+// Containers are probed on all cores, and share nothing but the texts.
+static GpuText add_text(GpuCode *code, const char *bytes, size_t size) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    GpuText text = gpu_add_text(code, bytes, size);
+    pthread_mutex_unlock(&lock);
+    return text;
+}
 
 // What follows the first occurrence of a text at or behind `start`, or NULL. The buffer's own NUL ends it.
 static const char *after_next(const Buffer *bytes, const char *start, const char *text) {
@@ -75,7 +85,7 @@ static GpuText find_kernel(GpuCode *code, const Buffer *bytes, GpuKind kind) {
         if (!memmem(name, length, COMMON_KERNEL, sizeof COMMON_KERNEL - 1))
             break;
     }
-    return best ? gpu_add_text(code, best, best_length) : 0;
+    return best ? add_text(code, best, best_length) : 0;
 }
 
 static GpuText find_source(GpuCode *code, const Buffer *bytes) {
@@ -86,7 +96,7 @@ static GpuText find_source(GpuCode *code, const Buffer *bytes) {
         char *name;
         size_t length = strtoul(hash + 9, &name, 10);
         if (*name++ == '_' && length <= GPU_MAX_NAME_LENGTH && strnlen(name, length) == length)
-            return gpu_add_text(code, name, length);
+            return add_text(code, name, length);
     }
     return 0;
 }
@@ -147,11 +157,28 @@ static bool probe_container(GpuCode *code, GpuContainer *container, const Conten
             probe_entry(code, container, largest, content, unpacker, error));
 }
 
+typedef struct {
+    GpuCode *code;
+    const Content *content;
+    GpuUnpacker *unpackers; // one for each worker
+} Probing;
+
+static bool probe_one(void *context, size_t index, unsigned worker, Error *error) {
+    const Probing *probing = context;
+    return probe_container(probing->code, &probing->code->containers[index], probing->content,
+                           &probing->unpackers[worker], error);
+}
+
 bool gpu_probe(GpuCode *code, const Content *content, Error *error) {
-    GpuUnpacker unpacker = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < code->container_count; i++)
-        ok = probe_container(code, &code->containers[i], content, &unpacker, error);
-    gpu_unpacker_free(&unpacker);
+    if (code->container_count == 0)
+        return true;
+    unsigned workers = threads_count();
+    Probing probing = {code, content, calloc(workers, sizeof(GpuUnpacker))};
+    if (!probing.unpackers)
+        return fail_memory(error);
+    bool ok = threads_for_each(code->container_count, probe_one, &probing, error);
+    for (unsigned i = 0; i < workers; i++)
+        gpu_unpacker_free(&probing.unpackers[i]);
+    free(probing.unpackers);
     return ok && (!code->texts.failed || fail_memory(error));
 }
