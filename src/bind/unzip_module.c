@@ -99,27 +99,34 @@ static int close_spool(lua_State *L) {
 }
 
 // The stamp keeps a Content that outlives its spool from reading whatever file gets the descriptor next.
-static void push_spool_content(lua_State *L, const Spool *spool) {
+static void set_content(lua_State *L, const Unpacked *item) {
     struct stat status;
-    if (fstat(spool->fd, &status) != 0)
+    if (fstat(item->spooled->fd, &status) != 0)
         bind_fail_errno(L, "cannot examine a temporary file");
-    FileStamp stamp = file_stamp(&status);
-    bind_push_file(L, spool->path, &stamp);
+    Content file = {.path = item->spooled->path, .stamp = file_stamp(&status), .stamped = true};
+    Piece piece = {PIECE_COPY, 0, item->spool_offset, item->entry.size};
+    bind_push_content(L, &file, &(Pieces){.items = &piece, .count = 1, .size = piece.length});
+    lua_setfield(L, -2, "content");
 }
 
-static void store_results(lua_State *L, int entries, const Unpacked *items, size_t count) {
+// True if any of them went into the spool.
+static bool store_results(lua_State *L, int entries, const Unpacked *items, size_t count) {
+    bool is_spool_used = false;
     for (size_t i = 0; i < count; i++) {
         lua_rawgeti(L, entries, (lua_Integer)i + 1);
         bind_push_digest(L, &items[i].digest);
         lua_setfield(L, -2, "sha256");
-        if (items[i].spooled)
-            bind_set_integer(L, "spool_offset", (lua_Integer)items[i].spool_offset);
+        if (items[i].spooled) {
+            set_content(L, &items[i]);
+            is_spool_used = true;
+        }
         if (items[i].boundaries.size > 0) {
             lua_pushlstring(L, items[i].boundaries.data, items[i].boundaries.size);
             lua_setfield(L, -2, "boundaries");
         }
         lua_pop(L, 1);
     }
+    return is_spool_used;
 }
 
 typedef struct {
@@ -133,8 +140,8 @@ static void release_boundaries(void *block) {
         buffer_free(&list->items[i].boundaries);
 }
 
-// unpack(archive, entries, magic?, paths?, progress?) -> spool?, the spool as a Content?
-// Sets `sha256` on every entry, and `spool_offset` and perhaps `boundaries` on those that went into the
+// unpack(archive, entries, magic?, paths?, progress?) -> spool?
+// Sets `sha256` on every entry, and `content` and perhaps `boundaries` on those that went into the
 // spool.
 static int unpack(lua_State *L) {
     luaL_checktype(L, 2, LUA_TTABLE);
@@ -158,11 +165,7 @@ static int unpack(lua_State *L) {
         spool_close(spool);
         bind_raise(L, &error);
     }
-    store_results(L, 2, items, count);
-    if (!spool->is_open)
-        return 0;
-    push_spool_content(L, spool);
-    return 2;
+    return store_results(L, 2, items, count);
 }
 
 BIND_MODULE(unzip) {

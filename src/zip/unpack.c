@@ -30,12 +30,13 @@ typedef struct {
 typedef struct {
     Unpacking *unpacking;
     Unpacked *item;
+    unsigned worker;
     uint64_t written;
     Hasher hasher;
     AtomicFile file;
 } Destination;
 
-static bool spool_open(Spool *spool, const char *directory, Error *error) {
+static bool spool_open(SpoolFile *spool, const char *directory, Error *error) {
     if (!atomic_file_open_scratch(directory, &spool->fd, error))
         return false;
     (void)snprintf(spool->path, sizeof spool->path, "/proc/self/fd/%d", spool->fd);
@@ -44,22 +45,24 @@ static bool spool_open(Spool *spool, const char *directory, Error *error) {
 }
 
 void spool_close(Spool *spool) {
-    if (spool->is_open)
-        close(spool->fd);
+    for (size_t i = 0; i < SPOOL_FILES; i++)
+        if (spool->files[i].is_open)
+            close(spool->files[i].fd);
     *spool = (Spool){0};
 }
 
-static bool reserve_in_spool(Unpacking *unpacking, Unpacked *item, Error *error) {
-    Spool *spool = unpacking->spool;
+static bool reserve_in_spool(Unpacking *unpacking, Unpacked *item, unsigned worker, Error *error) {
+    SpoolFile *spool = &unpacking->spool->files[item->entry.size >= LARGE_MEMBER ? worker % SPOOL_FILES : 0];
     pthread_mutex_lock(&unpacking->spool_lock);
-    item->spooled = spool->is_open || spool_open(spool, unpacking->spool_directory, error);
+    if (spool->is_open || spool_open(spool, unpacking->spool_directory, error))
+        item->spooled = spool;
     // The kernel takes whole steps at half the cost if they lie at multiples of their size.
     if (item->entry.size >= LARGE_MEMBER)
         spool->size += -spool->size % DECODER_STEP;
     item->spool_offset = spool->size;
     spool->size += item->entry.size;
     pthread_mutex_unlock(&unpacking->spool_lock);
-    return item->spooled;
+    return item->spooled != NULL;
 }
 
 static bool wants_spool(const Unpacked *item, const void *start, size_t size) {
@@ -68,7 +71,7 @@ static bool wants_spool(const Unpacked *item, const void *start, size_t size) {
 
 static bool write_to_spool(const Destination *to, const void *bytes, size_t size, Error *error) {
     const Unpacked *item = to->item;
-    int fd = to->unpacking->spool->fd;
+    int fd = item->spooled->fd;
     uint64_t offset = item->spool_offset + to->written;
     if (item->entry.size >= LARGE_MEMBER && to->written % MOST_RESERVED == 0)
         file_reserve(fd, offset, MIN(item->entry.size - to->written, MOST_RESERVED));
@@ -80,7 +83,8 @@ static bool keep_bytes(Destination *to, const void *bytes, size_t size, Error *e
     Unpacked *item = to->item;
     if (item->path)
         return file_write_all(to->file.fd, item->path, bytes, size, error);
-    if (to->written == 0 && wants_spool(item, bytes, size) && !reserve_in_spool(to->unpacking, item, error))
+    if (to->written == 0 && wants_spool(item, bytes, size) &&
+        !reserve_in_spool(to->unpacking, item, to->worker, error))
         return false;
     return !item->spooled || write_to_spool(to, bytes, size, error);
 }
@@ -97,7 +101,7 @@ static bool take_bytes(void *context, const void *bytes, size_t size, Error *err
 static bool unpack_one(void *context, size_t index, unsigned worker, Error *error) {
     Unpacking *unpacking = context;
     Unpacked *item = unpacking->order[index];
-    Destination to = {.unpacking = unpacking, .item = item};
+    Destination to = {.unpacking = unpacking, .item = item, .worker = worker};
     if (item->path && !atomic_file_open(&to.file, item->path, item->entry.mode, error))
         return false;
     hasher_start(&to.hasher);

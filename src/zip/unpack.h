@@ -5,13 +5,20 @@
 #include "sys/digest.h"
 #include "zip/directory.h"
 
-// One temporary file that holds inflated members end to end. It has no name, so not even a kill leaves it
-// behind, and however many members it holds, it takes one descriptor. All zeros is a spool not yet made.
+// A temporary file that holds inflated members end to end. It has no name, so not even a kill leaves it
+// behind.
 typedef struct {
     bool is_open;
     int fd;
     uint64_t size;
     char path[32]; // opens it from this process and its forks
+} SpoolFile;
+
+// Only one thread at a time can write to a file, so large members are spread over several. However many
+// members there are, they take no more descriptors than that. All zeros is a spool not yet made.
+enum { SPOOL_FILES = 4 };
+typedef struct {
+    SpoolFile files[SPOOL_FILES];
 } Spool;
 
 void spool_close(Spool *spool);
@@ -22,12 +29,12 @@ typedef struct {
     const char *magic; // if set, it is spooled when it starts with these bytes, of which there are up to 4
     // Results:
     Digest digest;
-    bool spooled;
+    const SpoolFile *spooled; // or NULL
     uint64_t spool_offset;
     Buffer boundaries; // if it is spooled, an array of Boundary; the caller's to free, after a failure too
 } Unpacked;
 
-// `archive` is the whole file, open. `spool` is made when the first member needs it.
+// `archive` is the whole file, open. The spool's files are made when a member needs them.
 bool unpack_entries(const Content *archive, Unpacked *items, size_t count, Spool *spool, Progress progress,
                     Error *error);
 

@@ -32,7 +32,6 @@ local M = {}
 ---@field deflated boolean
 ---@field sha256? string hex; set once the member has been verified
 ---@field content? pkgrun.Content set once the member is in temporary space
----@field spool_offset? integer
 ---@field boundaries? string where its deflate blocks end, for splicing; set with `content`
 
 local LARGEST_IN_MEMORY = 1 << 20
@@ -93,15 +92,9 @@ local function inflate(archive, entries, magic, targets)
     return
   end
   local label = (targets and "unpacking " or "reading ") .. paths.basename(archive.path)
-  local handle, spool = native.unpack(archive.file, entries, magic, targets, progress.start(label))
-  if not handle then
-    return
-  end
-  table.insert(archive.spools, handle)
-  for _, entry in ipairs(entries) do
-    if entry.spool_offset then
-      entry.content, entry.spool_offset = content.range(spool, entry.spool_offset, entry.size), nil
-    end
+  local spool = native.unpack(archive.file, entries, magic, targets, progress.start(label))
+  if spool then
+    table.insert(archive.spools, spool)
   end
 end
 
