@@ -15,7 +15,9 @@ return {
       name = "missing",
       title = "A library is nowhere",
       means = [[An error. A binary needs a library that is not in the wheel, is not part of the platform, and is not
-        declared. In a repair, it was not found on this machine either.]],
+        declared. In a repair, it was not found on this machine either. The check also reports it if `provided_by` names
+        a directory where nothing in `with` has the library. That is only a warning if another distribution may fill the
+        same directory.]],
       seen = "`ImportError: libfoo.so.1: cannot open shared object file`.",
       fix = [[Repair the wheel, and name the library's directory with `search` if need be. If another wheel holds it,
         use `with` or `provided_by`. If users install it themselves, as they do a driver, `exclude` it.]],
@@ -25,8 +27,8 @@ return {
       title = "No rpath leads to a library",
       means = [[An error. The library is in the wheel, but once that is installed the loader does not look there. It is
         a warning where the load may still work: a plug-in or a module of a subpackage finds the library if something
-        else has loaded it; the rpath works only by way of `lib/python3.N/site-packages`; a member has no rpath to the
-        directory that `provided_by` gives; or the tag is `linux`, which promises nothing.]],
+        else has loaded it; the rpath works only by way of `lib/python3.N/site-packages`; a member that is not frozen
+        has no rpath to a library in another wheel; or the tag is `linux`, which promises nothing.]],
       seen = "`cannot open shared object file`, perhaps only with one order of imports.",
       fix = "Repair the wheel, which adds the rpath. Do that after you have added and moved its binaries.",
     },
@@ -42,7 +44,8 @@ return {
       name = "bundled-version",
       title = "A library in the wheel is too old",
       means = [[An error. A binary needs a symbol version that the library which it will load does not have. So it was
-        linked against a newer build than the one that ships.]],
+        linked against a newer build than the one that ships. It is a warning if the library has no symbol versions at
+        all. musl ignores them, so its wheels are not judged.]],
       seen = "`version 'FOO_2.0' not found`.",
       fix = "Ship the build that the binary was linked against. `search` puts its directory first.",
     },
@@ -113,10 +116,11 @@ return {
     {
       name = "symbol",
       title = "Nothing defines a symbol",
-      means = [[A binary uses a function or variable that none of its libraries, the platform or Python defines. That is
-        an error if pkgrun has read everything that could define it. It is a warning if the wheel has requirements that
-        were not read, if its Python code mentions `RTLD_`, or if nothing in it loads the binary. It is a note if the
-        symbol may be in a library that was not read, or is only in one that the binary does not name.]],
+      means = [[A binary uses a function or variable that none of its libraries, the platform or the wheel's Python
+        defines. That is an error if pkgrun has read everything that could define it. It is a warning if the wheel has
+        requirements that were not read, if its Python code mentions `RTLD_`, if nothing in it loads the binary, if a
+        program needs the symbol only when it calls it, or if only a newer platform has it. It is a note if the symbol
+        may be in a library that was not read, or is only in one that the binary does not name.]],
       seen = "`ImportError: undefined symbol: _ZN3c10...`, or the end of the process at the first call.",
       fix = [[Link the source file or library that defines it. If the message shows a near match, build with the same
         C++ ABI and the same release as that library. To turn a warning or note into an answer, name the dependencies
@@ -135,7 +139,8 @@ return {
       name = "abi3",
       title = "A module goes beyond the stable ABI",
       means = [[A warning. The wheel is tagged `abi3`, but uses a function of Python that is not in the stable ABI, or
-        that joined it after the oldest Python in the tag.]],
+        that joined it after the oldest Python in the tag. That is an error if such a Python does not have the function
+        at all.]],
       seen = "`undefined symbol: PyFoo_Bar`, or a crash, on some versions of Python.",
       fix = "Compile with `Py_LIMITED_API` set to the oldest Python, raise the tag, or tag the wheel for one Python.",
     },
@@ -276,7 +281,9 @@ return {
     {
       name = "version",
       title = "A binary needs a newer system than the tag says",
-      means = "An error. A binary needs a symbol version of glibc or the C++ runtime that the tag does not promise.",
+      means = [[An error. A binary needs a symbol version of glibc or the C++ runtime that the tag does not promise. A
+        repair that chooses the tag only warns of a version that is newer than pkgrun knows, and tags the wheel
+        `linux`.]],
       seen = "`version 'GLIBC_2.34' not found`, on an older system.",
       fix = "Build on an older system, such as a manylinux image, or choose a newer `platform`.",
     },
@@ -305,7 +312,7 @@ return {
       name = "architecture",
       title = "A binary is for another architecture",
       means = [[An error if the wheel's binaries are for another architecture than its tags name. A program or library
-        beside others that do fit gets a warning.]],
+        beside others that do fit gets a warning. So does a module that the wheel also has a fitting build of.]],
       seen = "`cannot open shared object file` or `wrong ELF class`, for a file that is there.",
       fix = "Correct the tag, or leave out the files of the other build.",
     },
@@ -313,16 +320,19 @@ return {
       name = "libc",
       title = "A binary is for another C library",
       means = [[An error if the binaries are for musl under a manylinux tag, the reverse, or for Android. A program or
-        library beside others that do fit gets a warning.]],
+        library beside others that do fit gets a warning. So does a module that the wheel also has a fitting build
+        of.]],
       seen = "`libc.musl-x86_64.so.1: cannot open shared object file`, or the like.",
       fix = "Correct the tag, or build on a system with the C library that it names.",
     },
     {
       name = "python",
       title = "A module is for another Python",
-      means = [[An error. A Python that the tags admit would not import a module: its suffix names another version or
-        architecture, or it uses a function that this Python lacks.]],
-      seen = "`ModuleNotFoundError` for a file that is there, or `undefined symbol`.",
+      means = [[An error. A Python that the tags admit would not import a module, because its suffix names another
+        version or architecture. Python looks for `m.abi3t.so` and `m.abi3-x86_64-linux-gnu.so` only from 3.15 on, so
+        for an older one a build such as `m.abi3.so` must lie beside them. That is only a warning if the wheel names no
+        oldest Python.]],
+      seen = "`ModuleNotFoundError` for a file that is there.",
       fix = "Build with the Python that the wheel is for, in a clean tree, or correct the tags.",
     },
     {
@@ -354,9 +364,10 @@ return {
     {
       name = "gpu",
       title = "Kernels do not run on a GPU",
-      means = [[An error if a source file, or a whole graft, has no code for one of `gpus`. A note if only PTX serves
-        that GPU, or the code is special to another one on purpose. A warning if a wheel variant's properties name a
-        GPU that it does not serve.]],
+      means = [[An error if a source file, or a whole graft, has no code for one of `gpus`, or if the wheel has no
+        kernels at all. A note if only PTX serves that GPU, or the code is special to another one on purpose. A warning
+        if such special code is all that there is, or if a wheel variant's properties name a GPU that it does not
+        serve.]],
       seen = "`no kernel image is available for execution on the device`, at the first launch.",
       fix = "Compile for that GPU too, with `TORCH_CUDA_ARCH_LIST`, `CMAKE_CUDA_ARCHITECTURES` or `-gencode`.",
     },
@@ -364,7 +375,9 @@ return {
       name = "cuda",
       title = "A member is for another CUDA",
       means = [[An error if a member was built for another major version than `cuda` says, needs a newer driver, or uses
-        CUDA at all under `cuda = "none"`. Members for two major versions get a warning unasked.]],
+        CUDA at all under `cuda = "none"`. A warning if no member shows the CUDA that you named, if you named none and
+        members are for two major versions, or if a wheel variant's properties admit too old a driver. A note if a
+        member's toolkit is unknown, or it also has code from an older one.]],
       seen = "`CUDA driver version is insufficient for CUDA runtime version`, or a missing `libcudart`.",
       fix = "Build in a clean tree, with that CUDA's nvcc and libraries.",
     },
@@ -389,7 +402,8 @@ return {
       name = "baseline",
       title = "Users would lose something by upgrading",
       means = [[An error. Against the wheel in `baseline`, a module, program, entry point, platform or GPU is gone, or
-        one more library is left to the user's system.]],
+        one more library is left to the user's system. It is a note if the module is private, or if Python code has
+        replaced an extension module and the wheel has a new one.]],
       seen = "Something that worked before the upgrade, and no longer does.",
       fix = "Bring it back. If the loss is meant, waive it for this release.",
     },

@@ -12,7 +12,7 @@ local INTRODUCTION = [[
 # Findings
 
 Each thing that a [check](check.md) or a [repair](repair.md) reports has a kind, which its message names.
-`pkgrun help KIND` prints the same entry as this page. The fixes name a recipe's fields, and each has a flag like it:
+`pkgrun help KIND` prints the same entry as this page. The fixes name a recipe's fields, and most have a flag like them:
 `provided_by` is `--provided-by`.
 
 When you know better than a finding, [waive it](check.md#levels-and-waivers): `--allow KIND` everywhere, or
