@@ -9,6 +9,11 @@
 #include <time.h>
 #include <unistd.h>
 
+// The kernel headers that the release is built with lack it.
+#ifndef XFS_SUPER_MAGIC
+#define XFS_SUPER_MAGIC 0x58465342
+#endif
+
 enum { MOST_ENTRIES = 2 * 1000 * 1000, SLACK_ENTRIES = 1024, READ_BATCH = 512 };
 
 // Two paths with one key only evict each other: a hit needs the whole stamp, inode included.
