@@ -9,6 +9,7 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
 import zipfile
 from dataclasses import dataclass
 from importlib import resources
@@ -35,14 +36,33 @@ def installed(venv: Path, member: str) -> Path:
     return {"data": venv, "scripts": venv / "bin"}.get(in_data[1], site) / in_data[2]
 
 
+def ask_loader(file: Path, **variables: str) -> str:
+    return subprocess.run([LOADER, file], env={"LD_TRACE_LOADED_OBJECTS": "1", **variables}, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, check=False).stdout
+
+
 @functools.cache
 def trace(venv: Path, member: str) -> Trace:
-    variables = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_BIND_NOW": "1", "LD_WARN": "1"}
-    said = subprocess.run([LOADER, installed(venv, member)], env=variables, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, text=True, check=False).stdout
+    said = ask_loader(installed(venv, member), LD_BIND_NOW="1", LD_WARN="1")
     outside = {name for name, place in re.findall(r"\t(\S+) => (\S+)", said) if not place.startswith(str(venv))}
     undefined = re.findall(r"undefined symbol: ([^\s,]+)[^\t]*\t\((.*)\)", said)
     return Trace(outside - PLATFORM, {(symbol, Path(file).name) for symbol, file in undefined})
+
+
+def policy_in(message: str) -> dict[str, Any]:
+    return next(policy for policy in POLICIES if f"which {policy['name']}_x86_64 does not" in message)
+
+
+def lacks_version(venv: Path, error: dict[str, Any]) -> bool:
+    """Whether the loader refuses a stand-in for the platform's library, which has only the versions of the policy."""
+    families = policy_in(error["message"])["symbol_versions"]["x86_64"]
+    script = "".join(f"{family}_{number} {{ }};" for family, numbers in families.items() for number in numbers)
+    with tempfile.TemporaryDirectory() as directory:
+        Path(directory, "versions").write_text(script)
+        subprocess.run(["cc", "-shared", "-nostdlib", "-xc", "/dev/null", "-Wl,--version-script=versions", "-o",
+                        error["library"]], cwd=directory, check=True)
+        said = ask_loader(installed(venv, error["member"]), LD_LIBRARY_PATH=directory)
+    return f"version `{error['version']}' not found" in said
 
 
 def is_confirmed(wheel: Path, venv: Path, error: dict[str, Any]) -> bool:
@@ -50,6 +70,10 @@ def is_confirmed(wheel: Path, venv: Path, error: dict[str, Any]) -> bool:
         return error["library"] in trace(venv, error["chain"][0]).missing
     if error["kind"] == "symbol":
         return (error["symbols"][0], Path(error["member"]).name) in trace(venv, error["chain"][0]).undefined
+    if error["kind"] == "version":
+        return lacks_version(venv, error)
+    if error["kind"] == "blacklist":
+        return set(error["symbols"]) <= set(policy_in(error["message"])["blacklist"][error["library"]])
     if error["kind"] == "isa":  # the loader judges that only when it starts a program
         command = ["qemu-x86_64", "-cpu", "qemu64", str(installed(venv, error["member"])), "--version"]
         return "ISA level is lower" in subprocess.run(command, capture_output=True, text=True, check=False).stderr
