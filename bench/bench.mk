@@ -19,8 +19,8 @@ bench-engine: $(BUILD)/pkgrun
 bench-cache: $(BUILD)/pkgrun
 	python3 bench/cache.py $(BUILD)/pkgrun build/nginx/usr/sbin/nginx
 
-# Sets pkgrun beside auditwheel on published wheels, and on three built from source. It downloads them with pip into
-# build/compare. ONLY=published or ONLY=source runs one half.
+# Sets pkgrun beside auditwheel and the loader on published wheels, and on three built from source. It downloads into
+# build/compare. ONLY=published, ONLY=loader or ONLY=source runs one part.
 compare: $(BUILD)/pkgrun
 	build/venv/bin/python bench/compare.py $(BUILD)/pkgrun build/compare $(ONLY)
 
