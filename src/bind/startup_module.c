@@ -23,9 +23,11 @@ static int read_startup(lua_State *L) {
     Error error;
     if (!elf_read(&job->file, content, &error) || !elf_read_startup(&job->file, &job->startup, &error))
         bind_raise(L, error_set_path(&error, content->path));
-    lua_createtable(L, 0, 5);
+    lua_createtable(L, 0, 7);
     bind_set_integer(L, "page_size", (lua_Integer)job->startup.page_size);
     bind_set_integer(L, "tls_size", (lua_Integer)job->startup.tls_size);
+    bind_set_integer(L, "tls_align", (lua_Integer)job->startup.tls_align);
+    bind_set_boolean(L, "refuses_dlopen", job->startup.refuses_dlopen);
     bind_set_boolean(L, "has_static_tls", job->startup.has_static_tls);
     bind_set_boolean(L, "flushes_to_zero", job->startup.flushes_to_zero);
     lua_newtable(L);

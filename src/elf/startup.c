@@ -155,6 +155,8 @@ bool elf_read_startup(ElfFile *file, ElfStartup *startup, Error *error) {
     const GElf_Phdr *tls = elf_find_segment(file, PT_TLS);
     startup->page_size = page_size_of(file);
     startup->tls_size = tls ? elf_min(tls->p_memsz, UINT32_MAX) : 0;
+    startup->tls_align = tls ? elf_min(tls->p_align, UINT32_MAX) : 0;
+    startup->refuses_dlopen = elf_entry_value(file, DT_FLAGS_1) & (DF_1_NOOPEN | DF_1_PIE);
     Constructors constructors = {0};
     bool ok = read_constructors(file, &constructors, error) &&
               read_relocations(file, &constructors, startup, error) &&

@@ -25,10 +25,20 @@ local function module_name(member)
   return name and (name:gsub("%-", "_"))
 end
 
+---@param w pkgrun.Wheel
+---@param library pkgrun.Binary
+---@param wanted string
+---@return boolean
+local function exports_as_cpp(w, library, wanted)
+  local mangled = ("_Z%d%sv"):format(#wanted, wanted)
+  return assert(w:elf(library.member, { symbols = { export_prefixes = { mangled } } })).exports[1] ~= nil
+end
+
 ---These are warnings, since importlib can load a file under another name, and a library may hold built-in modules.
+---@param w pkgrun.Wheel
 ---@param library pkgrun.Binary
 ---@return pkgrun.Problem?
-local function inspect_library(library)
+local function inspect_library(w, library)
   local name, has_suffix = module_name(library.label), extension.abi(library.label) ~= nil
   local functions = tables.filter(tables.pluck(library.facts.exports, "name"), function(symbol)
     return symbol:find "^PyInit_" or symbol:find "^PyModExport_"
@@ -41,6 +51,9 @@ local function inspect_library(library)
     problem.message = ("cannot be imported: Python calls PyInit_%s, and it has %s"):format(name,
       problems.some(functions))
     problem.advice = "give the file the module's name, or the module the file's"
+  elseif makes_module(library) and exports_as_cpp(w, library, "PyInit_" .. name) then
+    problem.message = ("cannot be imported: its PyInit_%s is a C++ function"):format(name)
+    problem.advice = 'declare the function with PyMODINIT_FUNC, which makes it extern "C"'
   elseif has_suffix and makes_module(library) then
     problem.message = ("cannot be imported: it makes a module, but does not export PyInit_%s"):format(name)
     problem.advice = "declare the function with PyMODINIT_FUNC, and see that no version script hides it"
@@ -55,7 +68,7 @@ function M.inspect(subject)
   for _, graph in ipairs(subject.graphs) do
     for _, root in ipairs(graph.roots) do
       if root.role == "library" then
-        found[#found + 1] = inspect_library(root)
+        found[#found + 1] = inspect_library(subject.wheel, root)
       end
     end
   end
