@@ -17,13 +17,14 @@ projects.describe("the check of how binaries start", function(project, box)
     end
     box:write("hide.map", "{ local: *; };")
     project:extension("tree/demo/hidden.abi3.so", "", "1", "-Wl,--version-script=hide.map")
+    project:library("tree/demo/cpp.so", "void PyModuleDef_Init(void); void _Z10PyInit_cppv() { PyModuleDef_Init(); }")
     project:library("tree/demo/for_ctypes.abi3.so", "int f;")
     for old, new in pairs { old = "new", libplugin = "libembedded", a_b = "a-b" } do
       box:ok { "mv", "tree/demo/" .. old .. ".so", "tree/demo/" .. new .. ".so" }
     end
     local wheel = project:pack(MANYLINUX)
     local found, report = findings(box, wheel)
-    assert.same({ "warning init demo/hidden.abi3.so", "warning init demo/new.so" }, found)
+    assert.same({ "warning init demo/cpp.so", "warning init demo/hidden.abi3.so", "warning init demo/new.so" }, found)
     contains(report, "Python calls PyInit_new, and it has PyInit_old")
     project:unpack(wheel)
     contains(project:value "demo.new", "does not define module export function")
@@ -55,6 +56,26 @@ projects.describe("the check of how binaries start", function(project, box)
       contains(project:value("demo." .. name), "cannot allocate memory in static TLS block")
     end
     assert.same({ 1, 1 }, { project:value "demo.small", project:value "demo.dynamic" })
+  end)
+
+  it("warns of static TLS that is too aligned, too much for all modules, or left to a launcher", function()
+    local function module(name, prelude)
+      project:extension("tree/demo/" .. name .. ".so", "static " .. prelude, "1", "-ftls-model=initial-exec")
+    end
+    module("a", pool(1000))
+    module("b", pool(1000))
+    module("aligned", "_Alignas(128) " .. pool(8))
+    module("large", pool(8192))
+    box:write("tree/demo/launch.py", "import os\nos.environ['LD_PRELOAD'] = 'large.so'\n")
+    local wheel = project:pack(MANYLINUX)
+    local found, report = findings(box, wheel)
+    assert.same({ "warning static-tls demo/a.so", "warning static-tls demo/aligned.so",
+      "warning static-tls demo/large.so" }, found)
+    contains(report, "the modules together need 2.0 kB of static TLS in demo/a.so")
+    project:unpack(wheel)
+    assert.equal(1, project:value "demo.b")
+    contains(project:value("demo.b", "import demo.a"), "cannot allocate memory in static TLS block")
+    contains(project:value "demo.aligned", "cannot allocate memory in static TLS block")
   end)
 
   it("agrees with musl, which has no static TLS to spare", function()
@@ -109,6 +130,21 @@ projects.describe("the check of how binaries start", function(project, box)
     end
     assert.same({ "warning page-size demo/libnarrow.so", "warning static-tls demo/libtls.so",
       "warning subnormals demo/libfast.so" }, (findings(box, project:pack { platform = "manylinux_2_36_aarch64" })))
+  end)
+
+  it("warns of a module or its library that glibc will not open", function()
+    project:extension("tree/demo/shut.so", "", "1", "-Wl,-z,nodlopen")
+    local library = project:library("tree/demo/libpie.so", "")
+    project:extension("tree/demo/user.so", "", "1", library, "-Wl,-rpath,$ORIGIN")
+    box:write("p.c", "int main(void) { return 0; }")
+    box:ok { "gcc", "-pie", "-fPIE", "p.c", "-o", library }
+    box:ok { "cp", library, "tree/demo/program" }
+    local wheel = project:pack(MANYLINUX)
+    assert.same({ "warning dlopen demo/libpie.so", "warning dlopen demo/shut.so" },
+      (findings(box, wheel, "--allow", "duplicate")))
+    project:unpack(wheel)
+    contains(project:value "demo.shut", "cannot be dlopen()ed")
+    contains(project:value "demo.user", "cannot dynamically load position-independent executable")
   end)
 
   it("warns of a program that cannot be run", function()

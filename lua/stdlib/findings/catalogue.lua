@@ -118,8 +118,8 @@ return {
       title = "Nothing defines a symbol",
       means = [[A binary uses a function or variable that none of its libraries, the platform or the wheel's Python
         defines. That is an error if pkgrun has read everything that could define it. It is a warning if the wheel has
-        requirements that were not read, if its Python code mentions `RTLD_`, if nothing in it loads the binary, if a
-        program needs the symbol only when it calls it, or if only a newer platform has it. It is a note if the symbol
+        requirements that were not read, if its own code may load a library first, if nothing in it loads the binary, if
+        a program needs the symbol only when it calls it, or if only a newer platform has it. It is a note if the symbol
         may be in a library that was not read, or is only in one that the binary does not name.]],
       seen = "`ImportError: undefined symbol: _ZN3c10...`, or the end of the process at the first call.",
       fix = [[Link the source file or library that defines it. If the message shows a near match, build with the same
@@ -147,7 +147,8 @@ return {
     {
       name = "init",
       title = "A module's init function does not match its file",
-      means = "A warning. The file `foo.so` exports no `PyInit_foo`: the function has another name, or is hidden.",
+      means = [[A warning. The file `foo.so` exports no `PyInit_foo`: the function has another name, is hidden, or is
+        not `extern "C"`.]],
       seen = "`ImportError: dynamic module does not define module export function`.",
       fix = "Give the file and the module one name, as in `PYBIND11_MODULE(foo, m)`, and export the function.",
     },
@@ -158,10 +159,19 @@ return {
       name = "static-tls",
       title = "There is too much static thread-local storage",
       means = [[An error. A module and the wheel's libraries that it loads take more static thread-local storage than is
-        left after start-up. glibc keeps about 1.7 kB, and musl none. It is a warning below twice that, and for a
-        library that no module loads, which may be meant for `LD_PRELOAD`.]],
+        left after start-up. glibc keeps about 1.7 kB, and musl none. It is a warning below twice that, if the wheel's
+        code mentions `LD_PRELOAD`, and for a library that no module loads. It is a warning too if the modules fit only
+        one at a time, or if the storage is aligned for more than 64 bytes.]],
       seen = "`cannot allocate memory in static TLS block`.",
       fix = "Build the library without `-ftls-model=initial-exec`. For jemalloc, use `--disable-initial-exec-tls`.",
+    },
+    {
+      name = "dlopen",
+      title = "A binary cannot be opened",
+      means = [[A warning. A module, or a library that it loads, was linked with `-z nodlopen` or as a
+        position-independent program. glibc refuses the first, and since 2.30 the second. musl loads both.]],
+      seen = "`shared object cannot be dlopen()ed`, or `cannot dynamically load position-independent executable`.",
+      fix = "Link it with `-shared`, and without `-pie` and `-z nodlopen`.",
     },
     {
       name = "relr",
