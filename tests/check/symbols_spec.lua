@@ -44,6 +44,9 @@ projects.describe("the check of symbols", function(project, box)
     local run = box:pkgrun { "wheel.lua" }
     assert.equal(0, run.status, run.output)
     contains(run.output, note)
+    module({ "one", "two" }, "sys/libvendor.so.1", project:library("sys/libvendor_extra.so.1", ""))
+    are(findings(nil, "--exclude", "libvendor*"), "note symbol: " .. note,
+      "note symbol: libvendor_extra.so.1 was not read, and may define the same symbols as libvendor.so.1")
   end)
 
   it("fails a symbol that nothing defines, and only warns if something unseen may", function()
@@ -57,6 +60,11 @@ projects.describe("the check of symbols", function(project, box)
       "warning " .. miss .. ", unless a requirement that was not read (core-lib) does")
     box:write("tree/demo/__init__.py", "import os, sys\nsys.setdlopenflags(os.RTLD_LAZY)\n")
     are(findings(), "warning " .. miss .. ", unless demo/__init__.py loads")
+    box:write("tree/demo/__init__.py", "import ctypes\nctypes.CDLL('libmpi.so', mode=256)\n")
+    are(findings(), "warning " .. miss .. ", unless demo/__init__.py loads")
+    box:write("tree/demo/__init__.py", "")
+    dependents.module(project, "tree/demo/first.so", { "dlopen" })
+    are(findings { platform = "manylinux_2_34_x86_64" }, "warning " .. miss .. ", unless demo/first.so opens")
     box:ok "rm tree/demo/*"
     project:library("tree/demo/plugin.so", "void _ZN4demo4goneEi(void); void start(void) { _ZN4demo4goneEi(); }")
     are(findings(), "warning " .. miss:gsub("ext", "plugin") .. ", unless whatever opens it does")

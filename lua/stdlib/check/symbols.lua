@@ -1,5 +1,7 @@
 -- Whether something defines every symbol that the wheel's binaries use, and what to do where nothing does.
+local inventory = require "pkgrun.loader.inventory"
 local near_matches = require "pkgrun.check.near_matches"
+local preloading = require "pkgrun.check.preloading"
 local problems = require "pkgrun.loader.problems"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
@@ -8,6 +10,8 @@ local M = {}
 
 -- Debian's Python, for one, has the modules that use these built in.
 local IN_SOME_PYTHONS = tables.set { "libz.so.1", "libexpat.so.1" }
+-- The last is ctypes with a mode, which may be the number of RTLD_GLOBAL.
+local SHARING_SYMBOLS = { "RTLD_", "setdlopenflags", "LD_PRELOAD", "CDLL%([^\n]*mode%s*=" }
 local HOW_TO_VERIFY = "if a dependency has it, name that in with (--with); or import the wheel where the library is"
 
 ---@param binary pkgrun.Binary
@@ -76,7 +80,7 @@ end
 ---@param graph pkgrun.LoadGraph
 ---@return pkgrun.Problem[]
 local function not_verified(imports, graph)
-  local by_library, found = {}, {}
+  local by_library, found, listed = {}, {}, {}
   for _, import in ipairs(imports) do
     for _, need in ipairs(import.unread) do
       -- Under a policy, one that the wheel itself lacks is an error already.
@@ -87,15 +91,21 @@ local function not_verified(imports, graph)
   end
   for library, group in tables.sorted(by_library) do
     local names = tables.unique(tables.pluck(group, "name"))
+    local list = table.concat(names, " ")
+    local message = ("%s was not read, so %s not verified: %s"):format(library,
+      text.count(#names, "symbol that it may define is", "symbols that it may define are"),
+      problems.some(names, near_matches.demangle))
+    if listed[list] then
+      message = ("%s was not read, and may define the same symbols as %s"):format(library, listed[list])
+    end
+    listed[list] = listed[list] or library
     found[#found + 1] = {
       kind = "symbol",
       note = true,
       library = library,
       member = group[1].link.binary.member,
       symbols = names,
-      message = ("%s was not read, so %s not verified: %s"):format(library,
-        text.count(#names, "symbol that it may define is", "symbols that it may define are"),
-        problems.some(names, near_matches.demangle)),
+      message = message,
       advice = HOW_TO_VERIFY,
     }
   end
@@ -109,10 +119,18 @@ local function possible_rescue(subject)
   if subject.dependencies.unread[1] then
     return ("unless a requirement that was not read (%s) does"):format(problems.some(subject.dependencies.unread))
   end
-  for _, name in ipairs(subject.wheel:files "**/*.py") do
-    local code = subject.wheel:read(name)
-    if code:find("RTLD_", 1, true) or code:find("setdlopenflags", 1, true) then
-      return ("unless %s loads something that does"):format(name)
+  local member = preloading.mentioned_in(subject.wheel, SHARING_SYMBOLS)
+  return member and ("unless %s loads something that does"):format(member)
+end
+
+---A module that is imported earlier may open a library with RTLD_GLOBAL, as those for MPI do.
+---@param openers pkgrun.Binary[] the modules that call dlopen
+---@param root pkgrun.Binary
+---@return string?
+local function rescue_by_module(openers, root)
+  for _, module in ipairs(openers) do
+    if root.role == "extension" and inventory.module_of(module) ~= inventory.module_of(root) then
+      return ("unless %s opens something that does"):format(module.label)
     end
   end
 end
@@ -169,8 +187,11 @@ local function undefined(imports, binding, subject, owner_of)
   end
   local nearest = near_matches.find(tables.unique(tables.pluck(imports, "name")), binding.files, subject.wheel)
   local rescue = possible_rescue(subject)
+  local openers = tables.filter(binding.graph.roots, function(root)
+    return root.role == "extension" and inventory.calls_dlopen(root)
+  end)
   return tables.map(imports, function(import)
-    local unless = own_rescue(import) or rescue
+    local unless = own_rescue(import) or rescue or rescue_by_module(openers, import.link.root)
     local explanation, advice = explain(import, nearest[import.name], owner_of(import))
     return about({ import }, {
       warning = unless and true,
