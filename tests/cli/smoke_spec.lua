@@ -32,6 +32,14 @@ projects.describe("pkgrun smoke", function(project, box)
     contains(smoke(1, part, "--command", "python -c 'import part' && exit 7").stderr, "7")
   end)
 
+  it("passes over a module that lacks a package, if the wheel has extras", function()
+    box:write { ["tree/demo/__init__.py"] = "", ["tree/demo/fast/__init__.py"] = "import absent_backend" }
+    project:extension("tree/demo/fast/ext.so", "", "1")
+    contains(smoke(0, project:pack { metadata = 'Requires-Dist: absent; extra == "fast"\n' }).stdout,
+      "ok, 1 module imported, 1 not:\n  demo.fast.ext needs absent_backend")
+    contains(smoke(1, project:pack()).stderr, "No module named 'absent_backend'")
+  end)
+
   it("says what is wrong with its operands", function()
     contains(smoke(2).stderr, "give a wheel")
     contains(smoke(1, "no-1-py3-none-any.whl").stderr, "no-1-py3-none-any.whl")

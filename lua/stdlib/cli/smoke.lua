@@ -23,11 +23,13 @@ local wheel = require "pkgrun.wheel"
 ---@field version string
 ---@field tags pkgrun.Tags
 ---@field modules string[] what it offers to import
+---@field optional string[] the same, where that may need a package of one of its extras
 ---@field requirements pkgrun.Requirement[]
 
----The outermost modules, and then every extension module. Others may need what only some users have.
+---Only these are imported, since Python modules further in may need what only some users have.
 ---@param offer pkgrun.Offer
----@return string[]
+---@return string[] outermost
+---@return string[] inner_extensions
 local function modules_to_import(offer)
   local outermost = tables.filter(tables.keys(offer.modules), function(name)
     for dot in name:gmatch "()%." do
@@ -37,7 +39,7 @@ local function modules_to_import(offer)
     end
     return not name:find "__main__$"
   end)
-  return tables.unique(tables.append(outermost, tables.keys(offer.extensions)))
+  return outermost, tables.without(tables.keys(offer.extensions), outermost)
 end
 
 ---@param operand string
@@ -45,13 +47,17 @@ end
 local function prepare(operand)
   local w = wheel.open(operand, { lenient = true })
   local distribution = distributions.of_value(w)
+  local requirements = tables.map(distribution.requirements(), requirement.parse)
+  local has_extras = tables.filter(requirements, function(wanted) return wanted.only_for end)[1]
+  local outermost, inner = modules_to_import(offers.of_wheel(w, (inventory.read(w))))
   local trial = {
     file = operand,
     name = distribution.name,
     version = distribution.version,
     tags = w:tags(),
-    modules = modules_to_import(offers.of_wheel(w, (inventory.read(w)))),
-    requirements = tables.map(distribution.requirements(), requirement.parse),
+    modules = has_extras and outermost or tables.append(outermost, inner),
+    optional = has_extras and inner or {},
+    requirements = requirements,
   }
   archive.close(w.archive)
   return trial
@@ -106,17 +112,32 @@ local function groups_of(trials)
   return kept
 end
 
+---@param count integer of the modules that were tried
+---@param lacking table<string, string>
+---@return string
+local function describe_imports(count, lacking)
+  local lines = {}
+  for module, package in tables.sorted(lacking) do
+    lines[#lines + 1] = text.printable(("  %s needs %s, which an extra may install; to try it, use --package"):format(
+      module, package))
+  end
+  local rest = lines[1] and (", %d not:"):format(#lines) or ""
+  table.insert(lines, 1, ("ok, %s imported%s"):format(text.count(count - #lines, "module"), rest))
+  return table.concat(lines, "\n")
+end
+
 ---@param group pkgrun.Trial[]
 ---@param options table
 ---@return string # what was done
 local function try(group, options)
-  local modules = options.import or {}
+  local modules, optional = options.import or {}, {}
   if not (options.import or options.code or options.command) then
     modules = tables.unique(tables.append({}, table.unpack(tables.pluck(group, "modules"))))
+    optional = tables.unique(tables.append({}, table.unpack(tables.pluck(group, "optional"))))
   end
   local directory = file.mkdtemp(path.join(env.get "TMPDIR" or "/tmp", "pkgrun-smoke-"))
   local _ <close> = context.enter { tmp_dir = directory }
-  local is_ok, fault = failure.try(smoke.run, {
+  local is_ok, result = failure.try(smoke.try, {
     wheel = tables.pluck(group, "file"),
     import = modules,
     code = options.code or not (modules[1] or options.command) and "pass" or nil,
@@ -125,12 +146,12 @@ local function try(group, options)
     installer = options.installer,
     packages = options.package,
     deps = not options.no_deps,
-  })
+  }, optional)
   file.remove(directory)
   if not is_ok then
-    error(fault, 0)
+    error(result, 0)
   end
-  return (options.code or options.command) and "ok" or ("ok, %s imported"):format(text.count(#modules, "module"))
+  return (options.code or options.command) and "ok" or describe_imports(#modules + #optional, result)
 end
 
 ---@param options table

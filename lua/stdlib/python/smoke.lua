@@ -36,6 +36,18 @@ local UNSET = { PYTHONPATH = false, PYTHONHOME = false, LD_LIBRARY_PATH = false 
 
 local IMPORT = "import importlib, sys; importlib.import_module(sys.argv[1])"
 
+-- Appends the module and the package that it lacks to a file, unless that is a part of a package which is there.
+local IMPORT_IF_POSSIBLE = [[
+import importlib, sys
+try:
+    importlib.import_module(sys.argv[1])
+except ModuleNotFoundError as error:
+    if not error.name or "." in error.name or error.name == sys.argv[1].partition(".")[0]:
+        raise
+    with open(sys.argv[2], "a", encoding="utf-8") as lacking:
+        print(sys.argv[1], error.name, file=lacking)
+]]
+
 ---The Python that a wheel is built for, or nil if it suits many.
 ---@param wheel string
 ---@return string?
@@ -88,7 +100,9 @@ local function install(wheels, options)
 end
 
 ---@param options pkgrun.SmokeOptions
-function M.run(options)
+---@param optional string[] more modules to import, which may need packages that are not installed
+---@return table<string, string> lacking for each of those that does, the package
+function M.try(options, optional)
   options = schema.check("the smoke test", options, M.FIELDS)
   local wheels = options.wheel --[[@as string[] ]]
   if not wheels[1] or not commands(options, "python")[1] then
@@ -108,6 +122,19 @@ function M.run(options)
   for _, command in ipairs(commands(options, venv.python.executable)) do
     exec(tables.merge(command, { cwd = empty, env = environment }))
   end
+  local record, lacking = path.join(prefix, "lacking.txt"), {}
+  for _, module in ipairs(optional) do
+    exec { venv.python.executable, "-I", "-c", IMPORT_IF_POSSIBLE, module, record, cwd = empty, env = environment }
+  end
+  for module, package in (optional[1] and fs.exists(record) and fs.read(record) or ""):gmatch "(%S+) (%S+)" do
+    lacking[module] = package
+  end
+  return lacking
+end
+
+---@param options pkgrun.SmokeOptions
+function M.run(options)
+  M.try(options, {})
 end
 
 return M
