@@ -3,7 +3,7 @@ local archive = require "pkgrun.zip.archive"
 local check = require "pkgrun.check.check"
 local clock = require("pkgrun.native.host").clock
 local content = require "pkgrun.sys.content"
-local libraries = require "pkgrun.gpu.libraries"
+local gpu_members = require "pkgrun.repair.gpu_members"
 local sandbox = require "support.sandbox"
 local text = require "pkgrun.base.text"
 local wheel = require "pkgrun.wheel"
@@ -15,7 +15,7 @@ local function added_share(file, now)
   local started = now()
   local w = wheel.open(file)
   local opened = now()
-  libraries.of(w)
+  gpu_members.of(w)
   local listing = now() - opened
   check.inspect(w, {})
   local rest = now() - started - listing

@@ -126,6 +126,28 @@ describe("the check of GPU code", function()
       findings(w, { cuda = "none" }))
   end)
 
+  it("finds the libraries that do not show a toolkit, in a wheel that is to have no CUDA", function()
+    local w = fatbins.wheel(box, { ["a.so"] = linked_to "libcufft.so.11", ["b.so"] = linked_to "libcudnn_ops.so.9",
+      ["c.so"] = linked_to "libcurl.so.4" })
+    assert.matches("^error: a.so needs libcufft.so.11, [^\n]*\nerror: b.so needs libcudnn_ops.so.9[^\n]*$",
+      findings(w, { cuda = "none" }))
+  end)
+
+  it("passes over plain data", function()
+    local w = fatbins.wheel(box, { ["a.so"] = { { "sm_90" } }, ["data/b.so"] = { { "sm_50", toolkit = "11.8" } } })
+    assert.equal("", findings(w, { plain_data = { "data/*" }, gpus = 90, cuda = 13 }))
+  end)
+
+  it("knows a graft that kept its name from the SBOM, and does not prune it", function()
+    fatbins.library(box, "sys/libblas.so", { { "sm_80" }, { "sm_90", "sm_100" } })
+    local w = fatbins.wheel(box, { ["a.so"] = { { "sm_90" }, flags = { "-Wl,--no-as-needed", "-Lsys", "-lblas" } } })
+    w:repair { search = { "sys" }, keep_name = { "libblas.so" }, into = "lib" }
+    assert.equal("", findings(w, { gpus = 90 }))
+    local pruned = box:pkgrun({ "prune", w:write "dist", "--gpus", "9.0", "-w", "out" }).stdout:match "[^\n]+"
+    box:ok { "unzip", "-q", pruned, "-d", "site" }
+    box:ok "grep -q sm_100 site/lib/libblas.so"
+  end)
+
   it("warns of a variant that claims too much", function()
     local w = fatbins.wheel(box, { ["a.so"] = { { "sm_90" } } })
     w:set { variant = { label = "a", properties = { "nvidia :: sm_arch :: 80_real", "nvidia :: sm_arch :: 90_real",

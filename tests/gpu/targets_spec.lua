@@ -15,7 +15,7 @@ describe("a list of GPUs", function()
       assert.equal("sm_80 sm_90 sm_100", parse(given))
     end
     assert.equal("sm_86+ptx sm_90=ptx sm_120+ptx", parse "8.6+PTX;90-virtual;compute_120;120-real")
-    assert.equal("sm_80 sm_86+ptx sm_90+ptx", parse "Hopper;Ampere")
+    assert.equal("sm_80 sm_86+ptx sm_90+ptx", parse "Hopper+PTX;Ampere")
     assert.equal("sm_90 gfx90a gfx1100", parse { "gfx1100;gfx90a:xnack+;gfx90a:xnack-", 9.0 })
   end)
 

@@ -3,6 +3,7 @@ local archive = require "pkgrun.zip.archive"
 local extension = require "pkgrun.loader.extension"
 local failure = require "pkgrun.base.failure"
 local gpu_libraries = require "pkgrun.gpu.libraries"
+local gpu_members = require "pkgrun.repair.gpu_members"
 local image = require "pkgrun.elf.image"
 local offers = require "pkgrun.check.offer"
 local path = require "pkgrun.path"
@@ -54,7 +55,8 @@ local function read(file)
     if entry.content then
       local is_read, found = failure.try(image.read, entry.content, FACTS)
       if is_read and found and found.arch and image.is_linked(found) then
-        facts[entry.name], libraries[#libraries + 1] = found, gpu_libraries.describe(entry.name, found)
+        facts[entry.name] = found
+        libraries[#libraries + 1] = gpu_libraries.describe(entry.name, found, gpu_libraries.is_graft(entry.name))
       end
     end
   end
@@ -182,10 +184,10 @@ local function new_needs(old, graph)
 end
 
 ---@param old pkgrun.Baseline
----@param w pkgrun.Wheel
+---@param subject pkgrun.CheckSubject
 ---@return pkgrun.Problem?
-local function lost_gpus(old, w)
-  local before, now = old.gpu_libraries, gpu_libraries.of(w)
+local function lost_gpus(old, subject)
+  local before, now = old.gpu_libraries, gpu_members.of(subject.wheel, subject.options.plain_data)
   local lost = tables.filter(gpu_libraries.gpus(before), function(gpu)
     return not gpu_libraries.serve(now, gpu)
   end)
@@ -220,12 +222,12 @@ function M.inspect(subject)
     return {}
   end
   M.validate(subject.options)
-  local w, old = subject.wheel, read(subject.options.baseline)
+  local old = read(subject.options.baseline)
   local found = tables.append(lost_offers(old, subject), lost_platforms(old, subject))
   for _, graph in ipairs(subject.graphs) do
     tables.append(found, new_needs(old, graph))
   end
-  found[#found + 1] = lost_gpus(old, w)
+  found[#found + 1] = lost_gpus(old, subject)
   return found
 end
 

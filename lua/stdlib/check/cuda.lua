@@ -1,5 +1,6 @@
 -- Whether a wheel is built for one CUDA, and for the one that it is meant for.
 local content = require "pkgrun.sys.content"
+local gpu_members = require "pkgrun.repair.gpu_members"
 local libraries = require "pkgrun.gpu.libraries"
 local problems = require "pkgrun.loader.problems"
 local properties = require "pkgrun.gpu.properties"
@@ -35,12 +36,13 @@ end
 ---@param library pkgrun.GpuLibrary?
 ---@return string?
 local function use_of_cuda(w, binary, library)
+  local needed = tables.filter(binary.facts.needed, libraries.is_for_cuda)[1]
   if library and next(library.majors) then
     return library.majors[tables.keys(library.majors)[1]]
   elseif library and tables.contains(tables.pluck(library.code.containers, "platform"), "cuda") then
     return "has CUDA code"
-  elseif tables.contains(binary.facts.needed, "libcuda.so.1") then
-    return "needs libcuda.so.1"
+  elseif needed then
+    return "needs " .. needed
   elseif has_static_runtime(w:content(binary.label)) then
     return "has the CUDA runtime linked in"
   end
@@ -140,7 +142,7 @@ end
 ---@param subject pkgrun.CheckSubject
 ---@return pkgrun.Problem[]
 function M.inspect(subject)
-  local options, found = subject.options, libraries.of(subject.wheel)
+  local options, found = subject.options, gpu_members.of(subject.wheel, subject.options.plain_data)
   local wanted = options.cuda and version.parse("check: cuda", options.cuda)
   if wanted == "none" then
     return refuse_any(subject, found)

@@ -1,6 +1,7 @@
 -- Whether a wheel's kernels run on the GPUs that it is meant for.
 local coverage = require "pkgrun.gpu.coverage"
 local driver = require "pkgrun.gpu.driver"
+local gpu_members = require "pkgrun.repair.gpu_members"
 local libraries = require "pkgrun.gpu.libraries"
 local near_matches = require "pkgrun.check.near_matches"
 local problems = require "pkgrun.loader.problems"
@@ -154,7 +155,7 @@ function M.inspect(subject)
   if not (wanted or w.variant_label) then
     return {}
   end
-  local active = libraries.active(libraries.of(w))
+  local active = libraries.active(gpu_members.of(w, subject.options.plain_data))
   local found = inspect_variant(w, active)
   for _, gpu in ipairs(wanted and targets.parse("check: gpus", wanted) or {}) do
     for _, library in ipairs(active) do

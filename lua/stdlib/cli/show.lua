@@ -2,7 +2,7 @@
 local audit = require "pkgrun.repair.audit"
 local compliance = require "pkgrun.loader.compliance"
 local failure = require "pkgrun.base.failure"
-local gpu = require "pkgrun.gpu.libraries"
+local gpu_members = require "pkgrun.repair.gpu_members"
 local gpu_table = require "pkgrun.cli.gpu_table"
 local json = require "pkgrun.json"
 local library_flags = require "pkgrun.cli.library_flags"
@@ -191,7 +191,7 @@ local function run(options, operands)
   if not found then
     return show_pure(name, w, options)
   end
-  local report, gpu_libraries = audit.report(found), gpu.of(w)
+  local report, gpu_libraries = audit.report(found), gpu_members.of(w, how.plain_data)
   if options.json then
     print(json.encode(tables.merge(as_json(name, found, report), gpu_table.fields(gpu_libraries)), { indent = 2 }))
   else

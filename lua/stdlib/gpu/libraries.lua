@@ -1,6 +1,5 @@
--- The members of a wheel that hold GPU code or link to CUDA, and the GPUs that the wheel serves.
+-- Libraries that hold GPU code or link to CUDA, and the GPUs that they serve together.
 local coverage = require "pkgrun.gpu.coverage"
-local failure = require "pkgrun.base.failure"
 local path = require "pkgrun.path"
 local tables = require "pkgrun.base.tables"
 local version = require "pkgrun.gpu.version"
@@ -17,6 +16,11 @@ local M = {}
 local NAMED_FOR_TOOLKIT = tables.set {
   "cudart", "cublas", "cublasLt", "nvblas", "nvrtc", "nvJitLink", "nvfatbin", "cupti", "nvjpeg", "nppc",
 }
+-- The others that need CUDA. cuDNN and NPP have many parts.
+local NAMED_FOR_THEMSELVES = tables.set {
+  "cuda", "cudnn", "cufft", "cufftw", "cufile", "curand", "cusolver", "cusolverMg", "cusparse", "cusparseLt", "cutensor",
+  "nccl", "nvinfer", "nvshmem_host",
+}
 local HASH = "%-" .. ("%x"):rep(8) .. "%."
 
 ---Whichever tool made the repair, a graft has a hash in its name or lies in a directory such as NAME.libs.
@@ -31,6 +35,15 @@ end
 local function major_in(soname)
   local stem, major = soname:gsub(HASH, "."):match "^lib(%a+)%.so%.(%d%d?)%f[%D]"
   return NAMED_FOR_TOOLKIT[stem] and math.tointeger(tonumber(major)) or nil
+end
+
+---Whether a needed name is that of the driver, or of one of NVIDIA's libraries for CUDA.
+---@param soname string
+---@return boolean
+function M.is_for_cuda(soname)
+  local stem = soname:gsub(HASH, "."):match "^lib([%a_]+)%.so" or ""
+  return NAMED_FOR_TOOLKIT[stem] or NAMED_FOR_THEMSELVES[stem] or stem:find "^npp[is]%l*$" ~= nil
+    or stem:find "^cudnn_" ~= nil
 end
 
 ---@param facts pkgrun.ElfFacts
@@ -55,24 +68,11 @@ end
 
 ---@param name string
 ---@param facts pkgrun.ElfFacts with its GPU code
+---@param is_graft boolean?
 ---@return pkgrun.GpuLibrary? # nil if it has nothing to do with GPUs
-function M.describe(name, facts)
-  local library = { name = name, code = facts.gpu, is_graft = M.is_graft(name), majors = majors(facts) }
+function M.describe(name, facts, is_graft)
+  local library = { name = name, code = facts.gpu, is_graft = is_graft or false, majors = majors(facts) }
   return (library.code or next(library.majors)) and library or nil
-end
-
----@param w pkgrun.Wheel
----@return pkgrun.GpuLibrary[]
-function M.of(w)
-  local libraries = {}
-  for _, name in ipairs(w:elves()) do
-    -- A member that cannot be read is a finding of its own.
-    local is_readable, facts = failure.try(w.elf, w, name, { gpu = true })
-    if is_readable and facts.type ~= "object" then
-      libraries[#libraries + 1] = M.describe(name, facts)
-    end
-  end
-  return libraries
 end
 
 ---Those with kernels.

@@ -76,7 +76,8 @@ local function expand(label, word)
   if DECIDED_ELSEWHERE[lower] then
     failure.usage('%s: what "%s" means depends on the machine that compiles; list the GPUs, as in 8.0,9.0', label, word)
   end
-  return tables.map(text.split(GENERATIONS[lower] or lower, " "), function(part)
+  local generation = GENERATIONS[lower:gsub("%+ptx$", "")]
+  return tables.map(text.split(generation or lower, " "), function(part)
     return parse_word(part)
       or failure.usage('%s: "%s" is not a GPU; write one as 9.0, 90, sm_90 or gfx942', label, text.printable(word))
   end)

@@ -137,18 +137,32 @@ local function property_values(owner, name)
   return values
 end
 
----What the wheel says that it leaves to others. A document that cannot be read says nothing.
+---A document that cannot be read says nothing.
+---@param w pkgrun.Wheel
+---@return table
+local function read_leniently(w)
+  local stat = w:stat(MEMBER)
+  if not stat or stat.size > MAX_SIZE then
+    return {}
+  end
+  local is_json, document = failure.try(json.decode, w:read(MEMBER), MEMBER)
+  return is_json and type(document) == "table" and document or {}
+end
+
+---The members that came from this machine's libraries. Only those have the hash of the file as it was found.
+---@param w pkgrun.Wheel
+---@return string[]
+function M.grafts(w)
+  return tables.pluck(tables.filter(objects(read_leniently(w), "components"), function(entry)
+    return entry.hashes and is_short_text(entry["bom-ref"])
+  end), "bom-ref")
+end
+
+---What the wheel says that it leaves to others.
 ---@param w pkgrun.Wheel
 ---@return pkgrun.Contract
 function M.contract(w)
-  local contract, stat = contracts.empty(), w:stat(MEMBER)
-  if not stat or stat.size > MAX_SIZE then
-    return contract
-  end
-  local is_json, document = failure.try(json.decode, w:read(MEMBER), MEMBER)
-  if not is_json or type(document) ~= "table" then
-    return contract
-  end
+  local contract, document = contracts.empty(), read_leniently(w)
   for _, entry in ipairs(objects(document, "components")) do
     local left_to = is_short_text(entry.name) and property_values(entry, LEFT_TO)[1]
     if left_to == "system" then

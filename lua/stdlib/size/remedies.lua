@@ -2,6 +2,7 @@
 local coverage = require "pkgrun.gpu.coverage"
 local dedupe = require "pkgrun.repair.dedupe"
 local figures_of = require "pkgrun.size.figures"
+local gpu_members = require "pkgrun.repair.gpu_members"
 local image = require "pkgrun.elf.image"
 local inventory = require "pkgrun.loader.inventory"
 local libraries = require "pkgrun.gpu.libraries"
@@ -142,7 +143,7 @@ end
 ---@return table
 local function fewer_gpus(patient)
   local w, concerned = patient.figures.wheel, tables.set(tables.pluck(patient.members, "name"))
-  local own = tables.filter(libraries.of(w), function(library)
+  local own = tables.filter(gpu_members.of(w), function(library)
     return library.code and not library.is_graft and not w.members[library.name].frozen and concerned[library.name]
   end)
   local all = tables.filter(coverage.compiled_for(tables.pluck(libraries.active(own), "code")), function(gpu)

@@ -3,6 +3,7 @@
 local binaries = require "pkgrun.wheel.binaries"
 local coverage = require "pkgrun.gpu.coverage"
 local failure = require "pkgrun.base.failure"
+local gpu_members = require "pkgrun.repair.gpu_members"
 local libraries = require "pkgrun.gpu.libraries"
 local log = require "pkgrun.log"
 local members = require "pkgrun.wheel.members"
@@ -39,15 +40,16 @@ end
 ---@param patterns table
 ---@return pkgrun.Prunable[]
 local function choose(w, patterns)
+  local grafts = gpu_members.grafts(w)
   for _, wanted in ipairs(members.demands(patterns)) do
     local member = members.named(w, wanted)
-    if member and libraries.is_graft(member.name) then
+    if member and grafts[member.name] then
       failure.raise("w:prune: %s is a graft, and those are not pruned", member.name)
     end
   end
   local chosen = {}
   for _, member in ipairs(binaries.editable(w, patterns, "w:prune")) do
-    local code = not libraries.is_graft(member.name) and binaries.facts(member, { gpu = true }).gpu
+    local code = not grafts[member.name] and binaries.facts(member, { gpu = true }).gpu
     if code then
       chosen[#chosen + 1] = { member = member, code = code }
     end
@@ -59,7 +61,7 @@ end
 ---@param w pkgrun.Wheel
 ---@param gpus pkgrun.Gpu[]
 local function refuse_unserved(w, gpus)
-  local own = tables.filter(libraries.active(libraries.of(w)), function(library)
+  local own = tables.filter(libraries.active(gpu_members.of(w)), function(library)
     return not library.is_graft
   end)
   local codes = tables.pluck(own, "code")

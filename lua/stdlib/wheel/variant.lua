@@ -67,7 +67,7 @@ end
 ---@param w pkgrun.Wheel
 function M.refresh(w)
   if w.variant_to_derive then
-    local properties = require("pkgrun.gpu.properties").of(require("pkgrun.gpu.libraries").of(w))
+    local properties = require("pkgrun.gpu.properties").of(require("pkgrun.repair.gpu_members").of(w))
     put(w, tables.merge(w.variant_to_derive, { properties = properties }))
   elseif w.variant_label then
     M.read_label(w, w.variant_label)
