@@ -146,6 +146,13 @@ projects.describe("the licences of grafts", function(project, box)
     assert.same({ "one/COPYING", "one/TERMS" }, box:files(BUNDLED))
     assert.same({ { expression = "MIT OR Apache-2.0" } }, components().one.licenses)
     assert.same({ { license = { name = "LGPLv2+" } } }, components()["one-two"].licenses)
+
+    local watched = { env = { PATH = box:path "bin:" .. os.getenv "PATH" } }
+    recipes.settle(box, ('return rule.wheel "w" { open = %q, repair = { sysroot = "root", licenses = true } }'):format(
+      wheel), {}, watched)
+    assert.equal("\n\n\n", box:read "calls") -- the recipe's first run adds one about the grafts, and one about all
+    box:ok 'rpm --dbpath "$PWD/root/var/lib/rpm" --erase --justdb --nodeps one-two'
+    sandbox.contains(recipes.reruns(box, watched), "the packages that the grafts come from changed")
   end)
 
   it("come from apk, by the package's origin", function()

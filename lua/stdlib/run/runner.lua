@@ -309,6 +309,7 @@ end
 ---@return pkgrun.Run # finished
 function M.run(recipe, targets, settings, display)
   local _ <close> = context.enter {
+    answers_dir = recipe.state.writable and recipe.state.dir .. "/answers" or nil,
     show_meter = function(meter)
       display:show_meter(meter)
     end,
