@@ -33,6 +33,16 @@ describe("w:unpack", function()
     box:ok "diff -r demo-1 tree"
   end)
 
+  it("gives a split wheel as it was before, with the members of its parts", function()
+    local w = wheel.new { name = "demo", version = "1" }
+    w:put("demo/a.py", "a")
+    w:put(".data/scripts/tool", "#!/bin/sh\n")
+    w:unpack "before"
+    w:split ".data"
+    w:unpack "after"
+    box:ok "diff -r before after"
+  end)
+
   it("writes neither over its sources nor through a link", function()
     box:write("demo/a.py", "mine")
     box:ok "mkdir tree elsewhere && ln -s ../elsewhere tree/demo"

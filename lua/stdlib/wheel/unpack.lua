@@ -9,6 +9,7 @@ local members = require "pkgrun.wheel.members"
 local path = require "pkgrun.path"
 local rules = require "pkgrun.zip.rules"
 local sbom = require "pkgrun.repair.sbom"
+local split = require "pkgrun.wheel.split"
 local tables = require "pkgrun.base.tables"
 local trace = require "pkgrun.base.trace"
 local variant = require "pkgrun.wheel.variant"
@@ -58,6 +59,9 @@ function M.run(w, directory)
     failure.raise 'w:unpack: the name of the directory is empty; write "." for the base directory'
   end
   fields.refuse_direct_changes(w, {})
+  if w.splitting then
+    w = split.whole(w, w.splitting.parts)
+  end
   variant.refresh(w)
   sbom.refresh(w)
   local listed = all_members(w)

@@ -363,7 +363,7 @@ function Wheel:write(directory, options)
   return files[#files]
 end
 
----Writes the files that the wheel would hold now below a directory, with all edits so far.
+---Writes the files that the wheel and its parts would hold now below a directory, with all edits so far.
 ---@param directory string
 ---@return string[] paths
 function Wheel:unpack(directory)
