@@ -175,17 +175,24 @@ describe("pkgrun size", function()
   end)
 
   it("draws a treemap in which a browser finds true areas, working links, and names as text", function()
-    if not sandbox.has "chromium" then
-      return pending "chromium is not installed"
+    local chromium = { "timeout", "120", "chromium", "--headless", "--no-sandbox", "--disable-gpu",
+      "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND", "--allow-file-access-from-files",
+      "--virtual-time-budget=5000", "--user-data-dir=" .. box:path "profile", "--dump-dom" }
+    local function browse(page)
+      return box:run { chromium, "file://" .. box:path(page), env = { HOME = box.dir } }
     end
     box:ok { sandbox.pkgrun, "size", file, "--html", "size.html" }
     box:write("probe.html", PROBE)
-    local dumped = box:ok { "timeout", "120", "chromium", "--headless", "--no-sandbox", "--disable-gpu",
-      "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND", "--allow-file-access-from-files",
-      "--virtual-time-budget=5000", "--user-data-dir=" .. box:path "profile", "--dump-dom",
-        "file://" .. box:path "probe.html",
-      env = { HOME = box.dir } }
-    local seen = json.decode((assert(dumped:match "SEEN (%%[^<]*)", dumped):gsub("%%(%x%x)", function(code)
+    local result = browse "probe.html"
+    local encoded = result.stdout:match "SEEN (%%[^<]*)"
+    -- Ubuntu's is a snap, which starts but cannot read the system's temporary directory.
+    if not encoded and not os.getenv "CI" then
+      box:write("plain.html", "<p>a plain page</p>")
+      if not browse("plain.html").stdout:find "<p>a plain page</p>" then
+        return pending "needs a chromium that can open a local page"
+      end
+    end
+    local seen = json.decode((assert(encoded, result.output):gsub("%%(%x%x)", function(code)
       return string.char(tonumber(code, 16))
     end)))
     assert.equal("a body code g h1 h2 head html meta p path rect section style svg table tbody td text th title tr",
