@@ -6,6 +6,7 @@ local release = require "pkgrun.release"
 local sandbox = require "support.sandbox"
 local server = require "support.server"
 local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
 local wheel = require "pkgrun.wheel"
 
 local contains = sandbox.contains
@@ -239,6 +240,15 @@ describe("a split #slow", function()
     contains(pkgrun(1, { "split", with_module():write "whole", "--max-size", "1MB", "-w", "whole" }), "would replace")
   end)
 
+  it("warns that its pins do not follow a new name or version", function()
+    local w = demo()
+    w:split "demo/liba.so"
+    local main = w:write "dist"
+    contains(pkgrun(0, { "edit", main, "--version", "2.0", "-w", "edited" }), "by their old names and version")
+    contains(pkgrun(0, { "edit", "dist/" .. LIBS, "--name", "other", "-w", "edited" }), "comes from a split")
+    assert.not_matches("warning", pkgrun(0, { "edit", "dist/" .. LIBS, "--strip", "-w", "edited" }))
+  end)
+
   it("by the command shares a part among Pythons, and refuses one on which they disagree", function()
     local first, second = with_module(311):write "whole", with_module(312):write "whole"
     local part = { "--part", "demo-libs=demo/liba.so", "--part", "demo-libs=demo/libb.so", "-w", "dist" }
@@ -256,6 +266,8 @@ describe("a split #slow", function()
   it("in a recipe shares a part among the steps of several Pythons", function()
     recipes.settle(box, RECIPE:format 'split = { max_size = "100kB" }', {}, { "py311", "py312" })
     assert.same({ MAIN, "demo-1.0-cp312-cp312" .. TAIL, LIBS, LIBS2 }, box:files "dist")
+    assert.same({ LIBS, LIBS2, MAIN, "demo-1.0-cp312-cp312" .. TAIL },
+      text.matches(recipes.run(box, { "py311", "py312" }).stdout, "fresh dist/(%S*)"))
     for _, jobs in ipairs { "-j1", "-j2" } do
       box:ok "echo >> lib/libb.so"
       local result = recipes.run(box, { jobs, "py311", "py312" })

@@ -57,19 +57,26 @@ local function common_directory(names)
   return directory
 end
 
----What a step returns is what it is for: that comes last, and its other files get one line.
+---What a step returns is what it is for: that comes last. Its other files get one line, unless they are wheels.
 ---@param outcome pkgrun.StepOutcome
 ---@param is_listed fun(name: string, origin: string): boolean
+---@param seen table<string, true> the wheels that have a line, since steps may share the parts of a split
 ---@return string[][] # the files of each line
-local function products_of(outcome, is_listed)
-  local returned, main, others = tables.set(plain.strings(outcome.result)), {}, {}
+local function products_of(outcome, is_listed, seen)
+  local returned, main, wheels, others = tables.set(plain.strings(outcome.result)), {}, {}, {}
   for name, state, origin in outputs.each(outcome.outputs or outputs.NONE) do
-    if state ~= "d" and is_listed(name, origin) then
-      table.insert(returned[name] and main or others, name)
+    if state ~= "d" and is_listed(name, origin) and not seen[name] then
+      if returned[name] then
+        table.insert(main, name)
+      elseif text.ends(name, ".whl") then
+        wheels[#wheels + 1], seen[name] = name, true
+      else
+        table.insert(others, name)
+      end
     end
   end
   local lines = {}
-  for _, names in ipairs { others, main } do
+  for _, names in ipairs { others, wheels, main } do
     local is_summed = #names > (names == others and #main > 0 and 1 or MOST_PER_STEP)
     for _, name in ipairs(is_summed and {} or names) do
       lines[#lines + 1] = { name }
@@ -93,12 +100,12 @@ end
 ---The outputs of the steps that were asked for, and the wheels that others have written.
 ---@param run pkgrun.Run
 local function list_products(run)
-  local goals, products = add_goals(run.targets, {}), {}
+  local goals, products, seen = add_goals(run.targets, {}), {}, {}
   for _, outcome in ipairs(run:results()) do
     local function is_listed(name, origin)
       return goals[outcome.step] or outputs.is_made(origin) and text.ends(name, ".whl")
     end
-    for _, names in ipairs(products_of(outcome, is_listed)) do
+    for _, names in ipairs(products_of(outcome, is_listed, seen)) do
       products[#products + 1] = { names = names, ran = outcome.status == "ran" or outcome.status == "cached" }
     end
   end

@@ -68,8 +68,8 @@ function M.read(wheel)
 end
 
 ---@param wheel string
----@return string
-local function release_of(wheel)
+---@return string # Its project and version.
+function M.release_of(wheel)
   local is_wheel, parts = failure.try(wheel_name.parse, path.basename(wheel))
   return is_wheel and wheel_name.normalise(parts.name) .. " " .. parts.version or ""
 end
@@ -84,7 +84,7 @@ end
 function M.find_part(wheel, part, given)
   local beside, namesakes = path.join(path.dirname(wheel), part.file), {}
   for _, other in ipairs(given) do
-    if release_of(other) == release_of(part.file) then
+    if M.release_of(other) == M.release_of(part.file) then
       table.insert(namesakes, path.basename(other) == part.file and 1 or #namesakes + 1, other)
     end
   end

@@ -351,6 +351,15 @@ local function surely_fits(all, limit)
   return limit > SLACK
 end
 
+---@param w pkgrun.Wheel
+local function warn_of_stale_pins(w)
+  local opened = w.archive and w:stat(manifest.MEMBER) and w.archive.path
+  if opened and manifest.release_of(opened) ~= manifest.release_of(w:file_name()) then
+    log.warn("%s comes from a split, whose main wheel still requires the parts by their old names and version; to "
+      .. "change those, edit the original wheel and split it again", opened)
+  end
+end
+
 ---Checks a wheel together with its parts, and writes them. A part is written by itself.
 ---@param w pkgrun.Wheel
 ---@param directory string
@@ -362,6 +371,7 @@ function M.write(w, directory, options)
   elseif w.splitting then
     return write_set(w, directory, options)
   end
+  warn_of_stale_pins(w)
   return { write.run(w, directory, options, function(file, all, settings)
     if not settings.max_size or surely_fits(all, settings.max_size) then
       return writer.write(file, all, settings)
