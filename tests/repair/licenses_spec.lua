@@ -229,6 +229,17 @@ describe("a Debian copyright file", function()
     assert.same({ "LGPL-3", "GPL-3", "GPL-2" }, copyright.common_licenses(saved))
   end)
 
+  it("may point to several common licences in braces, or spell one with a final .0", function()
+    assert.same({ "MPL-1.1", "LGPL-2.1", "GPL-2", "Apache-2.0" }, copyright.common_licenses(
+      "`/usr/share/common-licenses/{MPL-1.1,LGPL-2.1}', common-licenses/GPL-2.0 and common-licenses/Apache-2.0."))
+  end)
+
+  it("does not take the start of a licence's text for names", function()
+    assert.same({ "GPL-2+ with Autoconf exception", "public domain" }, copyright.licenses(
+      "Files: a\nLicense: Permission to use, copy, modify, and distribute\n this software\n\n"
+      .. "Files: b\nLicense: GPL-2+ with Autoconf exception or public domain\n"))
+  end)
+
   it("in prose gives only what is surely an identifier", function()
     assert.same({ "GPL-2.0-or-later", "LGPL-3.0-or-later" },
       copyright.licenses "License: The main library is free\n\nLicense: LGPLv3+_or_GPLv2+\n")

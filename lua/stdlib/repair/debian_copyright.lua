@@ -15,9 +15,12 @@ local SPDX_NAMES = { expat = "MIT", cc0 = "CC0-1.0" }
 ---@return string[]
 function M.common_licenses(source)
   local names = {}
-  for name in source:gmatch "common%-licenses/(%w[%w.-]*)" do
-    name = name:gsub("[.-]+$", "")
-    tables.append(names, { name, SUPPLEMENTED[name] })
+  for position in source:gmatch "common%-licenses/()" do
+    local named = source:match("^{[%w.,-]*}", position) or source:match("^[%w.-]*", position)
+    for name in named:gmatch "%w[%w.-]*" do
+      name = name:gsub("[.-]+$", ""):gsub("^(L?GPL%-%d)%.0$", "%1")
+      tables.append(names, { name, SUPPLEMENTED[name] })
+    end
   end
   return tables.unique(names)
 end
@@ -45,6 +48,15 @@ local function alternatives(field)
   return tables.map(text.matches(parted, "[^\n]+"), text.trim)
 end
 
+---Some files start the licence's text on the line that is for its name.
+---@param names string[]
+---@return boolean
+local function is_sentence(names)
+  return tables.filter(names, function(name)
+    return name:gsub("%s+with%s.*", ""):find "%S%s+%S+%s+%S"
+  end)[1] ~= nil
+end
+
 ---Debian's own packaging is not in the library, and a paragraph without files only gives a text.
 ---@param source string
 ---@return string[]
@@ -52,8 +64,9 @@ local function stated_by_machine_readable(source)
   local names = {}
   for _, paragraph in ipairs(text.split(source:gsub("\n[ \t]*\n", "\n\0\n"), "\0")) do
     local files = paragraph:match "\nFiles:%s*([^\n]*)"
-    if files and not files:find "^debian/%S*%s*$" then
-      tables.append(names, alternatives(paragraph:match "\nLicen[cs]e:[ \t]*([^\n]*)" or ""))
+    local stated = alternatives(paragraph:match "\nLicen[cs]e:[ \t]*([^\n]*)" or "")
+    if files and not files:find "^debian/%S*%s*$" and not is_sentence(stated) then
+      tables.append(names, stated)
     end
   end
   return names
