@@ -19,6 +19,7 @@ local M = {}
 ---@field send? fun(message: pkgrun.Message): string in a worker: tells the process that prints, and gives its answer
 ---@field recorder? pkgrun.Recorder hears what is read and written
 ---@field state_dir? string in a step: the recipe's directory for caches
+---@field answers_dir? string in a run that may write: for what slow programs have answered
 ---@field tmp_dir? string the step's, which may not exist yet; nothing in it is recorded
 ---@field builds_dir? string the step's, for what a build backend keeps between runs; it may not exist yet
 ---@field is_forced? boolean by -B

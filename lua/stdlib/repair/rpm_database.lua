@@ -1,7 +1,11 @@
--- Asks rpm about installed packages. Starting it is slow, so each question covers many of them.
+-- Asks rpm about installed packages. Starting it is slow, so each question covers many of them, and a recipe keeps
+-- the answers until the database changes.
+local content = require "pkgrun.sys.content"
+local context = require "pkgrun.base.context"
 local exec = require "pkgrun.exec"
 local file = require "pkgrun.native.file"
 local host = require "pkgrun.host"
+local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 
 local M = {}
@@ -23,18 +27,49 @@ local function is_license(name, flags)
   return flags & IS_LICENSE ~= 0 or flags & IS_DOCUMENT ~= 0 and is_named_so ~= nil
 end
 
+---Without the locks, the shared memory and the empty journal, which readers touch too.
+---@param database string
+---@return string
+local function stamp_of(database)
+  local stamps = {}
+  for _, found in ipairs(file.find(database, "*")) do
+    if found.size > 0 and not (found.name:find "^__db%." or text.ends(found.name, "-shm")) then
+      stamps[#stamps + 1] = found.name .. " " .. found.stamp
+    end
+  end
+  return content.sha256_text(table.concat(stamps, "\n"))
+end
+
+---@param database string
+---@param selection string[]
+---@return string # what rpm prints
+local function answer(database, selection)
+  local command = tables.append({ "rpm", "--dbpath", database, "--query", "--qf", FORMAT }, selection)
+  local directory, stamp = context.get().answers_dir, stamp_of(database)
+  local note = directory and directory .. "/" .. content.sha256_text(table.concat(command, "\0"))
+  local noted = note and file.stat(note) and file.read(note)
+  if noted and text.starts(noted, stamp) then
+    return noted:sub(#stamp + 1)
+  end
+  -- It fails if any file has no owner, but still lists the others. No other error is worth keeping.
+  local result = exec.query { command, env = { LC_ALL = "C" }, check = false }
+  local is_whole = not result.signal and not result.stderr:gsub("error: file [^\n]*\n", ""):find "error"
+  if note and is_whole then
+    file.write(note, stamp .. result.stdout)
+  end
+  return result.stdout
+end
+
 ---@param root string
----@param selection (string|string[])[] the arguments that choose packages
+---@param selection string[] the arguments that choose packages
 ---@return pkgrun.RpmListing[]
 local function query(root, selection)
   local database = file.stat(root .. "/usr/lib/sysimage/rpm") or file.stat(root .. "/var/lib/rpm")
   if not (database and host.which "rpm") then
     return {}
   end
-  -- It fails if any file has no owner, but still lists the others.
-  local result = exec.query { "rpm", "--dbpath", database.path, "--query", "--qf", FORMAT, selection, check = false }
   local listings = {}
-  for _, line in ipairs(text.lines(result.stdout)) do
+  for _, line in ipairs(text.lines(answer(database.path, selection))) do
     local name, version, origin, license = line:match "^(%S+)\t(%S+)\t(%S+)\t(.*)"
     local flags, listed = line:match "^(%d+) (/.*)"
     local last = listings[#listings]
@@ -56,7 +91,7 @@ end
 ---@param root string "" for this machine
 ---@return pkgrun.RpmListing[]
 function M.owners(files, root)
-  return query(root, { "--file", files })
+  return query(root, tables.append({ "--file" }, files))
 end
 
 ---Every installed package.
