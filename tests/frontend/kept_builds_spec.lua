@@ -112,18 +112,30 @@ install(DIRECTORY ${CMAKE_BINARY_DIR}/notes DESTINATION pkg)]]
     expect("fast.c other.c", 5, nil, "../copy")
   end)
 
-  it("repeats a command that asks git, after a new tag", function()
+  it("repeats a command that asks git, after a new tag or the first edit", function()
     local lists = PROJECTS["scikit_build_core.build"]["CMakeLists.txt"] .. [[
 
 add_custom_command(OUTPUT made.h COMMAND sh ${CMAKE_SOURCE_DIR}/tag.sh > made.h)
 target_sources(fast PRIVATE made.h)
 install(FILES ${CMAKE_BINARY_DIR}/made.h DESTINATION pkg)]]
-    start("scikit_build_core.build", { ["CMakeLists.txt"] = lists, ["tag.sh"] = "git tag" })
+    start("scikit_build_core.build", { ["CMakeLists.txt"] = lists, ["tag.sh"] = "git describe --tags --always --dirty" })
     checkout.commit(box)
     build()
     box:ok "git tag v2"
     expect("", 1)
     sandbox.contains(box:read "../out/pkg/made.h", "v2")
+    box:write("pkg/old.py", "x = 1")
+    expect("", 1)
+    sandbox.contains(box:read "../out/pkg/made.h", "v2-dirty")
+  end)
+
+  it("compiles only what changed in a subdirectory of a repository that it reaches out of", function()
+    start("scikit_build_core.build", PROJECTS["scikit_build_core.build"])
+    box:ok "echo '# ../README' >> CMakeLists.txt && mkdir ../sub && mv * ../sub && mv ../sub ."
+    checkout.commit(box)
+    build(nil, "sub")
+    box:write("sub/answer.h", "#define ANSWER 2\n")
+    expect("fast.c", 2, nil, "sub")
   end)
 
   it("lets Meson take headers from the environment, which lies inside the project", function()

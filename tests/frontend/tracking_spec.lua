@@ -69,6 +69,8 @@ describe("a step with wheel.build #slow", function()
     reruns_once "pkg/build/new.py changed"
     box:ok "rm -r pkg/build"
     reruns_once "pkg/build/new.py is gone"
+    box:write("pkg/expected.out", "")
+    assert.equal("w: pkg/expected.out appeared", reruns())
   end)
 
   it("sees commits and tags, and the ignored files that a backend would ship", function()
@@ -148,7 +150,37 @@ if "/once" in os.environ["PATH"]: os.system("sleep 0.02; echo > pkg/__init__.py;
     assert.equal("pkg/__init__.py\npkg/edited.py\npkg/rocm.py\n", box:ok "unzip -Z1 dist/*.whl 'pkg/*' | sort")
   end)
 
-  it("warns of such a file if it cannot tell who made it", function()
+  it("loses no file of the user's that a build has moved or backed up, or that appeared meanwhile", function()
+    write_project(".", [[
+import shutil
+if "FIRST" in os.environ:
+    os.rename("pkg/aside.py", "away"); os.rename("away", "pkg/aside.py")
+    shutil.copy("pkg/patched.py", "patched.bak"); open("pkg/patched.py", "w")
+    os.rename("vendor/moved.bin", "pkg/moved.bin")
+    open("late/__init__.py", "w"); open("pkg/empty/a.txt", "w"); os.system("echo copied > libcopied.so")
+    os.mkdir("pkg/made"); open("pkg/made/a.txt", "w")]])
+    box:write { [".gitignore"] = "*.so\n!libcopied.so\nvendor\n", ["late/a.txt"] = "" }
+    checkout.commit(box)
+    box:write { ["pkg/aside.py"] = "1", ["pkg/patched.py"] = "2", ["vendor/moved.bin"] = "3", ["late/libold.so"] = "4" }
+    box:ok "mkdir pkg/empty"
+    reruns { FIRST = "1" }
+    reruns()
+    assert.equal("1234copied\n",
+      box:ok "cat pkg/aside.py patched.bak pkg/moved.bin late/libold.so .pkgrun/r/rescued/w/libraries/libcopied.so")
+    assert.equal("pkg\npkg/empty\n", box:ok "find pkg -type d && test ! -e libcopied.so")
+  end)
+
+  it("sees an edit during the build of a file whose namesake the backend removes", function()
+    write_project(".", [[
+import shutil
+open("top.py").read(); os.mkdir(into + "/t"); open(into + "/t/top.py", "w")
+os.system("sleep 0.02; echo 2 > top.py"); shutil.rmtree(into + "/t")]])
+    box:write("top.py", "1")
+    reruns()
+    assert.equal("w: top.py changed while it last ran", reruns())
+  end)
+
+  it("warns of a file beside the sources if it cannot tell who made it", function()
     write_project(".", 'os.system("touch pkg/$KIND.py")')
     box:write("Makefile", "$(KIND)")
     reruns_once("it has not run before", { KIND = "cuda" })

@@ -1,6 +1,7 @@
 -- What a build is made from: comparing that with the last build's, and making the step depend on it.
 local file = require "pkgrun.native.file"
 local file_states = require "pkgrun.native.file_states"
+local generated = require "pkgrun.frontend.generated"
 local names = require "pkgrun.frontend.names"
 local packages = require "pkgrun.python.packages"
 local path = require "pkgrun.path"
@@ -64,7 +65,7 @@ function M.before(build)
   basis.files = digests_of(build.generated:without(tables.append({}, listed, last.others)))
   build.tool_settings = settings_of(build)
   basis.settings = with_variables(build.tool_settings, scripts.variables(scripts.among(listed), last.observed))
-  basis.checkout, basis.ended = nil, nil
+  basis.checkout, basis.ended, basis.has_edits = nil, nil, sources.has_edits(build.project)
   return basis, listed
 end
 
@@ -145,7 +146,7 @@ end
 function M.after(build, run)
   local before, seen = run.basis, run.seen
   local reached = tables.keys(tables.merge(seen.read, seen.module, seen.passed, seen.unsteady, run.inputs))
-  local basis = { root = before.root, touched = {} }
+  local basis = { root = before.root, has_edits = before.has_edits, touched = {} }
   if basis.root == build.project and has_reached_out(build, reached) then
     basis.root = sources.surroundings(build.project)
   end
@@ -154,7 +155,7 @@ function M.after(build, run)
   if basis.root ~= before.root then
     known = tables.append(tables.without(listed, sources.list(before.root)), known)
   end
-  build.generated:add_new(known, listed, seen)
+  build.generated:add_new(known, listed, run)
 
   basis.observed = tables.keys(tables.set(tables.append({}, before.observed, seen.variable)))
   basis.programs = tables.keys(tables.set(tables.append(tables.filter(seen.program, function(name)
@@ -186,8 +187,9 @@ function M.after(build, run)
       basis.files[name] = before.files[name] and "unsteady"
     end
   end
+  build.generated:disown_backups(before.files, basis.files, digests_of(tables.keys(build.generated.files)))
   build.generated:save(path.basename(build.workspace.directory), function(name)
-    return seen.wrote[name] ~= nil or basis.touched[name] and name:find "%.so[.%d]*$" ~= nil
+    return seen.wrote[name] ~= nil or basis.touched[name] and generated.is_library(name)
   end, seen)
   for name in pairs(build.generated.files) do
     basis.files[name] = nil

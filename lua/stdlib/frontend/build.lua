@@ -135,8 +135,8 @@ local function clear_way(build, now, call, checkout)
   if is_anothers or basis.changes(last.files, now.files).gone[1] then
     build.generated:remove()
   end
-  if last.checkout ~= checkout then
-    tree:remove_products_of_git(build.project)
+  if last.checkout ~= checkout or last.has_edits ~= now.has_edits then
+    tree:remove_products_of_git(build.project, last.checkout ~= checkout)
   end
   tree:tidy(last.checkout ~= checkout)
   return false
@@ -202,7 +202,7 @@ local function run_tracked(options, builder, system, temporary)
   local workspace <close> = open_workspace(project, { words[1], is_isolated, options.config, options.env })
   local build = { options = options, project = project, system = system, python = builder.python }
   build.workspace, build.temporary, build.given_path = workspace, temporary, options.env and options.env.PATH or nil
-  build.generated = generated.open(workspaces.parent() .. "/generated-" .. plain.digest(project):sub(1, 12), project)
+  build.generated = generated.open(context.get().builds_dir --[[@as string]], project)
   if is_isolated then
     -- Meson refuses an include directory whose path is spelt as one in the project, such as numpy's would be.
     local detour = systems.uses(system, "meson-python") and file.stat(names.DETOUR) and names.DETOUR or ""

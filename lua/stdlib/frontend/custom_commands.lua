@@ -77,16 +77,28 @@ function M.read(files, project)
 end
 
 ---@param command pkgrun.CustomCommand
----@return boolean # whether it, or a script that it names, speaks of git, or it makes a file with a version
-function M.may_ask_git(command)
+---@return string # its words, and the scripts that it names
+local function full_text(command)
   local texts = { command.words }
   for _, name in ipairs(command.named) do
     if SCRIPT_EXTENSIONS[path.extension(name)] and (file.stat(name) or {}).kind == "file" then
       texts[#texts + 1] = file.read(name)
     end
   end
+  return table.concat(texts, " ")
+end
+
+---@param command pkgrun.CustomCommand
+---@return boolean # whether it speaks of git, or makes a file with a version
+function M.may_ask_git(command)
   local products = table.concat(tables.map(command.outputs, path.basename), " ")
-  return table.concat(texts, " "):find(GIT) ~= nil or products:lower():find "version" ~= nil
+  return full_text(command):find(GIT) ~= nil or products:lower():find "version" ~= nil
+end
+
+---@param command pkgrun.CustomCommand
+---@return boolean # whether it speaks of a dirty checkout, as `git describe --dirty` does
+function M.may_ask_for_edits(command)
+  return full_text(command):lower():find "dirty" ~= nil
 end
 
 return M

@@ -11,6 +11,9 @@ from typing import Any
 
 # The interpreter's own library and its packages are known by their versions.
 PASSED_OVER = re.compile(r"/lib(64)?/(python|pypy)3[^/]*/|\.pyc$|^/(dev|proc|sys)/")
+# Which argument of each event is the name. One that starts from a descriptor, as in shutil.rmtree, says nothing.
+WRITES = {"os.rename": 1, "os.link": 1, "os.symlink": 1, "os.remove": 0, "os.mkdir": 0}
+NO_DESCRIPTOR = -1
 
 
 def changed_at(path: str) -> str:
@@ -25,6 +28,7 @@ class Journal:
 
     def __init__(self, path: str) -> None:
         self.descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        self.started = os.fstat(self.descriptor).st_ctime_ns
         self.noted: set[tuple[str, str]] = set()
 
     def note(self, kind: str, subject: str, detail: str = "") -> None:
@@ -32,12 +36,12 @@ class Journal:
             self.noted.add((kind, subject))
             os.write(self.descriptor, os.fsencode(f"{kind}\0{subject}\0{detail}\0"))
 
-    def note_file(self, kind: str, name: Any) -> None:
+    def note_file(self, kind: str, name: Any, timed: Any = None) -> None:
         """The time of the file's last change shows later whether this was its final content."""
         if isinstance(name, (str, bytes, os.PathLike)):
             path = os.path.join(os.getcwd(), os.fsdecode(name))
             if "\0" not in path and not PASSED_OVER.search(path):
-                self.note(kind, path, changed_at(path))
+                self.note(kind, path, changed_at(timed or path))
 
     def note_modules(self) -> None:
         for module in list(sys.modules.values()):
@@ -58,10 +62,10 @@ class Journal:
         try:
             if event == "open":
                 self.note_file("wrote" if details[2] & (os.O_WRONLY | os.O_RDWR) else "read", details[0])
-            elif event in ("os.rename", "os.link", "os.symlink"):
-                self.note_file("wrote", details[1])
-            elif event == "os.remove":
-                self.note_file("wrote", details[0])
+            elif event in WRITES and details[-1] == NO_DESCRIPTOR:
+                # What is renamed is no newer than it was, and may be the user's.
+                is_old = event == "os.rename" and os.lstat(details[0]).st_ctime_ns < self.started
+                self.note_file("wrote", details[WRITES[event]], details[0] if is_old else None)
             elif event == "subprocess.Popen":
                 self.note_command([os.fsdecode(word) for word in details[1]], os.fsdecode(details[2] or "."))
         except (OSError, TypeError, ValueError):

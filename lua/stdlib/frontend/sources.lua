@@ -13,7 +13,8 @@ local trace = require "pkgrun.base.trace"
 local M = {}
 
 -- What is no source, unless git tracks it.
-local LITTER_FILES = { "%.py[co]$", "%.whl$", "%.log$", "%.out$", "~$", "%.sw[op]$", "/%.?#[^/]*$", "/%.coverage$" }
+local LITTER_FILES = { "%.py[co]$", "~$", "%.sw[op]$", "/%.?#[^/]*$", "/%.coverage$" }
+local PRODUCT_EXTENSIONS = tables.set { ".whl", ".log", ".out" }
 local LITTER_DIRECTORIES = tables.set { "__pycache__", ".cache", ".eggs", ".hg", ".idea", ".nox", ".tox", ".vscode" }
 local PRODUCT_DIRECTORIES = tables.set { "build", "dist", "wheelhouse" }
 local LITTER_MARKS = { "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt", "meson-private" }
@@ -76,7 +77,9 @@ function Walk:add_file(name)
       return
     end
   end
-  if not self:is_litter(path.dirname(name)) then
+  local directory = path.dirname(name)
+  local is_product = PRODUCT_EXTENSIONS[path.extension(name)] and not M.is_packaged(directory, self.root)
+  if not is_product and not self:is_litter(directory) then
     self.found[name] = true
   end
 end
@@ -140,6 +143,9 @@ local function list(root)
   local walk = setmetatable({ root = root, found = {}, littered = {} }, Walk)
   walk:add_checkout(root)
   local found, present = tables.keys(walk.found), {}
+  if text.starts(root, "/") then
+    found = tables.map(found, names.of) -- the base directory may lie below it
+  end
   for i, stamp in ipairs(file_states.stamps(found)) do
     if stamp then
       present[#present + 1] = found[i]
@@ -172,6 +178,12 @@ function M.tracked(project)
   return tables.set(tables.map(git_files(project, {}), function(entry)
     return path.join(project, entry)
   end))
+end
+
+---@param project string
+---@return boolean # whether git would call the checkout dirty
+function M.has_edits(project)
+  return (ask_git(project, { "status", "--porcelain", "--untracked-files=no" }) or "") ~= ""
 end
 
 ---Where a project's build may reach when it leaves its own directory: its repository, or else the base directory.

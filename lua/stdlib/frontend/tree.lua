@@ -154,8 +154,10 @@ end
 
 ---Not every project declares that the file with its version depends on git's tags.
 ---@param project string
-function Tree:remove_products_of_git(project)
-  for _, command in ipairs(tables.filter(custom_commands.read(self.files, project), custom_commands.may_ask_git)) do
+---@param has_moved boolean false if only its edits have come or gone
+function Tree:remove_products_of_git(project, has_moved)
+  local is_affected = has_moved and custom_commands.may_ask_git or custom_commands.may_ask_for_edits
+  for _, command in ipairs(tables.filter(custom_commands.read(self.files, project), is_affected)) do
     for _, output in ipairs(command.outputs) do
       if text.starts(output, self.directory .. "/") and (file.lstat(output) or {}).kind == "file" then
         file.remove(output)

@@ -23,6 +23,7 @@ local in_use = {} ---@type table<string, true>
 ---@field programs string[] those that it started
 ---@field settings table<string, string> digests of all else, under the words that name each in a message
 ---@field checkout? string a digest of the git facts, if it succeeded
+---@field has_edits boolean whether git called the checkout dirty
 ---@field ended? integer in nanoseconds
 
 ---@class pkgrun.Workspace
