@@ -103,6 +103,17 @@ projects.describe("the check of symbols", function(project, box)
     are(findings())
   end)
 
+  it("accepts every name that the installed musl defines", function()
+    if not sandbox.has "musl-gcc" then
+      return pending "musl-gcc is not installed"
+    end
+    local names = box:ok "nm -Dj --defined-only /lib/ld-musl-*.so.1"
+    contains(names, "\nfopen\n")
+    box:write { ["all.s"] = ".data\n" .. names:gsub("%S+", ".dc.a %0"), ["tree/demo/__init__.py"] = "" }
+    box:ok { "musl-gcc", "-shared", "-Wl,-z,noexecstack", "all.s", "-o", "tree/demo/liball.so" }
+    are(findings { platform = "musllinux_1_2_" .. box:ok("uname -m"):match "%S+" })
+  end)
+
   it("names the symbol that was meant, and why it differs", function()
     local function library(file, abi, source, ...)
       box:write("source.cpp", "#include <bits/stringfwd.h>\n" .. source)

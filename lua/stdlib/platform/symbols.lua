@@ -15,6 +15,14 @@ local M = {}
 
 local INTERPRETER_PREFIXES = { "^_*Py", "^PY_", "^_?pypy_", "^_?Graal" }
 
+-- musl exported these until 1.2.3. Its loader has since bound them to the plain names, so they are in no table.
+local MUSL_LARGE_FILE_NAMES = [[
+  __fxstat{64,at64} __lxstat64 __xstat64 aio_{cancel64,error64,fsync64,read64,return64,suspend64,write64} alphasort64
+  creat64 fallocate64 fgetpos64 fopen64 freopen64 fseeko64 fsetpos64 fstat{64,at64,fs64,vfs64} ftello64 ftruncate64
+  ftw64 getdents64 getrlimit64 glob{64,free64} lio_listio64 lockf64 lseek64 lstat64 mkostemp{64,s64} mkstemp{64,s64}
+  mmap64 nftw64 open{64,at64} posix_{fadvise64,fallocate64} pread{64,v64} prlimit64 pwrite{64,v64} readdir64{,_r}
+  scandir64 sendfile64 setrlimit64 stat{64,fs64,vfs64} tmpfile64 truncate64 versionsort64]]
+
 ---@param rows table[] each with its names as its first item
 ---@return table<string, table[]> by_name
 local function index(rows)
@@ -34,7 +42,10 @@ local platform_rows, stable_rows
 ---@param name string
 ---@return pkgrun.PlatformNames[]
 local function rows_with(name)
-  platform_rows = platform_rows or index(require("pkgrun.platform.symbols_data").NAMES)
+  if not platform_rows then
+    local generated = require("pkgrun.platform.symbols_data").NAMES
+    platform_rows = index(tables.append({ { musl = true, MUSL_LARGE_FILE_NAMES } }, generated))
+  end
   local rows = tables.copy(platform_rows[name] or {})
   for length = 1, math.min(#name, 100) do
     tables.append(rows, platform_rows[name:sub(1, length) .. "*"])
