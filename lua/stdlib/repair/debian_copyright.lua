@@ -15,8 +15,8 @@ local SPDX_NAMES = { expat = "MIT", cc0 = "CC0-1.0" }
 ---@return string[]
 function M.common_licenses(source)
   local names = {}
-  for position in source:gmatch "common%-licenses/()" do
-    local named = source:match("^{[%w.,-]*}", position) or source:match("^[%w.-]*", position)
+  for mention in source:gmatch "common%-licenses/([%w{.,}-]*)" do
+    local named = mention:match "^%b{}" or mention:match "^[%w.-]*"
     for name in named:gmatch "%w[%w.-]*" do
       name = name:gsub("[.-]+$", ""):gsub("^(L?GPL%-%d)%.0$", "%1")
       tables.append(names, { name, SUPPLEMENTED[name] })
