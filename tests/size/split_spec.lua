@@ -281,6 +281,39 @@ describe("a split #slow", function()
     assert.same({}, box:files "dist")
   end)
 
+  it("warns of another Python's wheel after an option has changed only if that is not made again", function()
+    recipes.settle(box, 'local note = option("NOTE", "a")\n' .. RECIPE:format [[split = "demo/note",
+      edit = function(w) w:put("demo/note", note) end]], {}, { "py311", "py312" })
+    assert.not_matches("warning", recipes.run(box, { "-j1", "-D", "NOTE=b", "py311", "py312" }).output)
+    contains(recipes.run(box, { "-D", "NOTE=c", "py311" }).output, "must be built again")
+  end)
+
+  it("brings its parts along as a dependency", function()
+    local core = demo()
+    core:split "demo/lib*"
+    local main = core:write "dist"
+    local function plugin(source)
+      local w = wheel.new { name = "plugin", version = "1", platform = "manylinux_2_28", dependencies = { "demo" } }
+      w:add { box:cc("p.so", source, "-Llib", "-Wl,--no-as-needed,-rpath,$ORIGIN/../demo", "-lb"), into = "plugin" }
+      return w
+    end
+    local w = plugin "int b(void); int f(void) { return b(); }"
+    w:write("plugins", { check = { with = core, strict = true } })
+    local file = w:write("plugins", { check = { with = main, strict = true } })
+    assert.equal(file .. ": ok\n", pkgrun(0, { "check", file, "--with", main }))
+    contains(pkgrun(0, { "check", file, main }), file .. ": ok\n")
+  end)
+
+  it("is a baseline together with its parts, and not without them", function()
+    local old = with_module()
+    old:split "demo/_m.*"
+    local main, new = old:write "old", demo { version = "2.0" }:write "dist"
+    contains(pkgrun(1, { "check", new, "--baseline", main }), "the extension module demo._m is gone since 1.0")
+    pkgrun(0, { "check", with_module(311, { version = "2.0" }):write "dist", "--baseline", main })
+    box:ok "rm old/demo_libs*"
+    contains(pkgrun(2, { "check", new, "--baseline", main }), "needs its part demo_libs-1.0")
+  end)
+
   it("is indexed for one Python without a warning, though another's step wrote the part", function()
     box:write("r.lua", RECIPE:format 'split = "demo/lib*"' .. [[
       step "index" { needs = "py312", run = function()
@@ -301,6 +334,25 @@ describe("a split #slow", function()
       contains(result.output, "shared = false")
       box:ok "rm -r dist .pkgrun"
     end
+  end)
+
+  it("is made whole again for a front end, which takes one wheel", function()
+    box:write("wheel.lua", [[
+      return rule.wheel "wheel" {
+        name = "demo", version = "1.0", files = { { "module.so", as = "demo/_m.cpython-311.so" } },
+        repair = { search = "lib" }, split = option("SPLIT", true) and { "demo.libs/lib[ab]-*" } or nil,
+      }
+    ]])
+    box:write("answers/.keep", "")
+    local function delivered(...)
+      pkgrun(0, { "backend", "wheel", box:path "answers/answer.json", ... })
+      return json.decode(box:read "answers/answer.json")
+    end
+    local rejoined = delivered()
+    assert.equal(2, #box:files "dist")
+    box:ok { "unzip", "-q", rejoined, "-d", "rejoined" }
+    box:ok { "unzip", "-q", delivered("-D", "SPLIT=false"), "-d", "unsplit" }
+    box:ok "diff -r unsplit rejoined"
   end)
 
   it("is not indexed without its parts, or with another build of one", function()

@@ -5,6 +5,7 @@ local failure = require "pkgrun.base.failure"
 local gpu_libraries = require "pkgrun.gpu.libraries"
 local gpu_members = require "pkgrun.repair.gpu_members"
 local image = require "pkgrun.elf.image"
+local manifest = require "pkgrun.zip.split_manifest"
 local offers = require "pkgrun.check.offer"
 local path = require "pkgrun.path"
 local platforms = require "pkgrun.check.platforms"
@@ -47,10 +48,14 @@ end
 ---@param file string
 ---@return pkgrun.Baseline
 local function read(file)
-  local name, zip = wheel_name.parse(path.basename(file)), archive.open(file)
-  archive.scan(zip)
+  local name = wheel_name.parse(path.basename(file))
+  local zips, all = tables.map(manifest.with_parts { file }, archive.open), {}
+  for _, zip in ipairs(zips) do
+    archive.scan(zip)
+    tables.append(all, zip.entries)
+  end
   local entries, facts, libraries = {}, {}, {}
-  for _, entry in ipairs(zip.entries) do
+  for _, entry in ipairs(all) do
     entries[entry.name] = entry
     if entry.content then
       local is_read, found = failure.try(image.read, entry.content, FACTS)
@@ -63,7 +68,9 @@ local function read(file)
   local offer = offers.of(tables.keys(entries), facts, function(member)
     return text.clean(archive.read(entries[member]))
   end)
-  archive.close(zip)
+  for _, zip in ipairs(zips) do
+    archive.close(zip)
+  end
   return { version = name.version, platforms = name.tags.platform, offer = offer, system = needed_from_outside(facts),
     gpu_libraries = libraries }
 end
@@ -208,6 +215,7 @@ function M.validate(options)
     local is_wheel, fault = failure.try(function()
       wheel_name.parse(path.basename(options.baseline))
       archive.open(options.baseline)
+      manifest.with_parts { options.baseline }
     end)
     if not is_wheel then
       failure.usage("baseline: %s; give the file of the last release, which pip download fetches", fault.message)

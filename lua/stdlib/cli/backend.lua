@@ -1,11 +1,12 @@
 -- pkgrun backend: what the PEP 517 hooks in src/python ask for. It is not listed in --help.
 --
--- The answer is the path of what was built. An sdist is written beside the file for the answer.
+-- The answer is the path of what was built. An sdist, or a split made whole, is written beside the file for the answer.
 local failure = require "pkgrun.base.failure"
 local fs = require "pkgrun.fs"
 local json = require "pkgrun.json"
 local path = require "pkgrun.path"
 local sdist = require "pkgrun.release.sdist"
+local split_sets = require "pkgrun.cli.split_sets"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 
@@ -39,9 +40,11 @@ local function default_wheels(run)
   return tables.keys(wheels)
 end
 
+---A front end takes one wheel, and would look for the parts of a split on an index.
 ---@param defines? string[]
+---@param directory string
 ---@return string? wheel nil if a step failed, which has been reported
-local function build_wheel(defines)
+local function build_wheel(defines, directory)
   if not fs.exists(RECIPE) then
     failure.raise("there is no %s beside pyproject.toml; `pkgrun init` writes one", RECIPE)
   end
@@ -56,7 +59,7 @@ local function build_wheel(defines)
     failure.raise("the default step of %s must give one wheel, but gives %s", RECIPE,
       table.concat(tables.map(wheels, path.basename), " and "))
   end
-  return wheels[1]
+  return split_sets.rejoin(wheels[1], directory)
 end
 
 ---@param defines? string[]
@@ -66,7 +69,7 @@ local function build_sdist(defines, directory)
   local files = sdist.files { "pyproject.toml", RECIPE }
   local metadata = sdist.static_metadata "pyproject.toml"
   if not metadata then
-    local built = build_wheel(defines)
+    local built = build_wheel(defines, directory)
     metadata = built and sdist.metadata_of(built)
   end
   return metadata and sdist.write(files, metadata, directory)

@@ -82,8 +82,9 @@ local function run(options, operands)
   check.validate(how)
   local limit, results, status = check.size_limit(how), {}, 0
   local sets = split_sets.among(operands, options.with)
+  local peers = tables.unique(tables.append({}, operands, sets:part_files()))
   for index, file in ipairs(operands) do
-    local opened, found = failure.try(inspect, file, how, limit, operands, sets)
+    local opened, found = failure.try(inspect, file, how, limit, peers, sets)
     found = opened and found or { { kind = "file", message = found.message } }
     local errors, warnings, notes = problems.by_severity(found)
     results[index] = { wheel = file, ok = #errors == 0, errors = errors, warnings = warnings, notes = notes }

@@ -1,7 +1,7 @@
--- For `pkgrun check`: the wheels of a split are judged as one, since they are only ever installed together.
+-- The wheels of a split as one, since they are only ever installed together: for `pkgrun check`, and for the backend.
 local contracts = require "pkgrun.repair.contract"
 local failure = require "pkgrun.base.failure"
-local manifest = require "pkgrun.wheel.manifest"
+local manifest = require "pkgrun.zip.split_manifest"
 local native = require "pkgrun.native.file"
 local path = require "pkgrun.path"
 local sbom = require "pkgrun.repair.sbom"
@@ -24,6 +24,15 @@ Sets.__index = Sets
 ---@return boolean
 function Sets:is_part(file)
   return self.opened[native.realpath(file)] ~= nil
+end
+
+---@return string[]
+function Sets:part_files()
+  local files = {}
+  for _, parts in tables.sorted(self.parts) do
+    tables.append(files, parts)
+  end
+  return files
 end
 
 ---A part is read once, however many Pythons share it, so it must not be closed.
@@ -79,6 +88,7 @@ function Sets:whole(file, w)
   whole.core = tables.merge(tables.filter(w.core, function(header)
     return header.name:lower() ~= "requires-dist" or not included[wheel_name.normalise(header.value:match "^[%w._-]*")]
   end), { body = w.core.body })
+  sbom.adopt(whole, parts)
   sbom.set_contract(whole, joint_contract(whole, tables.append({ w }, parts)))
   return whole, self.problems[file]
 end
@@ -105,6 +115,20 @@ function M.among(files, with)
     end
   end
   return sets
+end
+
+---Writes a main wheel and its parts as one wheel.
+---@param file string
+---@param directory string
+---@return string # the new file, or the given one if that has no parts
+function M.rejoin(file, directory)
+  if not manifest.with_parts({ file })[2] then
+    return file
+  end
+  local sets = M.among { file }
+  local whole = sets:whole(file, sets:open(file))
+  whole:remove(manifest.MEMBER)
+  return whole:write(directory, { check = { needs = false } })
 end
 
 return M

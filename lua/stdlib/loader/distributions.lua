@@ -6,6 +6,7 @@ local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local fs = require "pkgrun.fs"
 local headers = require "pkgrun.metadata.headers"
+local manifest = require "pkgrun.zip.split_manifest"
 local path = require "pkgrun.path"
 local schema = require "pkgrun.base.schema"
 local tables = require "pkgrun.base.tables"
@@ -101,6 +102,30 @@ function M.of_value(w)
   }
 end
 
+---A wheel and those parts of its split that lie beside it. The others are requirements that were not given.
+---@param wheel string
+---@return pkgrun.Distribution[]
+local function file_with_parts(wheel)
+  local found = { M.of_file(wheel) }
+  for _, part in ipairs(manifest.read(wheel).parts or {}) do
+    local beside = manifest.find_part(wheel, part, {})
+    if beside then
+      found[#found + 1] = M.of_file(beside)
+    end
+  end
+  return found
+end
+
+---A wheel value requires its parts only once it is written.
+---@param w pkgrun.Wheel
+---@return pkgrun.Distribution[]
+local function value_with_parts(w)
+  local main, parts = M.of_value(w), tables.map(w.splitting and w.splitting.parts or {}, M.of_value)
+  local requirements = tables.append(main.requirements(), tables.pluck(parts, "name"))
+  main.requirements = function() return requirements end
+  return tables.append({ main }, parts)
+end
+
 ---@param site string
 ---@param dist_info string
 ---@return pkgrun.Distribution
@@ -165,11 +190,11 @@ function M.named_by(with)
       failure.raise("with: %s is %s; give a wheel, a virtual environment or a site-packages", with,
         fs.exists(with) and "neither a wheel nor a directory" or "missing")
     end
-    return { M.of_file(with) }
+    return file_with_parts(with)
   elseif (getmetatable(with) or {}).__name == "step" then
     return M.named_by(with.result or failure.raise("with: the %s has no result to read", with))
   elseif (getmetatable(with) or {}).__name == "wheel" then
-    return { M.of_value(with --[[@as pkgrun.Wheel]]) }
+    return value_with_parts(with --[[@as pkgrun.Wheel]])
   elseif with.site_packages then
     return in_directory(with.site_packages)
   end

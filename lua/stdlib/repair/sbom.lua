@@ -179,13 +179,15 @@ end
 ---The grafts in the document that is there, by the member that each one is now. One that was moved is known by
 ---its file name.
 ---@param w pkgrun.Wheel
+---@param holder? pkgrun.Wheel of the document, if that is another wheel
 ---@return table<string, table>
-local function recorded(w)
+local function recorded(w, holder)
+  holder = holder or w
   local by_member, by_file = {}, {}
   for _, name in ipairs(w:elves()) do
     by_file[path.basename(name)] = name
   end
-  local document = w:stat(MEMBER) and json.decode(w:read(MEMBER), MEMBER)
+  local document = holder:stat(MEMBER) and json.decode(holder:read(MEMBER), MEMBER)
   for _, earlier in ipairs(objects(document, "components")) do
     local name = tostring(earlier["bom-ref"])
     name = w:stat(name) and name or by_file[path.basename(name)]
@@ -228,6 +230,19 @@ function M.add(w, libraries)
   end
   put(w, by_member, contracts.empty())
   w.sbom_is_settled = true
+end
+
+---Records the grafts of other wheels too, whose members it now has.
+---@param w pkgrun.Wheel
+---@param others pkgrun.Wheel[]
+function M.adopt(w, others)
+  if w:stat(MEMBER) then
+    local by_member = recorded(w)
+    for _, other in ipairs(others) do
+      by_member = tables.merge(by_member, recorded(w, other))
+    end
+    put(w, by_member, M.contract(w))
+  end
 end
 
 ---Replaces the contract. A wheel gets a document for that alone, unless it was to have none or has had it removed.

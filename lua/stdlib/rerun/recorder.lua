@@ -105,7 +105,10 @@ function Recorder:standing(spelling)
   local entry = run.ledger.files[run.ledger:keys({ name })[1]]
   if run.made_by[name] or self.outputs.written[name] then
     return "made"
-  elseif entry and run.included[entry.step] and entry.variant == run.state.variant_id then
+  end
+  -- What this very step made for another variant stays as it is.
+  local is_own_product = entry and entry.step == self.step.id and entry.variant ~= run.state.variant_id
+  if entry and run.included[entry.step] and not is_own_product then
     return "pending"
   end
 end

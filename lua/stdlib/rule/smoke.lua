@@ -1,5 +1,5 @@
 -- rule.smoke: installs a wheel into a clean environment, and imports or runs something there.
-local manifest = require "pkgrun.wheel.manifest"
+local manifest = require "pkgrun.zip.split_manifest"
 local rule = require "pkgrun.recipe.rule"
 local smoke = require "pkgrun.python.smoke"
 local tables = require "pkgrun.base.tables"

@@ -112,7 +112,7 @@ end
 ---@return string?
 local function objection_to_sharing(name, state, other)
   local message = ('%s is an output of step "%s" too'):format(name, other.step.name)
-  local is_read, manifest = failure.try(require("pkgrun.wheel.manifest").read, name)
+  local is_read, manifest = failure.try(require("pkgrun.zip.split_manifest").read, name)
   if not (is_read and manifest.part_of) then
     return message
   end
