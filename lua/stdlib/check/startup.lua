@@ -155,7 +155,7 @@ end
 ---@param startups pkgrun.Startups
 ---@return pkgrun.Problem?
 local function shared_static_tls_problem(by_module, startups)
-  local users = {}
+  local users = {} ---@type pkgrun.Binary[]
   for _, loaded in tables.sorted(by_module) do
     tables.append(users, loaded)
   end
