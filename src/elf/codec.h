@@ -15,6 +15,7 @@
 #ifndef DF_1_PIE
 #define DF_1_PIE 0x08000000
 #endif
+enum { MACHINE_RISCV = 243, MACHINE_LOONGARCH = 258 };
 
 typedef struct {
     bool is_64;

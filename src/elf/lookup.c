@@ -62,7 +62,19 @@ static bool want(ElfLookup *lookup, const char *name, const char *version, size_
 }
 
 // When the loader looks for a symbol. A symbol has the earliest of its relocations.
-typedef enum { NEVER, AT_FIRST_CALL, AT_LOAD } Use;
+// A program seems to define a library's variable, but only has room for a copy that is made at load.
+typedef enum { NEVER, AT_FIRST_CALL, AT_LOAD, COPIED } Use;
+
+static bool is_copy(const ElfFile *file, uint64_t type) {
+    static const struct {
+        uint16_t machine, type;
+    } known[] = {{EM_X86_64, 5}, {EM_386, 5},  {EM_AARCH64, 1024}, {EM_ARM, 20},
+                 {EM_PPC64, 19}, {EM_S390, 9}, {MACHINE_RISCV, 4}, {MACHINE_LOONGARCH, 4}};
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (known[i].type == type && known[i].machine == file->header.e_machine)
+            return true;
+    return false;
+}
 
 typedef struct {
     int64_t address_tag, size_tag;
@@ -87,8 +99,10 @@ static bool mark_relocated(const ElfFile *file, RelocationTable table, Use *uses
         for (size_t i = 0; i < taken; i++) {
             uint64_t info = elf_get(file->format, bytes + i * size + word, word);
             uint64_t symbol = file->format.is_64 ? ELF64_R_SYM(info) : ELF32_R_SYM(info);
-            if (symbol < file->symbol_count && uses[symbol] < table.use)
-                uses[symbol] = table.use;
+            uint64_t type = file->format.is_64 ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info);
+            Use use = is_copy(file, type) ? COPIED : table.use;
+            if (symbol < file->symbol_count && uses[symbol] < use)
+                uses[symbol] = use;
         }
     }
     return true;
@@ -128,7 +142,8 @@ static bool add_imports(ElfLookup *lookup, size_t index, const ElfFile *file, Er
     bool ok = mark_used(file, uses, error);
     for (size_t i = 1; ok && i < file->symbol_count; i++) {
         const GElf_Sym *symbol = &file->symbols[i];
-        if (uses[i] != NEVER && elf_is_import(file, i) && GELF_ST_BIND(symbol->st_info) == STB_GLOBAL)
+        bool is_sought = uses[i] == COPIED || (uses[i] != NEVER && elf_is_import(file, i));
+        if (is_sought && GELF_ST_BIND(symbol->st_info) == STB_GLOBAL)
             ok = add_import(lookup, index, file->strings.data + symbol->st_name, elf_version_of(file, i),
                             uses[i]) ||
                  fail_memory(error);
@@ -158,20 +173,28 @@ static bool add_definer(ElfLookup *lookup, ElfWanted *wanted, size_t file) {
     return true;
 }
 
-static bool add_definitions(ElfLookup *lookup, size_t index, const ElfFile *file, Error *error) {
-    for (size_t i = 1; i < file->symbol_count; i++) {
-        const char *name = file->strings.data + file->symbols[i].st_name;
-        if (!elf_is_export(file, i))
-            continue;
-        for (size_t at = *bucket_of(lookup, name); at; at = lookup->wanted[at - 1].next) {
-            ElfWanted *wanted = &lookup->wanted[at - 1];
-            if (strcmp(lookup->text.data + wanted->name, name) == 0 &&
-                serves(lookup, file, i, lookup->text.data + wanted->version) &&
-                !add_definer(lookup, wanted, index))
-                return fail_memory(error);
-        }
+static bool add_definition(ElfLookup *lookup, size_t index, const ElfFile *file, size_t symbol) {
+    const char *name = file->strings.data + file->symbols[symbol].st_name;
+    for (size_t at = *bucket_of(lookup, name); at; at = lookup->wanted[at - 1].next) {
+        ElfWanted *wanted = &lookup->wanted[at - 1];
+        if (strcmp(lookup->text.data + wanted->name, name) == 0 &&
+            serves(lookup, file, symbol, lookup->text.data + wanted->version) &&
+            !add_definer(lookup, wanted, index))
+            return false;
     }
     return true;
+}
+
+static bool add_definitions(ElfLookup *lookup, size_t index, const ElfFile *file, Error *error) {
+    Use *uses = calloc(file->symbol_count + 1, sizeof *uses);
+    if (!uses)
+        return fail_memory(error);
+    bool ok = !elf_find_segment(file, PT_INTERP) || mark_used(file, uses, error); // only programs have copies
+    for (size_t i = 1; ok && i < file->symbol_count; i++)
+        if (uses[i] != COPIED && elf_is_export(file, i))
+            ok = add_definition(lookup, index, file, i) || fail_memory(error);
+    free(uses);
+    return ok;
 }
 
 typedef bool (*Pass)(ElfLookup *lookup, size_t index, const ElfFile *file, Error *error);

@@ -12,7 +12,6 @@ enum {
     RELOCATIONS_AT_ONCE = 1024,
     CODE_WINDOW = 48
 };
-enum { MACHINE_RISCV = 243, MACHINE_LOONGARCH = 258 }; // newer than the <elf.h> of glibc 2.17
 
 // The addresses in DT_INIT_ARRAY.
 typedef struct {

@@ -94,6 +94,17 @@ projects.describe("the check of symbols", function(project, box)
       "warning symbol: demo/lazy uses rare, which nothing that it loads defines, so the program stops when it calls")
   end)
 
+  it("fails a program for a variable that it copies from a library", function()
+    project:library("tree/demo/libown.so", "int count;")
+    box:cc("tree/demo/tool", "extern int count; int main(void) { return count; }", "tree/demo/libown.so", ORIGIN,
+      "-fno-pie", "-no-pie")
+    local options = { platform = "manylinux_2_34_x86_64" }
+    are(findings(options))
+    project:library("tree/demo/libown.so", "")
+    contains(box:run({ "tree/demo/tool" }).stderr, "undefined symbol: count")
+    are(findings(options), "error symbol: demo/tool uses count, which nothing that it loads defines (")
+  end)
+
   it("warns of a symbol without a version that the tag's platform lacks, unless the wheel brings it", function()
     local leaf = project:library("tree/demo/libleaf.so", "", "-nostdlib")
     module({ "arc4random" }, "-nostdlib", project:library("tree/demo/libmid.so", "", leaf, ORIGIN), ORIGIN)

@@ -101,7 +101,9 @@ function M.find(names, binaries, w)
   for _, binary in ipairs(binaries) do
     for _, symbol in ipairs(image.read(binary.content or w:content(binary.member), options).exports) do
       for _, name in ipairs(by_identity[identity(symbol.name)] or {}) do
-        if not nearest[name] or closeness(name, symbol.name) > closeness(name, nearest[name].symbol.name) then
+        local is_copy = binary.role == "executable" and symbol.name == name -- of the variable that it lacks
+        local is_nearer = not nearest[name] or closeness(name, symbol.name) > closeness(name, nearest[name].symbol.name)
+        if is_nearer and not is_copy then
           nearest[name] = { binary = binary, symbol = symbol, difference = difference(name, symbol.name) }
         end
       end
