@@ -7,6 +7,8 @@
 typedef struct {
     const char *name; // "pkgrun.wheel.value"
     const char *source;
+    const char *bytecode; // with its line numbers; NULL if the build had no Lua to compile it
+    size_t bytecode_size;
 } EmbeddedModule;
 
 extern const EmbeddedModule embedded_modules[];
