@@ -244,7 +244,7 @@ static inline Symbol put_literal(const Decoder *decoder, Symbol symbol, Reader *
 
 // Decodes until a buffer reaches its limit, which gives 0, or until IS_END or IS_INVALID. Each symbol is
 // looked up a step before it is needed, since waiting for the table is what takes the time.
-static Symbol decode_symbols(Decoder *decoder) {
+static inline __attribute__((always_inline)) Symbol decode_symbols(Decoder *decoder) {
     Reader reader = decoder->reader;
     unsigned char *out = decoder->out;
     const unsigned char *input_limit = decoder->input_limit, *oldest = decoder->oldest;
@@ -299,6 +299,21 @@ static Symbol decode_symbols(Decoder *decoder) {
     return stop;
 }
 
+#ifdef __x86_64__
+// The same loop with the shifts and masks of BMI2, which leave the flags alone and need no fixed register.
+__attribute__((target("bmi2"))) static Symbol decode_symbols_with_bmi2(Decoder *decoder) {
+    return decode_symbols(decoder);
+}
+#endif
+
+static Symbol decode_some(Decoder *decoder) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("bmi2"))
+        return decode_symbols_with_bmi2(decoder);
+#endif
+    return decode_symbols(decoder);
+}
+
 static bool decode_block(Decoder *decoder, unsigned type) {
     if (type == STORED_BLOCK)
         return copy_stored(decoder);
@@ -307,7 +322,7 @@ static bool decode_block(Decoder *decoder, unsigned type) {
         return false;
     Symbol stop = 0;
     while (!stop && load(decoder) && make_room(decoder))
-        stop = decode_symbols(decoder);
+        stop = decode_some(decoder);
     return stop == IS_END;
 }
 
