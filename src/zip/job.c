@@ -79,7 +79,8 @@ static bool run_raw_part(Part *part, unsigned char *output, Workbench *bench, Er
     unsigned char *bytes = is_large ? bench->input : output;
     if (!read_part(bench, part, bytes, error))
         return false;
-    part->crc = libdeflate_crc32(0, bytes, part->length);
+    if (member->is_suspect)
+        part->crc = libdeflate_crc32(0, bytes, part->length);
     return true;
 }
 
