@@ -50,7 +50,7 @@ $(BUILD)/%.o: %.c Makefile pyproject.toml | libraries
 	$(call say,CC,$<)$(COMPILE) -c $< -o $@
 
 # The directories are prerequisites so that a removed file is noticed.
-$(BUILD)/embedded.c: src/embed.sh src/main.c $(SOURCES) $(HEADERS) $(SCRIPTS) $(sort $(dir $(SOURCES) $(SCRIPTS)))
+$(BUILD)/embedded.c: src/embed.sh tools/precompile.lua src/main.c $(SOURCES) $(HEADERS) $(SCRIPTS) $(sort $(dir $(SOURCES) $(SCRIPTS)))
 	@mkdir -p $(@D)
 	$(call say,EMBED,$@)sh src/embed.sh src/main.c $(SOURCES) $(HEADERS) $(SCRIPTS) > $@
 
