@@ -28,9 +28,12 @@ local MUSL_LARGE_FILE_NAMES = [[
 local function index(rows)
   local by_name = {}
   for _, row in ipairs(rows) do
+    local only_this = { row } -- shared, since most names are in one row
     for stem, endings in row[1]:gmatch "([^%s{]*){?([^%s}]*)}?" do
-      for _, ending in ipairs(text.split(endings, ",")) do
-        by_name[stem .. ending] = tables.append(by_name[stem .. ending] or {}, { row })
+      for ending in (endings .. ","):gmatch "([^,]*)," do
+        local name = stem .. ending
+        local earlier = by_name[name]
+        by_name[name] = earlier and tables.append({}, earlier, only_this) or only_this
       end
     end
   end
