@@ -134,7 +134,9 @@ describe("the example #slow", function()
   end
 
   it("in the README runs", function()
-    RUNNERS.lua(manual.blocks(box:read(sandbox.root .. "/README.md"))[1])
+    RUNNERS.lua(tables.filter(manual.blocks(box:read(sandbox.root .. "/README.md")), function(block)
+      return block.language == "lua"
+    end)[1])
   end)
 
   for _, entry in ipairs(commands.all()) do
