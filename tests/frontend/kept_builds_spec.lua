@@ -129,13 +129,36 @@ install(FILES ${CMAKE_BINARY_DIR}/made.h DESTINATION pkg)]]
     sandbox.contains(box:read "../out/pkg/made.h", "v2-dirty")
   end)
 
-  it("compiles only what changed in a subdirectory of a repository that it reaches out of", function()
+  it("in a subdirectory that it reaches out of compiles what changed, and sees what git ignores", function()
     start("scikit_build_core.build", PROJECTS["scikit_build_core.build"])
-    box:ok "echo '# ../README' >> CMakeLists.txt && mkdir ../sub && mv * ../sub && mv ../sub ."
+    box:write {
+      ["CMakeLists.txt"] = box:read "CMakeLists.txt" .. "\ninclude(../sub/local/config.cmake)\n"
+        .. 'install(FILES local/a.bin DESTINATION pkg)\ninstall(DIRECTORY local/d DESTINATION pkg PATTERN x EXCLUDE)',
+      ["local/config.cmake"] = "", ["local/a.bin"] = "", ["local/d/b.bin"] = "", [".gitignore"] = "local",
+    }
+    box:ok "mkdir ../sub && mv * ../sub && mv ../sub ."
     checkout.commit(box)
     build(nil, "sub")
     box:write("sub/answer.h", "#define ANSWER 2\n")
     expect("fast.c", 2, nil, "sub")
+    local function plan()
+      return box:pkgrun({ "wheel.lua", "-n", env = env, cwd = "sub" }).output
+    end
+    sandbox.contains(plan(), "1 step fresh")
+    for _, name in ipairs { "local/config.cmake", "local/a.bin", "local/d/b.bin", "local/d/new.bin" } do
+      box:write("sub/" .. name, "#")
+      sandbox.contains(plan(), name)
+      box:write("sub/" .. name, "")
+    end
+  end)
+
+  it("with CMake's Makefiles sees a header outside the project", function()
+    start("scikit_build_core.build", PROJECTS["scikit_build_core.build"])
+    env.CMAKE_GENERATOR = "Unix Makefiles"
+    box:write { ["answer.h"] = ('#include "%s/far.h"\n'):format(box.outer), ["../far.h"] = "#define ANSWER 1\n" }
+    build()
+    box:write("../far.h", "#define ANSWER 2\n")
+    expect("fast.c", 2)
   end)
 
   it("lets Meson take headers from the environment, which lies inside the project", function()

@@ -138,6 +138,21 @@ end
 ---@field started integer
 ---@field seen pkgrun.Observations
 ---@field inputs table<string, true> of its build tool
+---@field other_inputs table<string, true> which may be directories
+
+---@param build pkgrun.Build
+---@param inputs table<string, true>
+---@return string[] # those, and the files below them; the step depends on which these are
+local function with_files_below(build, inputs)
+  local found, workspace = tables.keys(inputs), names.of(build.workspace.directory)
+  for name in tables.sorted(inputs) do
+    local is_own = names.is_in(name, workspace) or names.is_in(build.project, name)
+    if not is_own and (file.stat(name) or {}).kind == "directory" then
+      tables.append(found, sources.depend_on_list(name, true))
+    end
+  end
+  return found
+end
 
 ---Makes the step depend on all that a build has used.
 ---@param build pkgrun.Build
@@ -146,6 +161,7 @@ end
 function M.after(build, run)
   local before, seen = run.basis, run.seen
   local reached = tables.keys(tables.merge(seen.read, seen.module, seen.passed, seen.unsteady, run.inputs))
+  tables.append(reached, with_files_below(build, run.other_inputs))
   local basis = { root = before.root, has_edits = before.has_edits, touched = {} }
   if basis.root == build.project and has_reached_out(build, reached) then
     basis.root = sources.surroundings(build.project)

@@ -167,7 +167,9 @@ local function perform(build)
   build.workspace:save(run.basis)
 
   local ok, output = failure.try(call_backend, build, call, starts_over)
-  run.seen, run.inputs = journal.read(call.request.journal), trees.open(call.request.tree):inputs(call.variables.PATH)
+  local tree, search_path = trees.open(call.request.tree), call.variables.PATH
+  run.seen = journal.read(call.request.journal)
+  run.inputs, run.other_inputs = tree:inputs(search_path), tree:other_inputs(search_path)
   local after = basis.after(build, run)
   after.checkout, after.ended = ok and checkout or nil, stamps.now(build.workspace.directory)
   build.workspace:save(after)

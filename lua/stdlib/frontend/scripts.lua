@@ -20,9 +20,11 @@ local SCRIPT_EXTENSIONS = tables.set { ".cmake", ".wrap", ".mk" }
 local TOOL_VARIABLES = { "^CMAKE_", "^MESON", "^NINJA$", "^CARGO_", "^RUST", "^PKG_CONFIG", "^%u+_LD$", "^SKBUILD_" }
 -- These say where a build runs, how fast, or how it talks, and not what it makes.
 local IDLE_VARIABLES = {
-  "^_$", "^PATH$", "PWD$", "^SHLVL$", "^SHELL$", "^HOME$", "^USER$", "^LOGNAME$", "^HOSTNAME$", "^TE?MP", "^XDG_",
-  "^LANG", "^LC_", "TERM$", "^COLUMNS$", "^LINES$", "COLOR", "VERBOSE", "JOBS$", "PARALLEL", "^MAKE", "^MFLAGS$",
-  "^PKGRUN_", "^PIP_", "^UV_", "_PROXY$", "_proxy$", "^PYENV_", "^SSH_",
+  "^_$", "^PATH$", "^PWD$", "^OLDPWD$", "^SHLVL$", "^SHELL$", "^HOME$", "^USER$", "^LOGNAME$", "^HOSTNAME$", "^TE?MP$",
+  "^TE?MPDIR$", "^XDG_", "^LANG$", "^LANGUAGE$", "^LC_", "^TERM$", "^COLORTERM$", "^COLUMNS$", "^LINES$", "^NO_COLOR$",
+  "^FORCE_COLOR$", "^CLICOLOR", "^PY%u*_COLORS$", "^CMAKE_COLOR_", "^CARGO_TERM_", "^VERBOSE$",
+  "^CMAKE_VERBOSE_MAKEFILE$", "^SKBUILD_.*VERBOSE$", "%f[%w]JOBS$", "PARALLEL_LEVEL$", "^MAKEFLAGS$", "^MAKELEVEL$",
+  "^MFLAGS$", "^PKGRUN_", "^PIP_", "^UV_", "^HTTPS?_PROXY$", "^ALL_PROXY$", "^NO_PROXY$", "_proxy$", "^PYENV_", "^SSH_",
 }
 
 local SWEEPS = { 'GLOB_RECURSE%s[^)]*[%s"]%.?/?%*', "Path%([\"'.]*%)%.rglob", "os%.walk%([\"']%.[\"']%)" }

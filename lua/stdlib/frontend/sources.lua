@@ -138,10 +138,15 @@ function Walk:add_checkout(directory)
 end
 
 ---@param root string
+---@param with_ignored? boolean
 ---@return string[]
-local function list(root)
+local function list(root, with_ignored)
   local walk = setmetatable({ root = root, found = {}, littered = {} }, Walk)
-  walk:add_checkout(root)
+  if with_ignored then
+    walk:add_children(root)
+  else
+    walk:add_checkout(root)
+  end
   local found, present = tables.keys(walk.found), {}
   if text.starts(root, "/") then
     found = tables.map(found, names.of) -- the base directory may lie below it
@@ -167,9 +172,10 @@ end
 
 ---The same, and from now on the step depends on which they are.
 ---@param root string
+---@param with_ignored? boolean whether those that git ignores count
 ---@return string[]
-function M.depend_on_list(root)
-  return trace.sources(traced_list(root))
+function M.depend_on_list(root, with_ignored)
+  return trace.sources(traced_list(root, with_ignored or false))
 end
 
 ---@param project string

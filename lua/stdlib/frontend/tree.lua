@@ -4,6 +4,7 @@ local exec = require "pkgrun.exec"
 local file = require "pkgrun.native.file"
 local names = require "pkgrun.frontend.names"
 local path = require "pkgrun.path"
+local prerequisites = require "pkgrun.sys.prerequisites"
 local program = require "pkgrun.sys.program"
 local sources = require "pkgrun.frontend.sources"
 local stamps = require "pkgrun.sys.stamp"
@@ -38,22 +39,52 @@ function M.open(directory)
 end
 
 ---@param search_path string where the backend looks for ninja; another version might start its logs anew
----@return table<string, true> # the sources, headers and libraries that ninja watches
-function Tree:inputs(search_path)
-  local ninja, inputs = program.find("ninja", search_path) or program.find("ninja-build", search_path), {}
+---@param tool string[] what follows `ninja -t`
+---@param shape string that of a file in its answer
+---@return table<string, true>
+function Tree:ask_ninja(search_path, tool, shape)
+  local ninja, found = program.find("ninja", search_path) or program.find("ninja-build", search_path), {}
   for _, mark in ipairs(self.marks) do
     if ninja and text.ends(mark, "/build.ninja") then
-      local directory, listed = path.dirname(mark), {}
-      local function ask(...)
-        return "\n" .. exec.query({ ninja, "-C", directory, "-t", { ... }, check = false }).stdout
-      end
-      tables.append(listed, text.matches(ask("targets", "rule"), "[^\n]+"), text.matches(ask "deps", "\n    ([^\n]+)"))
-      for _, name in ipairs(tables.unique(listed)) do
-        inputs[names.of(path.join(directory, name))] = true
+      local directory = path.dirname(mark)
+      local answer = exec.query({ ninja, "-C", directory, "-t", tool, check = false }).stdout
+      for _, name in ipairs(tables.unique(text.matches(answer, shape))) do
+        found[names.of(path.join(directory, name))] = true
       end
     end
   end
-  return inputs
+  return found
+end
+
+---@param search_path string
+---@return table<string, true> # the sources, headers and libraries that ninja or CMake's Makefiles watch
+function Tree:inputs(search_path)
+  local listed = {}
+  for _, match in ipairs(self.files) do
+    for _, name in ipairs(match.name:find "CMakeFiles/.*%.o%.d$" and prerequisites.read(match.path) or {}) do
+      listed[name] = text.starts(name, "/") or nil
+    end
+  end
+  return tables.merge(tables.set(tables.map(tables.keys(listed), names.of)),
+    self:ask_ninja(search_path, { "targets", "rule" }, "[^\n]+"),
+    self:ask_ninja(search_path, { "deps" }, "\n    ([^\n]+)"))
+end
+
+---git may ignore these, as it does a local config.cmake or a library that was built elsewhere.
+---@param search_path string
+---@return table<string, true> # what the project was configured from, and the files and directories that CMake installs
+function Tree:other_inputs(search_path)
+  local found = self:ask_ninja(search_path, { "query", "build.ninja" }, "\n    [| ]*([^\n]+)")
+  for _, match in ipairs(self.files) do
+    if text.ends(match.path, "/cmake_install.cmake") then
+      for listed in file.read(match.path):gmatch "file%(INSTALL [^\n]- FILES(%s.-)%)\n" do
+        for name in listed:gsub(' REGEX "[^"]*"', ""):gmatch '%s"(/[^"]*)"' do
+          found[names.of(name)] = true
+        end
+      end
+    end
+  end
+  return found
 end
 
 ---@param name string
