@@ -63,6 +63,7 @@ describe("rule.wheel", function()
         verify = function(w) %s end }
     ]]
     sandbox.contains(run(recipe:format 'return #w:elves() == 1, "a graft"').stderr, "refused the wheel: a graft")
+    sandbox.contains(run(recipe:format 'return nil, "too big"').stderr, "refused the wheel: too big")
     sandbox.contains(run(recipe:format 'assert(w:stat "b.py", "no b")').stderr, ':3: step "wheel" failed: no b')
     assert.is_false(box:exists "dist")
     build(recipe:format "assert(#w:elves() == 2)")

@@ -192,7 +192,7 @@ local function run(fields, ctx)
   end
   if fields.verify then
     local verdict, why = fields.verify(w, ctx)
-    if verdict == false then
+    if verdict == false or verdict == nil and why then
       failure.raise("verify refused the wheel%s", why and ": " .. tostring(why) or "")
     end
   end
