@@ -118,7 +118,7 @@ describe("a step with wheel.build #slow", function()
     box:write("CMakeLists.txt", "$ENV{ZMQ_PREFIX} $ENV{USE_${feature}} find_package(Geos)")
     reruns_once "it has not run before"
     assert.equal("", reruns { UNRELATED = "1", TERM = "other", MAX_JOBS = "3" })
-    for _, name in ipairs { "FLAVOUR", "ZMQ_PREFIX", "USE_CUDA", "Geos_ROOT", "CFLAGS" } do
+    for _, name in ipairs { "FLAVOUR", "ZMQ_PREFIX", "USE_PARALLEL", "USE_COLOR", "Geos_ROOT", "CFLAGS" } do
       local steps = recipes.steps(box, { "-n", env = tables.merge(env, { [name] = "1" }) })
       assert.equal(("the variable %s changed"):format(name), steps.w.reason)
     end
@@ -148,6 +148,8 @@ if "/once" in os.environ["PATH"]: os.system("sleep 0.02; echo > pkg/__init__.py;
     box:write("pkg/edited.py", "mine = True")
     reruns_once("the variable KINDS changed", { KINDS = "rocm" })
     assert.equal("pkg/__init__.py\npkg/edited.py\npkg/rocm.py\n", box:ok "unzip -Z1 dist/*.whl 'pkg/*' | sort")
+    recipes.run(box, { "--clean" })
+    assert.same({ "__init__.py", "edited.py" }, box:files "pkg")
   end)
 
   it("loses no file of the user's that a build has moved or backed up, or that appeared meanwhile", function()

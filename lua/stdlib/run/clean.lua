@@ -2,6 +2,7 @@
 local display = require "pkgrun.report.display"
 local expiry = require "pkgrun.ledger.expiry"
 local file = require "pkgrun.native.file"
+local generated = require "pkgrun.frontend.generated"
 local glob = require "pkgrun.sys.glob"
 local ledgers = require "pkgrun.ledger.ledger"
 local log = require "pkgrun.log"
@@ -70,6 +71,36 @@ local function forget_all(ledger)
   end
 end
 
+---@param state pkgrun.State
+---@param name string
+local function announce(state, name)
+  if not state.writable or terminal.verbosity >= 2 then
+    display.result("dim", "remove", summary.shown(name))
+  end
+end
+
+---What backends wrote beside the sources would pass for the user's once the note of it is gone, and be shipped.
+---@param state pkgrun.State
+---@param ids? string[]
+---@return integer count
+local function remove_generated(state, ids)
+  local count = 0
+  for _, id in ipairs(ids or tables.pluck(file.find(state.dir .. "/builds", "*", true), "name")) do
+    for _, made in ipairs(generated.all(state:directory("builds", id))) do
+      for name, entry in tables.sorted(made.files) do
+        if entry.is_certain and not removal.linked_outside(path.dirname(name)) then
+          announce(state, name)
+          count = count + 1
+          if state.writable then
+            made:discard(name)
+          end
+        end
+      end
+    end
+  end
+  return count
+end
+
 ---Only single files are removed: a directory goes when that leaves it empty.
 ---@param state pkgrun.State open
 ---@param chosen? pkgrun.Step[] nil for all, those that the recipe no longer has included
@@ -81,9 +112,7 @@ function M.run(state, chosen)
   end)
   local going, gone = removable(ledger, keys), {}
   for _, key in ipairs(going) do
-    if not state.writable or terminal.verbosity >= 2 then
-      display.result("dim", "remove", summary.shown(ledger.files[key].name or key))
-    end
+    announce(state, ledger.files[key].name or key)
     if state.writable then
       file.remove(key)
       ledgers.prune(key, {})
@@ -91,6 +120,7 @@ function M.run(state, chosen)
     end
   end
   ledger:write { files = gone }
+  local count = #going + remove_generated(state, ids)
   if state.writable and not ids then
     forget_all(ledger)
   elseif state.writable and ids then
@@ -98,7 +128,7 @@ function M.run(state, chosen)
       expiry.forget(ledger, id)
     end
   end
-  log.info("%s %s", state.writable and "removed" or "would remove", text.count(#going, "file"))
+  log.info("%s %s", state.writable and "removed" or "would remove", text.count(count, "file"))
 end
 
 return M
