@@ -18,8 +18,8 @@ local NAMED_FOR_TOOLKIT = tables.set {
 }
 -- The others that need CUDA. cuDNN and NPP have many parts.
 local NAMED_FOR_THEMSELVES = tables.set {
-  "cuda", "cudnn", "cufft", "cufftw", "cufile", "curand", "cusolver", "cusolverMg", "cusparse", "cusparseLt", "cutensor",
-  "nccl", "nvinfer", "nvshmem_host",
+  "cuda", "cudnn", "cufft", "cufftw", "cufile", "curand", "cusolver", "cusolverMg", "cusparse", "cusparseLt",
+  "cutensor", "nccl", "nvinfer", "nvshmem_host",
 }
 local HASH = "%-" .. ("%x"):rep(8) .. "%."
 
