@@ -7,6 +7,7 @@ local M = {}
 
 local MAX_DEPTH = 64
 local WRAPPING = 8 -- the levels that a record or a message may add around a recipe's value
+local BATCH = 1000
 local SCALARS = { ["nil"] = true, boolean = true, number = true, string = true }
 
 ---@param value any not a scalar
@@ -25,32 +26,68 @@ local function check_table(value, label, depth)
   end
 end
 
+local encode
+
+---A long list is joined in batches, so that it never needs a string for each item at once.
+---@param out string[]
+---@param list any[]
+---@param count integer
+local function write_scalars(out, list, count)
+  for first = 1, count, BATCH do
+    local items = {}
+    for i = first, math.min(first + BATCH - 1, count) do
+      items[#items + 1] = ("%q,"):format(list[i])
+    end
+    out[#out + 1] = table.concat(items)
+  end
+end
+
 ---Only scalars go without a key, and they go last: Lua's compiler keeps up to 50 unkeyed items of every open table in
 ---registers, and has 255 of those.
+---@param out string[] the text so far, in parts, so that a large table is not copied for each one around it
+---@param value table
+---@param label string
+---@param depth integer
+local function write_table(out, value, label, depth)
+  check_table(value, label, depth)
+  local unkeyed, fields, nested = 0, {}, {}
+  while value[unkeyed + 1] ~= nil and SCALARS[type(value[unkeyed + 1])] do
+    unkeyed = unkeyed + 1
+  end
+  for key, item in next, value do
+    if not SCALARS[type(key)] then
+      fields[#fields + 1] = "[" .. encode(key, label, depth + 1) .. "]=" .. encode(item, label, depth + 1) .. ","
+    elseif not SCALARS[type(item)] then
+      local start = ("[%q]="):format(key)
+      fields[#fields + 1], nested[start] = start, item
+    elseif math.type(key) ~= "integer" or key < 1 or key > unkeyed then
+      fields[#fields + 1] = ("[%q]=%q,"):format(key, item)
+    end
+  end
+  table.sort(fields)
+  out[#out + 1] = "{"
+  for _, field in ipairs(fields) do
+    out[#out + 1] = field
+    if nested[field] then
+      write_table(out, nested[field], label, depth + 1)
+      out[#out + 1] = ","
+    end
+  end
+  write_scalars(out, value, unkeyed)
+  out[#out + 1] = "}"
+end
+
 ---@param value any
 ---@param label string
 ---@param depth integer
 ---@return string
-local function encode(value, label, depth)
+function encode(value, label, depth)
   if SCALARS[type(value)] then
     return ("%q"):format(value)
   end
-  check_table(value, label, depth)
-  local items, fields = {}, {}
-  for i, item in ipairs(value) do
-    if not SCALARS[type(item)] then
-      break
-    end
-    items[i] = ("%q,"):format(item)
-  end
-  for key, item in next, value do
-    if not items[key] then
-      fields[#fields + 1] = SCALARS[type(key)] and SCALARS[type(item)] and ("[%q]=%q,"):format(key, item)
-        or "[" .. encode(key, label, depth + 1) .. "]=" .. encode(item, label, depth + 1) .. ","
-    end
-  end
-  table.sort(fields)
-  return "{" .. table.concat(fields) .. table.concat(items) .. "}"
+  local out = {}
+  write_table(out, value, label, depth)
+  return table.concat(out)
 end
 
 ---Equal values give equal text.
