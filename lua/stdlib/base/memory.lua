@@ -12,4 +12,12 @@ function M.expect(count)
   end
 end
 
+---Call when what was kept for each of this many files has been dropped, so that the next stage can have its memory.
+---@param count integer
+function M.reclaim(count)
+  if count > MANY then
+    collectgarbage()
+  end
+end
+
 return M

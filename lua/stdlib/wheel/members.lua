@@ -100,18 +100,18 @@ function M.insert(w, list, options)
 end
 
 ---@param w pkgrun.Wheel
----@param files table[] As `selection.files` gives them.
+---@param files table[] As `selection.files` gives them. The list is emptied, to save memory.
 ---@param options { frozen?: boolean, executable?: boolean, replace?: boolean }
 ---@return string[] names
 function M.add(w, files, options)
   local list, paths, added_at = {}, {}, failure.where()
   memory.expect(#files)
-  for index, selected in ipairs(files) do
-    local executable = options.executable
+  for index = 1, #files do
+    local selected, executable = files[index], options.executable
     if executable == nil then
       executable = selected.executable
     end
-    paths[index] = selected.path
+    paths[index], files[index] = selected.path, nil
     list[index] = {
       name = selected.name,
       executable = executable,
@@ -121,6 +121,7 @@ function M.add(w, files, options)
       added_at = added_at,
     }
   end
+  memory.reclaim(#list)
   trace.read(paths)
   M.insert(w, list, options)
   return tables.pluck(list, "name")

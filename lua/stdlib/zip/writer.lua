@@ -3,6 +3,7 @@ local archive = require "pkgrun.zip.archive"
 local content = require "pkgrun.sys.content"
 local env = require "pkgrun.env"
 local failure = require "pkgrun.base.failure"
+local memory = require "pkgrun.base.memory"
 local native = require "pkgrun.native.zip"
 local paths = require "pkgrun.path"
 local progress = require "pkgrun.output.progress"
@@ -36,7 +37,6 @@ M.MAX_LEVEL = native.MAX_LEVEL
 ---@field donor? { file: pkgrun.Content }
 
 local HEX_SIZE = 64
-local MANY_MEMBERS = 30000
 
 ---@param level integer?
 ---@return integer
@@ -122,9 +122,7 @@ local function write_planned(path, planned, settings)
       return digests:sub((index - 1) * HEX_SIZE + 1, index * HEX_SIZE)
     end))
   end
-  if #planned > MANY_MEMBERS then
-    collectgarbage() -- libzip is about to allocate for each member, and can have what Lua is done with
-  end
+  memory.reclaim(#planned) -- libzip is about to allocate for each member
   local options = tables.merge(settings, { make_late = late and make_late })
   return native.write(path, planned, options, progress.start("writing " .. paths.basename(path)))
 end
