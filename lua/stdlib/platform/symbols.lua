@@ -29,7 +29,7 @@ local function index(rows)
   local by_name = {}
   for _, row in ipairs(rows) do
     local only_this = { row } -- shared, since most names are in one row
-    for stem, endings in row[1]:gmatch "([^%s{]*){?([^%s}]*)}?" do
+    for stem, endings in row[1]:gmatch "%s*([^%s{]*){?([^%s}]*)}?" do
       for ending in (endings .. ","):gmatch "([^,]*)," do
         local name = stem .. ending
         local earlier = by_name[name]
