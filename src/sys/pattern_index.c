@@ -63,6 +63,8 @@ bool pattern_index_build(PatternIndex *index, const char *const *patterns, size_
         if (all.size > 0)
             choose_rarest(index, (PatternKey *)(void *)all.data, all.size / sizeof(PatternKey), sharers);
         qsort(index->keys, count, sizeof *index->keys, compare_keys);
+        for (size_t i = 0; i < count; i++)
+            index->ends_a_key[index->keys[i].key & UINT8_MAX] = true;
     }
     free(sharers);
     buffer_free(&all);
@@ -89,7 +91,7 @@ void pattern_index_search(const PatternIndex *index, const char *path,
     uint32_t window = 0;
     for (const char *at = path; *at && keyless < index->count; at++) {
         window = window << 8 | (unsigned char)*at;
-        if (!is_full(window))
+        if (!is_full(window) || !index->ends_a_key[window & UINT8_MAX])
             continue;
         for (size_t i = first_with(index, window); i < index->count && index->keys[i].key == window; i++)
             visit(index->keys[i].pattern, context);

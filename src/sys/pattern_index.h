@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     PatternKey *keys; // one for each pattern, sorted
     size_t count;
+    bool ends_a_key[256]; // spares the search at most bytes of a path
 } PatternIndex;
 
 bool pattern_index_build(PatternIndex *index, const char *const *patterns, size_t count, Error *error);
