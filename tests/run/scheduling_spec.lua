@@ -1,4 +1,5 @@
 -- Real processes: parallel steps, failures, two runs at once, and signals. Pipes synchronise them, not sleeps.
+local host = require "pkgrun.host"
 local recipes = require "support.recipes"
 local sandbox = require "support.sandbox"
 
@@ -55,7 +56,8 @@ describe("steps", function()
   it("fail with a message when descriptors run out, and run with the standard streams closed", function()
     box:write("r.lua", 'local all = {} for i = 1, 20 do all[i] = step("s" .. i) { run = { "echo" } } end return all')
     local pkgrun = sandbox.quote(sandbox.pkgrun)
-    sandbox.contains(box:run("ulimit -n 32; " .. pkgrun .. " r.lua -j20").stderr, "Too many open files")
+    local EMFILE = { glibc = "Too many open files", musl = "No file descriptors available" }
+    sandbox.contains(box:run("ulimit -n 32; " .. pkgrun .. " r.lua -j20").stderr, EMFILE[host.libc.name])
     box:ok(pkgrun .. " r.lua <&- >&- 2>&-")
     assert.matches("^%d+\n$", box:read ".pkgrun/r/lock")
   end)
@@ -134,6 +136,9 @@ describe("a signal", function()
 
   for name, number in pairs { INT = 2, TERM = 15 } do
     it("SIG" .. name .. " stops every descendant, and ends pkgrun", function()
+      if sandbox.is_emulated() then
+        return pending "qemu-user does not let a process adopt orphans"
+      end
       box:write("r.lua", FAMILY)
       local run = recipes.start(box):await "ready"
       run:signal(name)

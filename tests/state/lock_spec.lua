@@ -1,6 +1,9 @@
 local sandbox = require "support.sandbox"
 
 describe("a file system without flock", function()
+  if sandbox.is_emulated() then
+    return pending "needs a compiler for pkgrun's processor"
+  end
   local box = sandbox.each()
 
   local function run(code)

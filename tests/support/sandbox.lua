@@ -40,6 +40,12 @@ function M.has(program)
   return found
 end
 
+-- Whether pkgrun runs under qemu-user, while the compiler and every other program are this machine's.
+function M.is_emulated()
+  local uname <close> = assert(io.popen "uname -m")
+  return uname:read "l" ~= require("pkgrun.host").arch
+end
+
 local Sandbox = {}
 Sandbox.__index = Sandbox
 

@@ -112,6 +112,9 @@ local function compiler(target, needs)
   if target.is_musl then
     variables.TRIPLE = target.arch .. "-linux-musl"
     variables.CC = M.prefix(target, libraries.MUSL) .. "/bin/musl-gcc"
+    if target.arch == "aarch64" then -- libgcc's helpers for atomics need a name that only glibc exports
+      variables.CFLAGS = variables.CFLAGS .. " -mno-outline-atomics"
+    end
   end
   return variables
 end
@@ -175,7 +178,8 @@ function M.make(target, extra, goals)
   local variables, files = compiler(target, all), {}
   variables.LDFLAGS = "-pie " .. variables.LDFLAGS
   if target.is_musl then
-    variables.LDFLAGS = ("%s -Wl,--dynamic-linker=/lib/ld-musl-%s.so.1"):format(variables.LDFLAGS, target.arch)
+    -- What a compiler for musl would pass, and the wrapper does not.
+    variables.LDFLAGS = variables.LDFLAGS .. (" -Wl,--eh-frame-hdr,-I,/lib/ld-musl-%s.so.1"):format(target.arch)
   end
   for index, goal in ipairs(goals) do
     files[index] = path.join(directory, goal)

@@ -91,8 +91,8 @@ static void the_unwinding_table_is_lost(void **state) {
 
 static void a_segment_is_misaligned(void **state) {
     (void)state;
-    plan.segments[elf_load_holding(&file, file.header.e_entry, 1) - file.segments].p_offset += 8;
-    assert_refused("modulo its alignment", NULL);
+    plan.segments[elf_load_holding(&file, file.header.e_entry, 1) - file.segments].p_align += 8;
+    assert_refused("not a power of two", NULL);
 }
 
 static void the_end_is_cut_off(void **state) {
