@@ -83,9 +83,9 @@ install: $(BUILD)/pkgrun $(BUILD)/pkgrun.1 $(BUILD)/pkgrun.bash
 uninstall:
 	rm -f $(foreach file,bin/pkgrun $(MAN_PAGE) $(COMPLETION),$(call installed,$(file)))
 
-# TARGETS="linux-x86_64 ..." chooses among the machines, and T="FILE..." among the tests.
+# MACHINES="linux-x86_64 ..." chooses among the machines, and T="FILE..." among the tests.
 dist test-cross: $(BUILD)/pkgrun
-	$(BUILD)/pkgrun wheel.lua $@ $(if $(TARGETS),-D TARGETS="$(TARGETS)") $(if $(T),-D TESTS="$(T)")
+	$(BUILD)/pkgrun wheel.lua $@ $(if $(MACHINES),-D MACHINES="$(MACHINES)") $(if $(T),-D TESTS="$(T)")
 
 demo: $(BUILD)/pkgrun
 	$(BUILD)/pkgrun examples/hello/wheel.lua

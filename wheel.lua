@@ -6,7 +6,7 @@ local libraries = require "tools.release.libraries"
 local proof = require "tools.release.proof"
 local targets = require "tools.release.targets"
 
-local TARGETS = option("TARGETS", {}, { help = "machines for `dist` and `test-cross`, if not all", env = false })
+local MACHINES = option("MACHINES", {}, { help = "machines for `dist` and `test-cross`, if not all", env = false })
 local TESTS = option("TESTS", {}, { help = "files for `test-cross`, if not the runtime's tests", env = false })
 
 local function new_wheel(prefix)
@@ -106,7 +106,7 @@ local library_sources = step "library-sources" {
 }
 
 local files, proofs, tests, first_program = { library_sources }, {}, {}, nil
-for _, target in ipairs(targets.choose(TARGETS)) do
+for _, target in ipairs(targets.choose(MACHINES)) do
   local program = step("program-" .. target.name) {
     help = "compile the pinned libraries and pkgrun",
     needs = { targets.toolchain, targets.sources },
