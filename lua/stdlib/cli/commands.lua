@@ -10,7 +10,7 @@ M.NAMES = {
 ---@param name string
 ---@return pkgrun.CommandLine
 function M.load(name)
-  return (require("pkgrun.cli." .. name))
+  return (require("pkgrun.command." .. name))
 end
 
 ---@return { name: string, command: pkgrun.CommandLine }[] # running a recipe comes first, as "RECIPE.lua"

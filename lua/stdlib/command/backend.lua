@@ -48,7 +48,7 @@ local function build_wheel(defines, directory)
   if not fs.exists(RECIPE) then
     failure.raise("there is no %s beside pyproject.toml; `pkgrun init` writes one", RECIPE)
   end
-  local status, run = require("pkgrun.cli.run").run({ defines = defines }, { RECIPE })
+  local status, run = require("pkgrun.command.run").run({ defines = defines }, { RECIPE })
   if status ~= 0 or not run then
     return nil
   end
