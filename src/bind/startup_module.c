@@ -28,6 +28,7 @@ static int read_startup(lua_State *L) {
     bind_set_integer(L, "tls_size", (lua_Integer)job->startup.tls_size);
     bind_set_integer(L, "tls_align", (lua_Integer)job->startup.tls_align);
     bind_set_boolean(L, "refuses_dlopen", job->startup.refuses_dlopen);
+    bind_set_boolean(L, "is_packed_for_android", job->startup.is_packed_for_android);
     bind_set_boolean(L, "has_static_tls", job->startup.has_static_tls);
     bind_set_boolean(L, "flushes_to_zero", job->startup.flushes_to_zero);
     lua_newtable(L);

@@ -156,6 +156,9 @@ bool elf_read_startup(ElfFile *file, ElfStartup *startup, Error *error) {
     startup->tls_size = tls ? elf_min(tls->p_memsz, UINT32_MAX) : 0;
     startup->tls_align = tls ? elf_min(tls->p_align, UINT32_MAX) : 0;
     startup->refuses_dlopen = elf_entry_value(file, DT_FLAGS_1) & (DF_1_NOOPEN | DF_1_PIE);
+    enum { ANDROID_REL = 0x6000000f, ANDROID_RELA = 0x60000011, ANDROID_RELR = 0x6fffe000 };
+    startup->is_packed_for_android = elf_find_entry(file, ANDROID_REL) ||
+                                     elf_find_entry(file, ANDROID_RELA) || elf_find_entry(file, ANDROID_RELR);
     Constructors constructors = {0};
     bool ok = read_constructors(file, &constructors, error) &&
               read_relocations(file, &constructors, startup, error) &&

@@ -19,6 +19,7 @@ local M = {}
 ---@field tls_imports string[] other files' variables that it reaches so
 ---@field flushes_to_zero boolean
 ---@field refuses_dlopen boolean
+---@field is_packed_for_android boolean
 
 ---@alias pkgrun.Startups table<pkgrun.Binary, pkgrun.Startup>
 
@@ -50,6 +51,14 @@ local function inspect_binary(w, binary, startup)
       message = ("is aligned for pages of %d KiB, and does not load where the kernel's have %d KiB"):format(
         startup.page_size >> 10, page_size >> 10),
       advice = ("link it with -Wl,-z,max-page-size=%d; no later edit can mend that"):format(page_size),
+    })
+  end
+  if startup.is_packed_for_android then
+    found[#found + 1] = problems.of(binary, {
+      kind = "relr",
+      warning = binary.role ~= "extension" or nil,
+      message = "has relocations that are packed for Android, which no other loader applies",
+      advice = "link it without --pack-dyn-relocs=android and --use-android-relr-tags",
     })
   end
   if binary.role == "executable" and not w:stat(binary.member).executable and not is_for_reading(binary.label) then

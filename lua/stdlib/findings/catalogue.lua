@@ -178,9 +178,9 @@ return {
       title = "Packed relocations are not announced",
       means = [[An error. A binary has packed relocations (`DT_RELR`) and does not ask for `GLIBC_ABI_DT_RELR`. One
         without symbol versions does load from glibc 2.36 on, and gets a warning under an older tag, as any does under
-        `musllinux_1_1`.]],
+        `musllinux_1_1`. Relocations that are packed for Android are an error in a module, and elsewhere a warning.]],
       seen = "`DT_RELR without GLIBC_ABI_DT_RELR dependency`, or on an older system a crash.",
-      fix = [[Link without `--pack-dyn-relocs=relr`. `-z pack-relative-relocs` asks for the version, and needs
+      fix = [[Link without `--pack-dyn-relocs`. `-z pack-relative-relocs` asks for the version, and needs
         glibc 2.36.]],
     },
     {
