@@ -118,7 +118,8 @@ install(DIRECTORY ${CMAKE_BINARY_DIR}/notes DESTINATION pkg)]]
 add_custom_command(OUTPUT made.h COMMAND sh ${CMAKE_SOURCE_DIR}/tag.sh > made.h)
 target_sources(fast PRIVATE made.h)
 install(FILES ${CMAKE_BINARY_DIR}/made.h DESTINATION pkg)]]
-    start("scikit_build_core.build", { ["CMakeLists.txt"] = lists, ["tag.sh"] = "git describe --tags --always --dirty" })
+    local script = "git describe --tags --always --dirty"
+    start("scikit_build_core.build", { ["CMakeLists.txt"] = lists, ["tag.sh"] = script })
     checkout.commit(box)
     build()
     box:ok "git tag v2"
@@ -158,7 +159,7 @@ install(FILES ${CMAKE_BINARY_DIR}/made.h DESTINATION pkg)]]
     box:write { ["answer.h"] = ('#include "%s/far.h"\n'):format(box.outer), ["../far.h"] = "#define ANSWER 1\n" }
     build()
     box:write("../far.h", "#define ANSWER 2\n")
-    expect("fast.c", 2)
+    sandbox.contains(box:pkgrun({ "wheel.lua", "-n", env = env }).output, "far.h changed")
   end)
 
   it("lets Meson take headers from the environment, which lies inside the project", function()
