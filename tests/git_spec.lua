@@ -1,6 +1,6 @@
 local sandbox = require "support.sandbox"
 
-describe("git", function()
+describe("git #slow", function()
   local box = sandbox.each()
   local env
 

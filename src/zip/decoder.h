@@ -1,7 +1,8 @@
 // Inflates a deflate stream of any length in a fixed amount of memory, and tells where its blocks end.
 //
-// Splicing needs those places. zlib tells them, at little over half the speed; libdeflate does not, and needs the whole
-// result in memory. This accepts exactly the streams that zlib does, which is what pip reads wheels with.
+// Splicing needs those places. zlib tells them, at little over half the speed; libdeflate does not, and needs
+// the whole result in memory. This accepts exactly the streams that zlib does, which is what pip reads wheels
+// with.
 #ifndef PKGRUN_ZIP_DECODER_H
 #define PKGRUN_ZIP_DECODER_H
 

@@ -3,7 +3,7 @@ local sandbox = require "support.sandbox"
 local contains = sandbox.contains
 local OWN = ".pkgrun/wheel/out/c"
 
-describe("installing with rule.cmake", function()
+describe("installing with rule.cmake #slow", function()
   local box = sandbox.each()
 
   local function project(rules)

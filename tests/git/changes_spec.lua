@@ -3,7 +3,7 @@ local sandbox = require "support.sandbox"
 
 local contains = sandbox.contains
 
-describe("a change to rule.git", function()
+describe("a change to rule.git #slow", function()
   local box = sandbox.each()
   local env
 

@@ -32,7 +32,7 @@ local function play_round(world, habits, kill_rate)
   })
 end
 
-describe("a random history", function()
+describe("a random history #slow", function()
   local box, tools, shim = sandbox.each(), nil, nil
 
   setup(function()
