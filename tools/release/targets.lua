@@ -80,12 +80,19 @@ local function linked(name)
   error("no library is named " .. name)
 end
 
+---What the names of conda-forge's tools for an architecture start with.
+---@param arch string
+---@return string
+local function tools_for(arch)
+  return ("%s/bin/%s-conda-linux-gnu-"):format(TOOLCHAIN, arch)
+end
+
 ---The variables with which to compile for a target, against some of its libraries.
 ---@param target release.Target
 ---@param needs release.Library[]
 ---@return table<string, string>
 local function compiler(target, needs)
-  local tools = ("%s/bin/%s-conda-linux-gnu-"):format(TOOLCHAIN, target.arch)
+  local tools = tools_for(target.arch)
   local prefixes, cppflags, ldflags, pc_directories = {}, { "-D_FORTIFY_SOURCE=2" }, { "-Wl,-z,relro,-z,now" }, {}
   for index, library in ipairs(needs) do
     local prefix = M.prefix(target, library)
@@ -128,7 +135,7 @@ local function build_library(target, library)
   end
   local variables = compiler(target, needs)
   if library == libraries.MUSL then
-    variables.CC, variables.CPPFLAGS, variables.CFLAGS = compiler({ arch = target.arch }, {}).CC, "", ""
+    variables.CC, variables.CPPFLAGS, variables.CFLAGS = tools_for(target.arch) .. "gcc", "", ""
   end
   variables.PREFIX, variables.VERSION = M.prefix(target, library), library.version
   exec { "tools/release/build_library.sh", M.archive(library), library.build, env = variables }
