@@ -23,6 +23,13 @@ projects.describe("a repair's policy", function(project, box)
     assert.not_matches("libunused", messages)
   end)
 
+  it("exclude is the only advice for a driver that is not found", function()
+    project:library("stubs/libcuda.so.1", "")
+    project:answer(nil, "stubs/libcuda.so.1")
+    local report = project:refused(project:pack(), { "--ldpaths", box:path "sys" })
+    contains(report, "fix: it belongs to a driver, so leave it to the user's system with exclude (--exclude)\n")
+  end)
+
   it("forbid fails even when the library is excluded", function()
     project:library("sys/libcudart.so.12", "")
     project:answer(nil, "sys/libcudart.so.12")

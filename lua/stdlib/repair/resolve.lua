@@ -8,6 +8,7 @@ local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
 local problems = require "pkgrun.loader.problems"
 local rules = require "pkgrun.loader.library_rules"
+local special = require "pkgrun.loader.special_libraries"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
 
@@ -139,6 +140,16 @@ local function keep_python(resolution, need)
   return need
 end
 
+---@param name string a library that was not found
+---@return string
+local function usual_advice(name)
+  if special.is_driver(name) then
+    return "it belongs to a driver, so leave it to the user's system with exclude (--exclude)"
+  end
+  return "add its directory with search (--search), or leave it to the user's system with exclude (--exclude); "
+    .. dependencies.ADVICE
+end
+
 ---@param resolution pkgrun.Resolution
 ---@param need pkgrun.Need
 ---@return pkgrun.Problem
@@ -148,9 +159,7 @@ local function not_found(resolution, need)
     return dependencies.missing_requirement(need, holding)
   end
   local advice = rules.near_miss(resolution.rules, need.name) or resolution.finder:colon_advice(need.name, need.link)
-    or "add its directory with search (--search), or leave it to the user's system with exclude (--exclude); "
-    .. dependencies.ADVICE
-  return problems.of_need(need, "missing", "which was not found", advice)
+  return problems.of_need(need, "missing", "which was not found", advice or usual_advice(need.name))
 end
 
 ---@param request pkgrun.ResolveRequest
