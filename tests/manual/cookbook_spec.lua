@@ -185,12 +185,15 @@ def load_codec(): assert opens(b"libcodec.so.1")
     local reader = open()
     reader:follow()
     local wheel = only "dist/*"
-    box:ok "rm build/plugins/rdma.so && cp -r dist released"
+    box:ok "mv build/plugins/rdma.so ."
     reader:stumbles("pkgrun wheel.lua", 1)
+    reader:edit("wheel.lua", "  repair =", reader:take "text" .. "  repair =")
+    reader:ok "mv rdma.so build/plugins && pkgrun wheel.lua wheel"
 
-    box:ok "rm -r deps build dist && mv released dist"
+    box:ok "rm -r deps build"
     local python = box:install(wheel) .. "/python"
     box:ok { python, "-c", "import engine; engine.load('tcp'); engine.load('rdma'); engine.load_codec()" }
+    box:ok { python, "-c", "import engine; assert engine.opens(b'tcp.so')" }
     local by_ctypes = "import ctypes, engine; ctypes.CDLL(%s'libcodec.so.1')"
     sandbox.contains(box:run({ python, "-c", by_ctypes:format "" }).stderr, "cannot open shared object")
     box:ok { python, "-c", by_ctypes:format "engine.__path__[0] + '/../engine.libs/' + " }
@@ -230,6 +233,10 @@ for name in engine.metadata.get_all("License-File"):
     assert.is_false(box:exists "../second/build")
     box:ok "diff -r dist ../second/dist"
     assert.equal(42, answer(only "../second/dist/*"))
+
+    reader:edit("wheel.lua", "  inputs =", "  -- inputs =")
+    reader:stumbles("pkgrun wheel.lua --cache ../cache --cache-write", 0)
+    box:ok "git checkout -q wheel.lua"
 
     box:write("../second/csrc/core.c", MODULE:format "43")
     reader:stumbles("pkgrun ../second/wheel.lua --cache ../cache", 0)
