@@ -79,6 +79,16 @@ describe("pkgrun init #slow", function()
     assert.matches("^demo%-0%.1%.0%-py3%-none%-manylinux", samples.package(box, "demo"))
   end)
 
+  it("writes no wheel when the Makefile leaves its library where the recipe does not look", function()
+    box:write {
+      ["demo/Makefile"] = "out/libcore.so:\n\tmkdir out && cc -shared -o $@ -xc /dev/null\n",
+      ["demo/demo/__init__.py"] = "",
+    }
+    box:ok { sandbox.pkgrun, "init", "demo" }
+    sandbox.contains(box:pkgrun({ "demo/wheel.lua" }).stderr, 'no member matches "**/*.so*"')
+    assert.is_false(box:exists "demo/dist/demo-0.1.0-py3-none-any.whl")
+  end)
+
   it("leaves the building to a project's own backend", function()
     local prebuilt = box:path "pure/dist/demo-0.1.0-py3-none-any.whl"
     samples.write(box, "demo", samples.cmake, {

@@ -100,13 +100,15 @@ end
 ---@param survey pkgrun.ProjectSurvey
 ---@param binaries string the item of `files` that adds them
 ---@param needs? string
+---@param check? string
 ---@return string
-local function binary_wheel(survey, binaries, needs)
+local function binary_wheel(survey, binaries, needs, check)
   return block('return rule.wheel "wheel"', tables.append({ needs or false }, metadata(survey), {
     uses_python(survey) and "python = py,",
     block("files =", tables.append(python_files(survey), { binaries }), "  ") .. ",",
     REPAIR,
     "strip = true,",
+    check,
   }))
 end
 
@@ -140,7 +142,8 @@ function WRITERS.make(survey)
     ('run = { "make", "-j", host.cpus%s },'):format(python and ', "PYTHON=" .. py.executable' or ""),
   })
   local binaries = ('{ "{.,build,lib,src}/*.so", flatten = true%s%s },'):format(into_package(survey), in_place)
-  return (python and PYTHON or "") .. make .. "\n\n" .. binary_wheel(survey, binaries, "needs = { compile },")
+  local check = 'check = { expect = "**/*.so*" }, -- if make leaves its libraries elsewhere, add that place to `files`'
+  return (python and PYTHON or "") .. make .. "\n\n" .. binary_wheel(survey, binaries, "needs = { compile },", check)
 end
 
 function WRITERS.pure(survey)
