@@ -118,7 +118,10 @@ M.FOR_TESTS = {
   {
     name = "cmocka", version = "1.1.7",
     sha256 = "810570eb0b8d64804331f82b29ff47c790ce9cd6b163e98d47a4807047ecad82",
-    build = [[with_cmake -DWITH_EXAMPLES=OFF]],
+    -- Unless it is told that there is one, its header guesses at uintptr_t, wrongly for musl on Arm.
+    build = [[
+      sed -i '1i #include <stdint.h>\n#define _UINTPTR_T_DEFINED' include/cmocka.h
+      with_cmake -DWITH_EXAMPLES=OFF]],
   },
   {
     name = "lua-filesystem", version = "1.8.0", needs = { "lua5.4" },
