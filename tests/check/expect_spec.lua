@@ -12,7 +12,8 @@ projects.describe("expect", function(project, box)
       assert.equal(status, result.status, result.output)
       return result.stdout
     end
-    check(0, "--expect", "demo/core.*", "--expect", ".data/scripts/tool", "--expect=.dist-info/METADATA", "--expect=lib/")
+    check(0, "--expect", "demo/core.*", "--expect", ".data/scripts/tool", "--expect=.dist-info/METADATA",
+      "--expect=lib/")
     local report = check(1, "--expect", "demo/{core,io}.*")
     contains(report, '1 error\n  error: no member matches "demo/io.*", which is expected')
     contains(report, "the wheel has lib/io.py")

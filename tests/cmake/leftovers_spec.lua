@@ -1,7 +1,7 @@
 local sandbox = require "support.sandbox"
 
 for _, generator in ipairs { "Ninja", "Unix Makefiles" } do
-  describe("what earlier builds left in a tree of " .. generator, function()
+  describe("what earlier builds left in a tree of " .. generator .. " #slow", function()
     local box = sandbox.each()
 
     -- The compiler is taken on trust, which saves most of the time of configuring.

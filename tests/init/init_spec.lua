@@ -115,6 +115,7 @@ describe("pkgrun init #slow", function()
     box:write { ["wheel.lua"] = "mine", [".luarc.json"] = "{}" }
     local result = box:pkgrun { "init" }
     assert.equal("kept  wheel.lua\nwrote .pkgrun/types/pkgrun.lua\nkept  .luarc.json\n", result.stdout)
+    assert.is_nil(box:ok("git init -q && git status --porcelain"):find ".pkgrun")
     sandbox.contains(result.stderr, 'add ".pkgrun/types" to "workspace.library"')
     box:write(".pkgrun/types/pkgrun.lua", "edited")
     box:ok "ln -sf nowhere .luarc.json"

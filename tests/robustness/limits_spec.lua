@@ -60,7 +60,7 @@ describe("under a cap,", function()
 
     it("is checked whatever long runs its metadata has", function()
       local long = (" "):rep(300000)
-      expect(1, "PyPI refuses the project URL", "check", "--pypi", judge.forge(box, {
+      expect(1, "PyPI refuses Project-URL", "check", "--pypi", judge.forge(box, {
         [INFO .. "METADATA"] = judge.METADATA .. "Project-URL: a" .. long .. "b\n",
         [INFO .. "entry_points.txt"] = ("[a%s]\na%sb\n"):format(long, long) .. ("a\n"):rep(100000),
       }))

@@ -29,7 +29,8 @@ describe("a wheel over 4 GB #slow", function()
   it("has valid zip64 records after it is retagged, and installs", function()
     box:write {
       ["big/last.py"] = "print('past 4 GB')\n",
-      ["wheel.lua"] = 'return rule.wheel "wheel" { name = "big", version = "1", files = "big", level = option("Z", 1) }',
+      ["wheel.lua"] = 'return rule.wheel "wheel" { name = "big", version = "1", files = "big",'
+        .. ' level = option("Z", 1) }',
     }
     box:ok { "truncate", "-s", SIZE, "big/data" }
     box:ok { sandbox.pkgrun, "wheel.lua" }

@@ -69,6 +69,9 @@ local function run(_, operands)
   end
   write_new("wheel.lua", recipe)
   write_new(TYPES .. "/pkgrun.lua", definitions)
+  if not fs.exists ".pkgrun/.gitignore" then
+    fs.write(".pkgrun/.gitignore", "*\n")
+  end
   write_new(".luarc.json", editor_settings)
   if not (fs.exists ".luarc.json" and fs.read(".luarc.json"):find(TYPES, 1, true)) then
     log.warn('for completion in an editor, add "%s" to "workspace.library" in .luarc.json', TYPES)
