@@ -80,8 +80,8 @@ projects.describe("a wheel's contract", function(project, box)
   it("says nothing where the document is damaged or from a later version", function()
     project:answer()
     for _, document in ipairs {
-      "not JSON", "7", '{"components": [1, {"name": 2, "properties": [{"name": "pkgrun:left-to",
-        "value": "system"}]}]}',
+      "not JSON", "7",
+      '{"components": [1, {"name": 2, "properties": [{"name": "pkgrun:left-to", "value": "system"}]}]}',
       '{"metadata": {"properties": [{"name": "pkgrun:allow", "value": "a-later-kind"}]}}',
     } do
       box:write("tree/" .. SBOM, document)

@@ -1,4 +1,7 @@
 -- The list of commands, from which dispatch, --help, the man page and completion are all made.
+local tables = require "pkgrun.base.tables"
+local text = require "pkgrun.base.text"
+
 local M = {}
 
 ---In the order of --help. `run` is not among them, since a recipe's name selects it.
@@ -20,6 +23,23 @@ function M.all()
     all[#all + 1] = { name = name, command = M.load(name) }
   end
   return all
+end
+
+local OVERVIEW = [[
+Usage: pkgrun RECIPE.lua [STEP...] [-D NAME=VALUE]...
+       pkgrun COMMAND ...
+       pkgrun --version
+
+%s
+Each takes --help, and `pkgrun help findings` lists what a check can report. Example:
+  pkgrun init && pkgrun wheel.lua
+]]
+
+---@return string
+function M.overview()
+  return OVERVIEW:format(text.columns(tables.map(M.all(), function(entry)
+    return { entry.name, entry.command.summary }
+  end)))
 end
 
 return M

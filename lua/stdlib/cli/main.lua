@@ -69,7 +69,7 @@ local function dispatch(arguments)
   elseif first == "--help" or first == "-h" then
     return run_command("help", {})
   elseif not first then
-    io.stderr:write(commands.load("help").overview())
+    io.stderr:write(commands.overview())
     return 2
   elseif has_flag_of_patchelf(words) then
     return run_command("elf", words)

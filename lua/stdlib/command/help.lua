@@ -18,23 +18,6 @@ local M = {
   },
 }
 
-local OVERVIEW = [[
-Usage: pkgrun RECIPE.lua [STEP...] [-D NAME=VALUE]...
-       pkgrun COMMAND ...
-       pkgrun --version
-
-%s
-Each takes --help, and `pkgrun help findings` lists what a check can report. Example:
-  pkgrun init && pkgrun wheel.lua
-]]
-
----@return string
-function M.overview()
-  return OVERVIEW:format(text.columns(tables.map(commands.all(), function(entry)
-    return { entry.name, entry.command.summary }
-  end)))
-end
-
 ---@param name string
 ---@return string
 local function help_for(name)
@@ -71,7 +54,7 @@ function M.run(options, operands, given)
   elseif options.bash_completion then
     io.stdout:write(require("pkgrun.manual.bash").render(commands.all(), tables.keys(entries.BY_NAME)))
   else
-    io.stdout:write(operands[1] and help_for(operands[1]) or M.overview())
+    io.stdout:write(operands[1] and help_for(operands[1]) or commands.overview())
   end
   return 0
 end
