@@ -73,10 +73,10 @@ describe("a cache on a server #slow", function()
   end)
 
   it("may be a directory below ~, and costs a reader one warning if that is not there", function()
-    local env = { PKGRUN_CACHE = "~/shared", HOME = box.outer }
-    sandbox.contains(select(3, checkouts.run(box, "one", { env = env })), "/shared: there is no such directory")
+    local env = { PKGRUN_CACHE = "~/team", HOME = box.outer }
+    sandbox.contains(select(3, checkouts.run(box, "one", { env = env })), "/team: there is no such directory")
     assert.is_nil(select(3, checkouts.run(box, "two", { "--cache-write", env = env })):find "warning")
-    assert.is_true(box:exists "../shared/ac")
+    assert.is_true(box:exists "../team/ac")
   end)
 
   it("is refused at once if its address is of no known kind", function()
