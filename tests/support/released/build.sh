@@ -13,5 +13,5 @@ mkdir -p "$tree/build"
 git archive "$commit" | tar -x -C "$tree"
 ln -s "$PWD/build/venv" "$tree/build/venv"
 # The settings of the make that started the tests are in the environment.
-make -s -C "$tree" -j "$(nproc)" CFLAGS=-O0 SANITIZE= build/pkgrun build/test-lua
+make -s -C "$tree" -j "$(nproc)" CFLAGS=-O0 build/pkgrun build/test-lua
 touch "$tree/built"
