@@ -15,12 +15,13 @@ function M.new()
     files = {}, -- theirs, as a tree
     stashed = {}, -- the former path of each that a step moved into its own directories, by content
     doubtful = {}, -- theirs or not, written so close to a SIGKILL that pkgrun cannot tell
+    replaced = {}, -- those in doubt that a step has written again, so that nothing of the user's is left in them
     is_after_kill = false,
   }, User)
 end
 
 function User:wrote(name, content)
-  self.files[name] = content
+  self.files[name], self.replaced[name] = content, nil
   if self.is_after_kill and tree.is_below(name, M.OUTPUTS) then
     self.doubtful[name] = true
   end
@@ -37,6 +38,7 @@ end
 -- Without its state directory pkgrun has made nothing.
 function User:deleted_state(disk)
   self.files, self.stashed, self.doubtful, self.is_after_kill = disk, {}, {}, false
+  self.replaced = {}
 end
 
 function User:doubt(names)
@@ -68,10 +70,13 @@ end
 function User:review(disk, may_overwrite)
   self:follow_moves(disk)
   for _, name in ipairs(tree.names(self.files)) do
-    if not disk[name] then
+    if not disk[name] and not self.replaced[name] then
       return ("the user's file %s is gone"):format(name)
-    elseif disk[name] ~= self.files[name] and not may_overwrite(name) then
-      return ("the user's file %s was changed"):format(name)
+    elseif disk[name] and disk[name] ~= self.files[name] then
+      if not may_overwrite(name) then
+        return ("the user's file %s was changed"):format(name)
+      end
+      self.replaced[name] = self.doubtful[name]
     end
     self.files[name] = disk[name]
   end
