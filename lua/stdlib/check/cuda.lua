@@ -17,19 +17,7 @@ M.FLAGS = { { "--cuda", value = "VERSION", help = "the CUDA that it must be buil
 
 -- The runtime names its shared memory so. Linked statically, it leaves no symbol that a strip would spare.
 local MARK_OF_RUNTIME = "/cudart.shm."
-local BLOCK = 4 << 20
 local REBUILD = "build in a clean tree, with that CUDA's nvcc and libraries"
-
----@param bytes pkgrun.Content
----@return boolean
-local function has_static_runtime(bytes)
-  for offset = 0, bytes.size, BLOCK do
-    if content.read(bytes, offset, BLOCK + #MARK_OF_RUNTIME):find(MARK_OF_RUNTIME, 1, true) then
-      return true
-    end
-  end
-  return false
-end
 
 ---@param w pkgrun.Wheel
 ---@param binary pkgrun.Binary
@@ -43,7 +31,7 @@ local function use_of_cuda(w, binary, library)
     return "has CUDA code"
   elseif needed then
     return "needs " .. needed
-  elseif has_static_runtime(w:content(binary.label)) then
+  elseif content.holds(w:content(binary.label), MARK_OF_RUNTIME) then
     return "has the CUDA runtime linked in"
   end
 end

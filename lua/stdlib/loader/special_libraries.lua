@@ -42,7 +42,7 @@ end
 ---@param bytes pkgrun.Content
 ---@return boolean
 function M.is_stub(bytes)
-  return bytes.size <= LARGEST_STUB and content.read(bytes):find(MARK_OF_STUB, 1, true) ~= nil
+  return bytes.size <= LARGEST_STUB and content.holds(bytes, MARK_OF_STUB)
 end
 
 return M

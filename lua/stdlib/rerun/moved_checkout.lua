@@ -12,20 +12,6 @@ local text = require "pkgrun.base.text"
 
 local M = {}
 
-local BLOCK = 4 << 20
-
----@param bytes pkgrun.Content
----@param needle string
----@return boolean
-local function holds(bytes, needle)
-  for offset = 0, bytes.size - 1, BLOCK do
-    if content.read(bytes, offset, BLOCK + #needle):find(needle, 1, true) then
-      return true
-    end
-  end
-  return false
-end
-
 ---@param name string
 ---@param needle string
 ---@return boolean
@@ -34,7 +20,7 @@ local function file_holds(name, needle)
   if info and info.kind == "link" then
     return file.readlink(name):find(needle, 1, true) ~= nil
   end
-  return info ~= nil and info.kind == "file" and holds(info, needle)
+  return info ~= nil and info.kind == "file" and content.holds(info, needle)
 end
 
 ---@param state pkgrun.State
@@ -59,7 +45,7 @@ function M.is_packed(state, id, members)
   for _, member in ipairs(members) do
     local bytes = member.content or {}
     if bytes.path and bytes.path:find(".pkgrun/", 1, true) and states.find_above(own, state:name(bytes.path)) then
-      if holds(bytes, needle) then
+      if content.holds(bytes, needle) then
         return true
       end
     elseif bytes.pieces then

@@ -5,6 +5,8 @@ local progress = require "pkgrun.output.progress"
 
 local M = {}
 
+local SEARCH_BLOCK = 4 << 20
+
 ---Literal bytes, a number of zeros, or an offset and a length in the source.
 ---@alias pkgrun.Piece string|integer|integer[]
 
@@ -41,6 +43,19 @@ end
 function M.read(content, offset, length)
   offset = math.min(offset or 0, content.size)
   return native.read(content, offset, math.min(length or content.size, content.size - offset))
+end
+
+---Whether the text occurs in it. A large content is read a block at a time.
+---@param content pkgrun.Content
+---@param needle string
+---@return boolean
+function M.holds(content, needle)
+  for offset = 0, content.size - 1, SEARCH_BLOCK do
+    if M.read(content, offset, SEARCH_BLOCK + #needle):find(needle, 1, true) then
+      return true
+    end
+  end
+  return false
 end
 
 ---Whether a content's source is this very file, by whatever path. A hard link is another file.
