@@ -8,8 +8,9 @@
 #include <string.h>
 
 static const char SPLICE[] = "pkgrun.Splice";
+static const char WRITER[] = "pkgrun.ZipWriter";
 
-enum { PATH_ARGUMENT = 1, MEMBERS_ARGUMENT, OPTIONS_ARGUMENT, PROGRESS_ARGUMENT };
+enum { WRITER_ARGUMENT = 1, MEMBERS_ARGUMENT, PROGRESS_ARGUMENT };
 
 // What an index says of a member; see zip/reuse.lua, which knows only the size, and that the key comes first.
 typedef struct {
@@ -21,11 +22,9 @@ typedef struct {
 
 typedef struct {
     lua_State *L;
-    WriteRequest request;
     Content *sources; // room for one for each member, and for its original
     size_t source_count;
     const void *last_archive; // the table that the newest source came from, if that was an archive
-    bool late_raised;         // and its error is on top of the stack
 } Writing;
 
 static void release_writing(void *block) {
@@ -108,9 +107,8 @@ static void take_splice(Writing *writing, Member *member, int table) {
     member->original = archive_of(writing, lua_gettop(L), "archive");
 }
 
-static void load_member(Writing *writing, size_t index) {
+static void load_member(Writing *writing, Member *member, size_t index) {
     lua_State *L = writing->L;
-    Member *member = &writing->request.members[index];
     lua_rawgeti(L, MEMBERS_ARGUMENT, (lua_Integer)index + 1);
     int table = lua_gettop(L);
     luaL_checktype(L, table, LUA_TTABLE);
@@ -123,7 +121,7 @@ static void load_member(Writing *writing, size_t index) {
         take_splice(writing, member, table);
     } else if (lua_getfield(L, table, "record") != LUA_TNIL) {
         take_record(writing, member, table);
-    } else if (!writing->request.fill_late || index + 1 < writing->request.count) {
+    } else {
         lua_getfield(L, table, "entry");
         take_entry(writing, member);
     }
@@ -140,10 +138,10 @@ static void push_digests(lua_State *L, const Member *members, size_t count) {
 }
 
 // Pushes the records of the members that have a key, or came with a record, end to end.
-static void push_records(lua_State *L, const WriteRequest *request) {
+static void push_records(lua_State *L, const Member *members, size_t count) {
     Buffer *records = bind_buffer(L);
-    for (size_t i = 0; i < request->count; i++) {
-        const Member *member = &request->members[i];
+    for (size_t i = 0; i < count; i++) {
+        const Member *member = &members[i];
         lua_rawgeti(L, MEMBERS_ARGUMENT, (lua_Integer)i + 1);
         lua_getfield(L, -1, member->is_suspect ? "record" : "key");
         if (lua_rawlen(L, -1) >= DIGEST_HEX_SIZE) {
@@ -164,65 +162,63 @@ static void push_records(lua_State *L, const WriteRequest *request) {
     lua_pushlstring(L, records->data, records->size);
 }
 
-// (writing, options) -> the late member's content
-static int fill_late_unprotected(lua_State *L) {
-    Writing *writing = lua_touserdata(L, 1);
-    size_t early = writing->request.count - 1;
-    lua_getfield(L, 2, "make_late");
-    push_digests(L, writing->request.members, early);
-    lua_call(L, 1, 1);
-    take_content(writing, &writing->request.members[early]);
+// open(path, level, date) -> writer, which takes back an unfinished file when it is closed
+static int open_writer(lua_State *L) {
+    const char *path = bind_check_text(L, 1);
+    lua_Integer level = luaL_checkinteger(L, 2), date = luaL_checkinteger(L, 3);
+    luaL_argcheck(L, level >= 0 && level <= MAX_LEVEL, 2, "no such level");
+    Writer *writer = bind_object(L, WRITER, sizeof *writer);
+    Error error;
+    if (!writer_open(writer, path, (int)level, date, &error)) {
+        writer_discard(writer);
+        bind_raise(L, &error);
+    }
     return 1;
 }
 
-// Lua must not unwind through libzip, so an error waits on the stack until the writer has returned.
-static bool fill_late(void *context, Error *error) {
-    Writing *writing = context;
-    lua_State *L = writing->L;
-    lua_pushcfunction(L, fill_late_unprotected);
-    lua_pushlightuserdata(L, writing);
-    lua_pushvalue(L, OPTIONS_ARGUMENT);
-    writing->late_raised = lua_pcall(L, 2, 1, 0) != LUA_OK;
-    return !writing->late_raised || fail(error, "a late member failed");
+static Writer *check_writer(lua_State *L) {
+    Writer *writer = luaL_checkudata(L, WRITER_ARGUMENT, WRITER);
+    luaL_argcheck(L, writer->output.relay, WRITER_ARGUMENT, "it is closed");
+    return writer;
 }
 
-// write(path, members, { level, date, max_size?, make_late? }, progress?) -> records
-// A member is a pkgrun.PlannedMember; see zip/writer.lua. `make_late` gives the content of the last.
-static int write_archive(lua_State *L) {
-    const char *path = bind_check_text(L, PATH_ARGUMENT);
+// writer:add(members, progress?) -> records, digests
+// A member is a pkgrun.PlannedMember; see zip/writer.lua.
+static int add_members(lua_State *L) {
+    Writer *writer = check_writer(L);
     luaL_checktype(L, MEMBERS_ARGUMENT, LUA_TTABLE);
-    luaL_checktype(L, OPTIONS_ARGUMENT, LUA_TTABLE);
     lua_settop(L, PROGRESS_ARGUMENT);
     size_t count = lua_rawlen(L, MEMBERS_ARGUMENT);
-    lua_Integer level = bind_integer_field(L, OPTIONS_ARGUMENT, "level", -1);
-    luaL_argcheck(L, count > 0, MEMBERS_ARGUMENT, "no members");
-    luaL_argcheck(L, level >= 0 && level <= MAX_LEVEL, OPTIONS_ARGUMENT, "no such level");
     Member *members = bind_array(L, count, sizeof *members);
     Content *sources = bind_array(L, 2 * count, sizeof *sources);
     Writing *writing = bind_guard(L, sizeof *writing, release_writing);
-    writing->L = L;
-    writing->sources = sources;
-    writing->request = (WriteRequest){
-        .path = path,
-        .members = members,
-        .count = count,
-        .fill_late = bind_boolean_field(L, OPTIONS_ARGUMENT, "make_late") ? fill_late : NULL,
-        .context = writing,
-        .level = (int)level,
-        .date = bind_integer_field(L, OPTIONS_ARGUMENT, "date", 0),
-        .max_size = (uint64_t)bind_integer_field(L, OPTIONS_ARGUMENT, "max_size", LUA_MAXINTEGER),
-        .progress = bind_progress(L, PROGRESS_ARGUMENT),
-    };
+    *writing = (Writing){.L = L, .sources = sources};
     for (size_t i = 0; i < count; i++)
-        load_member(writing, i);
+        load_member(writing, &members[i], i);
     Error error;
-    if (!writer_write(&writing->request, &error)) {
-        if (writing->late_raised)
-            return lua_error(L);
+    if (!writer_add(writer, members, count, bind_progress(L, PROGRESS_ARGUMENT), &error)) {
+        writer_discard(writer); // while the sources that it may be copying are still there
         bind_raise(L, &error);
     }
-    push_records(L, &writing->request);
-    return 1;
+    push_records(L, members, count);
+    push_digests(L, members, count);
+    return 2;
+}
+
+// writer:finish(max_size?)
+static int finish(lua_State *L) {
+    Writer *writer = check_writer(L);
+    Error error;
+    bool ok = writer_finish(writer, (uint64_t)luaL_optinteger(L, 2, LUA_MAXINTEGER), &error);
+    writer_discard(writer);
+    if (!ok)
+        bind_raise(L, &error);
+    return 0;
+}
+
+static int discard(lua_State *L) {
+    writer_discard(luaL_checkudata(L, WRITER_ARGUMENT, WRITER));
+    return 0;
 }
 
 static int free_splice(lua_State *L) {
@@ -278,11 +274,14 @@ static const char *compressor_file(void) {
 }
 
 BIND_MODULE(zip) {
-    static const luaL_Reg functions[] = {{"write", write_archive},
+    static const luaL_Reg functions[] = {{"open", open_writer},
                                          {"plan_splice", plan_splice},
                                          {"name_fault", judge_name},
                                          {"find_clash", find_clash},
                                          {NULL, NULL}};
+    static const luaL_Reg writer_methods[] = {
+        {"add", add_members}, {"finish", finish}, {"__close", discard}, {"__gc", discard}, {NULL, NULL}};
+    bind_class(L, WRITER, writer_methods);
     bind_class(L, SPLICE, (const luaL_Reg[]){{"__gc", free_splice}, {NULL, NULL}});
     luaL_newlib(L, functions);
     bind_set_integer(L, "USUAL_LEVEL", USUAL_LEVEL);

@@ -56,8 +56,7 @@ Relay *relay_start(size_t block_size, BlockHandler handle, void *context) {
     for (size_t i = 0; i < count; i++)
         relay->blocks[i] = (Block){.bytes = ring + i * block_size};
     // A thread that cannot start costs only time.
-    relay->has_thread =
-        threads_count() > 1 && pthread_create(&relay->thread, NULL, handle_blocks, relay) == 0;
+    relay->has_thread = threads_count() > 1 && threads_start(&relay->thread, handle_blocks, relay);
     return relay;
 }
 

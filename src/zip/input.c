@@ -1,8 +1,6 @@
 // A seekable libzip source over an open file.
 #include "zip/input.h"
 
-#include "zip/source.h"
-
 #include <string.h>
 #include <sys/param.h>
 
@@ -27,6 +25,14 @@ static zip_int64_t read_bytes(Input *input, void *bytes, zip_uint64_t length) {
     return input->failed ? -1 : (zip_int64_t)size;
 }
 
+static zip_int64_t seek(Input *input, void *data, zip_uint64_t length) {
+    zip_int64_t target = zip_source_seek_compute_offset(input->position, input->size, data, length, NULL);
+    if (target < 0)
+        return -1;
+    input->position = (uint64_t)target;
+    return 0;
+}
+
 static zip_int64_t describe(const Input *input, zip_stat_t *facts) {
     facts->valid |= ZIP_STAT_SIZE;
     facts->size = input->size;
@@ -41,13 +47,13 @@ zip_int64_t input_command(void *state, void *data, zip_uint64_t length, zip_sour
     case ZIP_SOURCE_READ:
         return read_bytes(input, data, length);
     case ZIP_SOURCE_SEEK:
-        return source_seek(&input->position, input->size, data, length);
+        return seek(input, data, length);
     case ZIP_SOURCE_TELL:
         return (zip_int64_t)input->position;
     case ZIP_SOURCE_STAT:
         return describe(input, data);
     case ZIP_SOURCE_ERROR: // short of a failed read, it was sent past the end
-        return source_error(ZIP_ER_INCONS, data, length);
+        return zip_error_to_data(&(zip_error_t){.zip_err = ZIP_ER_INCONS}, data, length);
     default: // the owner opens and closes it
         return 0;
     }

@@ -1,7 +1,5 @@
-// A writable libzip source over an AtomicFile.
+// Gathers small writes into blocks, and hands those and the copies to a relay.
 #include "zip/output.h"
-
-#include "zip/source.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,13 +43,7 @@ static bool write_block(void *context, const Block *block, Error *error) {
     return file_write_at(output->file.fd, output->file.path, block->offset, block->bytes, block->size, error);
 }
 
-static bool release_reserve(Output *output) {
-    return ftruncate(output->file.fd, (off_t)output->size) == 0 ||
-           fail_to(output->error, "write", output->file.path);
-}
-
 bool output_open(Output *output, const char *path, Error *error) {
-    output->error = error;
     if (!atomic_file_open(&output->file, path, 0644, error))
         return false;
     output->buffer = malloc(BUFFER_SIZE);
@@ -59,73 +51,61 @@ bool output_open(Output *output, const char *path, Error *error) {
     return (output->buffer && output->relay) || fail_memory(error);
 }
 
-static bool send(Output *output, uint64_t offset, const void *bytes, size_t size, bool is_order) {
-    Block *block = relay_next(output->relay, output->error);
-    if (block)
-        *block = (Block){memcpy(block->bytes, bytes, size), size, offset, is_order};
-    output->failed = !block || !relay_send(output->relay, output->error);
-    return !output->failed;
+static bool send(Output *output, uint64_t offset, const void *bytes, size_t size, bool is_order,
+                 Error *error) {
+    Block *block = relay_next(output->relay, error);
+    if (!block)
+        return false;
+    *block = (Block){memcpy(block->bytes, bytes, size), size, offset, is_order};
+    return relay_send(output->relay, error);
 }
 
-static bool flush(Output *output) {
+static bool flush(Output *output, Error *error) {
     uint64_t start = output->flushed;
     output->flushed = output->size;
-    return send(output, start, output->buffer, (size_t)(output->size - start), false);
+    return send(output, start, output->buffer, (size_t)(output->size - start), false, error);
 }
 
-bool output_copy(Output *output, const Content *source, uint64_t start, uint64_t size) {
-    if (!flush(output) || !send(output, output->size, &(Copy){*source, start, size}, sizeof(Copy), true))
+bool output_copy(Output *output, const Content *source, uint64_t start, uint64_t size, Error *error) {
+    if (!flush(output, error) ||
+        !send(output, output->size, &(Copy){*source, start, size}, sizeof(Copy), true, error))
         return false;
-    output->position = output->flushed = output->size += size;
+    output->flushed = output->size += size;
     return true;
 }
 
-// Takes the first of the bytes, up to the start or the end of the buffer.
-static bool put_some(Output *output, const unsigned char *bytes, size_t *size) {
-    uint64_t position = output->position;
-    bool is_behind = position < output->flushed;
-    uint64_t room = output->flushed + (is_behind ? 0 : BUFFER_SIZE) - position;
-    room = room < BUFFER_SIZE ? room : BUFFER_SIZE;
-    *size = *size < room ? *size : (size_t)room;
-    output->position += *size;
-    if (is_behind)
-        return send(output, position, bytes, *size, false);
-    memcpy(output->buffer + (position - output->flushed), bytes, *size);
-    if (output->position > output->size)
-        output->size = output->position;
-    return output->size - output->flushed < BUFFER_SIZE || flush(output);
+bool output_await_copies(Output *output, Error *error) {
+    return relay_finish(output->relay, error);
 }
 
-bool output_put(Output *output, const unsigned char *bytes, size_t size) {
+// Takes the first of the bytes, up to the start or the end of the buffer.
+static bool put_some(Output *output, uint64_t position, const void *bytes, size_t *size, Error *error) {
+    bool is_behind = position < output->flushed;
+    uint64_t room = output->flushed + (is_behind ? 0 : BUFFER_SIZE) - position;
+    *size = (size_t)MIN(*size, MIN(room, BUFFER_SIZE));
+    if (is_behind)
+        return send(output, position, bytes, *size, false, error);
+    memcpy(output->buffer + (position - output->flushed), bytes, *size);
+    output->size = MAX(output->size, position + *size);
+    return output->size - output->flushed < BUFFER_SIZE || flush(output, error);
+}
+
+bool output_put(Output *output, uint64_t position, const void *bytes, size_t size, Error *error) {
     for (size_t done = 0, step; done < size; done += step) {
         step = size - done;
-        if (!put_some(output, bytes + done, &step))
+        if (!put_some(output, position + done, (const char *)bytes + done, &step, error))
             return false;
     }
     return true;
 }
 
-zip_int64_t output_command(void *state, void *data, zip_uint64_t length, zip_source_cmd_t command) {
-    Output *output = state;
-    switch (command) {
-    case ZIP_SOURCE_SUPPORTS:
-        return ZIP_SOURCE_SUPPORTS_WRITABLE;
-    case ZIP_SOURCE_WRITE:
-        return output_put(output, data, (size_t)length) ? (zip_int64_t)length : -1;
-    case ZIP_SOURCE_SEEK_WRITE:
-        return source_seek(&output->position, output->size, data, length);
-    case ZIP_SOURCE_TELL_WRITE:
-        return (zip_int64_t)output->position;
-    case ZIP_SOURCE_ERROR:
-        return source_error(ZIP_ER_INTERNAL, data, length);
-    default: // to a reader the file is empty, and the owner commits or discards it
-        return 0;
-    }
+static bool release_reserve(const Output *output, Error *error) {
+    return ftruncate(output->file.fd, (off_t)output->size) == 0 || fail_to(error, "write", output->file.path);
 }
 
-bool output_commit(Output *output) {
-    return flush(output) && relay_finish(output->relay, output->error) && release_reserve(output) &&
-           atomic_file_commit(&output->file, output->error);
+bool output_commit(Output *output, Error *error) {
+    return flush(output, error) && relay_finish(output->relay, error) && release_reserve(output, error) &&
+           atomic_file_commit(&output->file, error);
 }
 
 void output_discard(Output *output) {

@@ -1,6 +1,6 @@
 // Keeps the time zone away from libzip, which converts every date through local time.
 //
-// The zone would change the bytes that are written, and looking it up costs a system call for each member.
+// Looking up the local zone costs a system call for each member of an archive that is listed.
 #ifndef PKGRUN_ZIP_UTC_H
 #define PKGRUN_ZIP_UTC_H
 

@@ -1,3 +1,4 @@
+local archive = require "pkgrun.zip.archive"
 local content = require "pkgrun.sys.content"
 local native = require "pkgrun.native.zip"
 local sandbox = require "support.sandbox"
@@ -9,7 +10,8 @@ local zips = require "support.zips"
 describe("member reuse", function()
   local box = sandbox.each { enter = true }
   local data = zips.data(300000)
-  local write_natively, copied, before_writing = native.write, nil, nil
+  local open_natively = native.open
+  local copied, before_writing, before_finishing
 
   local function ignore() end
 
@@ -20,18 +22,30 @@ describe("member reuse", function()
 
   before_each(function()
     box:write { plain = data, source = data:reverse() }
-    before_writing = ignore
-    native.write = function(path, members, ...)
-      copied = tables.pluck(tables.filter(members, function(member)
-        return member.record
-      end), "name")
-      before_writing()
-      return write_natively(path, members, ...)
+    before_writing, before_finishing = ignore, ignore
+    native.open = function(...)
+      local output = open_natively(...)
+      copied = {}
+      return setmetatable({
+        add = function(_, members, ...)
+          for _, member in ipairs(members) do
+            copied[#copied + 1] = member.record and member.name
+          end
+          before_writing()
+          return output:add(members, ...)
+        end,
+        finish = function(_, ...)
+          before_finishing()
+          output:finish(...)
+        end,
+      }, { __close = function()
+        local _ <close> = output
+      end })
     end
   end)
 
   after_each(function()
-    native.write = write_natively
+    native.open = open_natively
   end)
 
   local function members(edit)
@@ -73,6 +87,18 @@ describe("member reuse", function()
     box:write("moved", data)
     local moved = { name = "bin/moved", executable = true, content = content.of_file "moved" }
     assert.same({ "bin/moved" }, write("b.zip", { moved }))
+  end)
+
+  it("copies thousands of members, and starts again if the last of them is damaged", function()
+    local list = {}
+    for i = 1, 5000 do
+      list[i] = { name = tostring(i), content = content.of_text(data:sub(i, i + 2100)) }
+    end
+    write("a.zip", list)
+    assert.equal(5000, #write("a.zip", list))
+    local bytes, at = box:read "a.zip", archive.open("a.zip").entries[5000].offset + 1
+    box:write("a.zip", bytes:sub(1, at - 1) .. string.char(bytes:byte(at) ~ 1) .. bytes:sub(at + 1))
+    assert.same({}, write("a.zip", list))
   end)
 
   it("compresses again for another source, edit or level", function()
@@ -131,14 +157,11 @@ describe("member reuse", function()
 
   it("writes the late member once when it starts again at the very end", function()
     write("a.zip", members())
-    local write_and_note = native.write
-    native.write = function(...)
-      local records = write_and_note(...)
+    before_finishing = function()
       if #copied > 0 then
         os.remove "a.zip"
         content.of_file(box:path "a.zip") -- raises a failure about that archive
       end
-      return records
     end
     assert.same({}, write("b.zip", members()))
   end)

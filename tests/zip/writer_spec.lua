@@ -102,6 +102,20 @@ describe("the zip writer", function()
     assert_holds("out.zip", { text_member("big", data), text_member("copied", "c"), text_member("RECORD", "done") })
   end)
 
+  it("gives a late member the digests of thousands of others", function()
+    local members, seen = {}, {}
+    for i = 1, 5000 do
+      members[i] = text_member("m" .. i, tostring(i))
+    end
+    writer.write("out.zip", tables.append({}, members, { { name = "RECORD", late = function(sha256_of)
+      for i = 1, #members do
+        seen[i] = sha256_of(i)
+      end
+      return ""
+    end } }))
+    assert.same(content.sha256(tables.pluck(members, "content")), seen)
+  end)
+
   it("copies deflated members as they are, and compresses stored ones", function()
     box:write("data", data)
     zips.make(box, "other.zip", [[
@@ -154,6 +168,24 @@ with zipfile.ZipFile(sys.stdout.buffer, 'w', zipfile.ZIP_DEFLATED) as z: z.write
     assert.equal("66000", archive.read(archive.open("out.zip").entries[66000]))
   end)
 
+  it("has headers that agree at the sizes around 4 GiB, one of which is also the mark for zip64", function()
+    writer.write("small.zip", { text_member("a", "text") })
+    local entry = archive.open("small.zip").entries[1]
+    archive.verify { entry }
+    local read_headers = [[
+import zipfile, zip_judge
+with zipfile.ZipFile("out.zip") as archive, open("out.zip", "rb") as file:
+    zip_judge.check_local_header(file, archive.getinfo("a"))
+    print(archive.getinfo("a").file_size)]]
+    for _, size in ipairs { 0xff000000, 0xfffffffe, 0xffffffff, 0x100000000 } do
+      entry.size = size -- a verified entry is copied on its word
+      writer.write("out.zip", { { name = "a", entry = entry } })
+      local env = { PYTHONPATH = sandbox.root .. "/tests/support" }
+      assert.equal(size .. "\n", box:ok { "python3", "-Bc", read_headers, env = env })
+      assert.equal(size, archive.open("out.zip").entries[1].size)
+    end
+  end)
+
   it("reports progress up to the total", function()
     local last
     progress.start = function()
@@ -199,11 +231,6 @@ with zipfile.ZipFile(sys.stdout.buffer, 'w', zipfile.ZIP_DEFLATED) as z: z.write
     it("when the archive is too large", function()
       refuses("over the limit of 0.1 MB", { text_member("big", data) }, { max_size = 100000 })
       refuses("(0 bytes)", { text_member("a", "") }, { max_size = 0 })
-    end)
-
-    it("when a member has the one size that libzip would write wrongly", function()
-      local zeros = { size = 0xffffffff, pieces = { 0xffffffff } }
-      refuses("exactly 4294967295 bytes cannot be written", { { name = "zeros", content = zeros } })
     end)
 
     it("when a source shrinks while it is being read", function()

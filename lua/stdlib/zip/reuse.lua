@@ -131,62 +131,77 @@ local function open_index(path)
   end
 end
 
----Finds records for the wanted keys. An index that can never serve again is removed.
----@param path string of an index
+---What the archives of one level have to offer, by key.
+---@class pkgrun.ReuseSupply
+---@field level integer
+---@field is_read? boolean the indexes are read when the first key is asked for
+---@field records table<string, string>
+---@field donors table<string, { file: pkgrun.Content }>
+---@field used table<string, true> the paths of the archives that have been drawn on
+
 ---@param level integer
----@param records table<string, string|false> false where a key is wanted
----@param donors table<string, table>
-local function read_index(path, level, records, donors)
+---@return pkgrun.ReuseSupply
+function M.supply(level)
+  return { level = level, records = {}, donors = {}, used = {} }
+end
+
+---An index that can never serve again is removed.
+---@param path string of an index
+---@param supply pkgrun.ReuseSupply
+local function read_index(path, supply)
   local readable, index = failure.try(open_index, path)
   if not (readable and index) then
     os.remove(path)
-  elseif index.level == level then
+  elseif index.level == supply.level then
+    local records, donors = supply.records, supply.donors
     for position = index.start, #index.body, native.RECORD_SIZE do
       local key = index.body:sub(position, position + KEY_SIZE - 1)
-      if records[key] == false then
+      if not records[key] then
         records[key], donors[key] = index.body:sub(position, position + native.RECORD_SIZE - 1), index.donor
       end
     end
   end
 end
 
+---@param supply pkgrun.ReuseSupply
+---@param key string
+---@return string? record
+local function look_up(supply, key)
+  if not supply.is_read then
+    supply.is_read = true
+    for _, index in ipairs(file.find(index_directory(), "*")) do
+      read_index(index.path, supply)
+    end
+  end
+  return supply.records[key]
+end
+
 ---The members, with a copy from an earlier archive in place of each that has one.
 ---@param members pkgrun.PlannedMember[] identified
----@param level integer
----@return pkgrun.PlannedMember[]? # nil if there is nothing to copy
-function M.substitute(members, level)
-  local records, donors = {}, {}
-  for _, member in ipairs(members) do
-    if member.key then
-      records[member.key] = false
-    end
-  end
-  if next(records) then
-    for _, index in ipairs(file.find(index_directory(), "*")) do
-      read_index(index.path, level, records, donors)
-    end
-  end
-  return next(donors) and tables.map(members, function(member)
-    local record = records[member.key]
+---@param supply pkgrun.ReuseSupply
+---@return pkgrun.PlannedMember[]
+function M.substitute(members, supply)
+  return tables.map(members, function(member)
+    local record = member.key and look_up(supply, member.key)
     if not record then
       return member
     end
-    return { name = member.name, executable = member.executable, record = record, donor = donors[member.key] }
+    local donor = supply.donors[member.key]
+    supply.used[donor.file.path] = true
+    return { name = member.name, executable = member.executable, record = record, donor = donor }
   end)
 end
 
 ---If a write failed on an archive that it was to copy from, forgets that archive.
----@param members pkgrun.PlannedMember[] from `substitute`
+---@param supply pkgrun.ReuseSupply
 ---@param problem pkgrun.Failure
 ---@return boolean forgotten
-function M.distrust(members, problem)
-  for _, member in ipairs(members) do
-    if member.donor and member.donor.file.path == problem.path then
-      os.remove(index_of(problem.path))
-      return true
-    end
+function M.distrust(supply, problem)
+  local is_donor = supply.used[problem.path] == true
+  if is_donor then
+    os.remove(index_of(problem.path))
   end
-  return false
+  return is_donor
 end
 
 ---Indexes an archive that has just been written.

@@ -3,7 +3,6 @@ local archive = require "pkgrun.zip.archive"
 local content = require "pkgrun.sys.content"
 local env = require "pkgrun.env"
 local failure = require "pkgrun.base.failure"
-local memory = require "pkgrun.base.memory"
 local native = require "pkgrun.native.zip"
 local paths = require "pkgrun.path"
 local progress = require "pkgrun.output.progress"
@@ -37,6 +36,9 @@ M.MAX_LEVEL = native.MAX_LEVEL
 ---@field donor? { file: pkgrun.Content }
 
 local HEX_SIZE = 64
+
+-- Members are written in batches, so that what is kept for each in the meantime does not add up.
+local BATCH_SIZE = 2048
 
 ---@param level integer?
 ---@return integer
@@ -107,24 +109,68 @@ local function plan(members, level)
   end)
 end
 
+---@param members pkgrun.PlannedMember[]
+---@return integer # the bytes that the writer reads of them
+local function work_of(members)
+  local work = 0
+  for _, member in ipairs(members) do
+    work = work + (member.content and member.content.size or member.entry and member.entry.compressed_size or 0)
+  end
+  return work
+end
+
+---@param path string
+---@param planned pkgrun.PlannedMember[]
+---@return fun(batch: pkgrun.PlannedMember[]): pkgrun.Reporter? # reports each batch as its share of the whole
+local function start_progress(path, planned)
+  local report, finished = progress.start("writing " .. paths.basename(path)), 0
+  local whole = report and work_of(planned)
+  return function(batch)
+    if report then
+      local before, share = finished, work_of(batch)
+      finished = before + share
+      return function(done, total)
+        report(before + math.floor(share * (done / math.max(total, 1))), whole)
+      end
+    end
+  end
+end
+
+---@param planned pkgrun.PlannedMember[]
+---@param digests string[] for each batch
+---@return pkgrun.PlannedMember
+local function make_late(planned, digests)
+  local last = planned[#planned]
+  local bytes = last.late(function(index)
+    local member, start = planned[index], (index - 1) % BATCH_SIZE * HEX_SIZE
+    if member.entry and not member.content then
+      return member.entry.sha256
+    end
+    return digests[(index - 1) // BATCH_SIZE + 1]:sub(start + 1, start + HEX_SIZE)
+  end)
+  return { name = last.name, executable = last.executable, content = content.of_text(bytes) }
+end
+
 ---@param path string
 ---@param planned pkgrun.PlannedMember[]
 ---@param settings { level: integer, date: integer, max_size: integer? }
+---@param supply? pkgrun.ReuseSupply
 ---@return string records for the index
-local function write_planned(path, planned, settings)
-  local late = planned[#planned].late
-  local function make_late(digests)
-    return content.of_text(assert(late)(function(index)
-      local member = planned[index]
-      if member.entry and not member.content then
-        return member.entry.sha256
-      end
-      return digests:sub((index - 1) * HEX_SIZE + 1, index * HEX_SIZE)
-    end))
+local function write_planned(path, planned, settings, supply)
+  local output <close> = native.open(path, settings.level, settings.date)
+  local reporter_for, records, digests = start_progress(path, planned), {}, {}
+  local early = planned[#planned].late and #planned - 1 or #planned
+  for first = 1, early, BATCH_SIZE do
+    local batch = table.move(planned, first, math.min(first + BATCH_SIZE - 1, early), 1, {})
+    local identified = reuse.identify(batch)
+    local substituted = supply and reuse.substitute(identified, supply) or identified
+    records[#records + 1], digests[#digests + 1] = output:add(substituted, reporter_for(batch))
   end
-  memory.reclaim(#planned) -- libzip is about to allocate for each member
-  local options = tables.merge(settings, { make_late = late and make_late })
-  return native.write(path, planned, options, progress.start("writing " .. paths.basename(path)))
+  if early < #planned then
+    output:add { make_late(planned, digests) }
+  end
+  output:finish(settings.max_size)
+  return table.concat(records)
 end
 
 ---An earlier archive may prove damaged, or another step may replace it meanwhile. Then all is compressed anew.
@@ -133,14 +179,12 @@ end
 ---@param settings table as for write_planned
 ---@return string records
 local function write_reusing(path, planned, settings)
-  local substituted = reuse.substitute(planned, settings.level)
-  if substituted then
-    local written, result = failure.try(write_planned, path, substituted, settings)
-    if written then
-      return result
-    elseif not reuse.distrust(substituted, result) then
-      error(result, 0)
-    end
+  local supply = reuse.supply(settings.level)
+  local written, result = failure.try(write_planned, path, planned, settings, supply)
+  if written then
+    return result
+  elseif not reuse.distrust(supply, result) then
+    error(result, 0)
   end
   return write_planned(path, planned, settings)
 end
@@ -159,7 +203,7 @@ function M.write(path, members, options)
   trace.will_write(path, { role = "product" })
   trace.packed(members)
   rules.check_members(path, members, size_of)
-  local records = write_reusing(path, reuse.identify(plan(members, settings.level)), settings)
+  local records = write_reusing(path, plan(members, settings.level), settings)
   trace.wrote { path }
   reuse.remember(path, settings.level, records)
 end
