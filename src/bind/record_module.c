@@ -40,10 +40,16 @@ static void append_name(Buffer *text, const char *name) {
     buffer_append_text(text, "\"");
 }
 
-// format(count, describe, own_name) -> text, where describe(index) gives a name, a digest in hex and a size
+static int push_text(lua_State *L, const Buffer *text) {
+    if (text->failed)
+        bind_raise_memory(L);
+    lua_pushlstring(L, text->data, text->size);
+    return 1;
+}
+
+// format(count, describe) -> lines, where describe(index) gives a name, a digest in hex and a size
 static int format(lua_State *L) {
     lua_Integer count = luaL_checkinteger(L, 1);
-    const char *own_name = bind_check_text(L, 3);
     Buffer *text = bind_buffer(L);
     for (lua_Integer i = 1; i <= count; i++) {
         lua_pushvalue(L, 2);
@@ -55,12 +61,16 @@ static int format(lua_State *L) {
         buffer_append_text(text, "\n");
         lua_pop(L, 3);
     }
-    append_name(text, own_name);
+    return push_text(L, text);
+}
+
+// own_line(name) -> the line by which RECORD lists itself
+static int own_line(lua_State *L) {
+    const char *name = bind_check_text(L, 1);
+    Buffer *text = bind_buffer(L);
+    append_name(text, name);
     buffer_append_text(text, ",,\n");
-    if (text->failed)
-        bind_raise_memory(L);
-    lua_pushlstring(L, text->data, text->size);
-    return 1;
+    return push_text(L, text);
 }
 
 // If the line is just what `format` would write for an entry in the table, takes the entry out.
@@ -124,11 +134,8 @@ static int of_content(lua_State *L) {
 }
 
 BIND_MODULE(record) {
-    static const luaL_Reg functions[] = {{"format", format},
-                                         {"sift", sift},
-                                         {"of_sha256", of_sha256},
-                                         {"of_content", of_content},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"format", format},       {"own_line", own_line},     {"sift", sift},
+                                         {"of_sha256", of_sha256}, {"of_content", of_content}, {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

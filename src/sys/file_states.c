@@ -33,12 +33,13 @@ static void look_at(const Scan *scan, const char *path, FileState *state) {
         return;
     }
     state->is_link = S_ISLNK(status.st_mode);
-    if ((state->is_link && stat(path, &status) != 0) || !S_ISREG(status.st_mode)) {
+    state->has_stamp = !state->is_link || stat(path, &status) == 0;
+    state->stamp = file_stamp(&status);
+    if (!state->has_stamp || !S_ISREG(status.st_mode)) {
         state->kind = S_ISDIR(status.st_mode) ? FOUND_DIRECTORY : FOUND_OTHER;
         return;
     }
     state->kind = status.st_mode & 0111 ? FOUND_EXECUTABLE : FOUND_FILE;
-    state->stamp = file_stamp(&status);
     const char *suffix = strrchr(path, '.');
     state->is_sliced = state->stamp.size > DIGEST_SLICE && suffix && strcmp(suffix, scan->sliced_suffix) == 0;
     state->is_cached = digest_cache_find(scan->cache, path, &state->stamp, &state->digest);

@@ -17,6 +17,7 @@ typedef struct {
     bool is_link;
     bool is_sliced; // see digest_sliced()
     Digest digest;  // of the contents and, for a link, of its text too
+    bool has_stamp; // it leads somewhere
     FileStamp stamp;
     bool is_cached;
     bool is_steady;  // it kept its stamp while it was read

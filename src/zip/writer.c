@@ -108,4 +108,5 @@ void writer_discard(Writer *writer) {
     output_discard(&writer->output);
     buffer_free(&writer->catalogue.bytes);
     buffer_free(&writer->header);
+    content_free(&writer->held);
 }

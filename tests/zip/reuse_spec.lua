@@ -34,6 +34,9 @@ describe("member reuse", function()
           before_writing()
           return output:add(members, ...)
         end,
+        hold = function(_, text)
+          output:hold(text)
+        end,
         finish = function(_, ...)
           before_finishing()
           output:finish(...)
@@ -55,9 +58,9 @@ describe("member reuse", function()
       { name = "edited", content = edited },
       { name = "text", content = content.of_text(data:sub(1, 5000)) },
       { name = "tiny", content = content.of_text "tiny" },
-      { name = "RECORD", late = function(sha256_of)
-        return table.concat(tables.map({ 1, 2, 3, 4 }, sha256_of))
-      end },
+      { name = "RECORD", late = { ending = ".", part = function(_, digests)
+        return table.concat(digests)
+      end } },
     }
   end
 

@@ -93,27 +93,28 @@ describe("the zip writer", function()
   it("writes a late member last, from the digests of all others", function()
     zips.make(box, "other.zip", "z.writestr('copied', 'c')")
     local seen
-    local function record(sha256_of)
-      seen = { sha256_of(1), sha256_of(2) }
-      return "done"
-    end
+    local record = { ending = "ne", part = function(_, digests)
+      seen = digests
+      return "do"
+    end }
     writer.write("out.zip", { text_member("big", data), copies("other.zip")[1], { name = "RECORD", late = record } })
     assert.same({ content.sha256_text(data), content.sha256_text "c" }, seen)
     assert_holds("out.zip", { text_member("big", data), text_member("copied", "c"), text_member("RECORD", "done") })
   end)
 
   it("gives a late member the digests of thousands of others", function()
-    local members, seen = {}, {}
+    local members, expected = {}, {}
     for i = 1, 5000 do
-      members[i] = text_member("m" .. i, tostring(i))
+      members[i], expected[i] = text_member("m" .. i, tostring(i)), i .. content.sha256_text(tostring(i))
     end
-    writer.write("out.zip", tables.append({}, members, { { name = "RECORD", late = function(sha256_of)
-      for i = 1, #members do
-        seen[i] = sha256_of(i)
+    local function number(first, digests)
+      for i, digest in ipairs(digests) do
+        digests[i] = first + i - 1 .. digest
       end
-      return ""
-    end } }))
-    assert.same(content.sha256(tables.pluck(members, "content")), seen)
+      return table.concat(digests)
+    end
+    writer.write("out.zip", tables.append({}, members, { { name = "RECORD", late = { part = number, ending = "" } } }))
+    assert_holds("out.zip", tables.append(members, { text_member("RECORD", table.concat(expected)) }))
   end)
 
   it("copies deflated members as they are, and compresses stored ones", function()
@@ -218,9 +219,9 @@ with zipfile.ZipFile("out.zip") as archive, open("out.zip", "rb") as file:
     end)
 
     it("when a late member fails", function()
-      refuses("no record today", { text_member("big", data), { name = "RECORD", late = function()
+      refuses("no record today", { text_member("big", data), { name = "RECORD", late = { part = function()
         error "no record today"
-      end } })
+      end } } })
     end)
 
     it("when a copied member is damaged", function()

@@ -2,13 +2,14 @@
 local M = {}
 
 local MANY = 20000
-local GROWTH_PERCENT = 140 -- of the heap from one collection to the next; Lua's own choice is 200
+local GROWTH_PERCENT = 108 -- of the heap from one collection to the next; Lua's own choice is 200
+local PACE = 1000 -- the fastest that Lua allows, so that little more is allocated during a collection
 
 ---Call before something is kept for each of this many files.
 ---@param count integer
 function M.expect(count)
   if count > MANY then
-    collectgarbage("incremental", GROWTH_PERCENT)
+    collectgarbage("incremental", GROWTH_PERCENT, PACE)
   end
 end
 

@@ -1,5 +1,6 @@
 -- Strings: taking them apart, and showing them to people.
 local failure = require "pkgrun.base.failure"
+local native = require "pkgrun.native.text"
 
 local M = {}
 
@@ -42,19 +43,11 @@ function M.trim(text)
   return first and text:match(".*%S", first) or ""
 end
 
----@param text string
----@param prefix string
----@return boolean
-function M.starts(text, prefix)
-  return text:sub(1, #prefix) == prefix
-end
+---@type fun(text: string, prefix: string): boolean
+M.starts = native.starts
 
----@param text string
----@param suffix string
----@return boolean
-function M.ends(text, suffix)
-  return suffix == "" or text:sub(-#suffix) == suffix
-end
+---@type fun(text: string, suffix: string): boolean
+M.ends = native.ends
 
 ---Undoes what Windows editors add: a byte-order mark and CRLF.
 ---@param text string

@@ -24,7 +24,7 @@ function M.read(recorder, started)
     end
   end
   local names = tables.filter(tables.unique(recorder:names(listed)), function(name)
-    return not recorder.seen[name]
+    return not recorder.seen.files[name]
   end)
   recorder:observe(names)
   -- These are hashed only now, so their times must show that the compiler saw the same.

@@ -10,6 +10,7 @@ local moved_checkout = require "pkgrun.rerun.moved_checkout"
 local plain = require "pkgrun.base.plain"
 local program = require "pkgrun.sys.program"
 local progress = require "pkgrun.output.progress"
+local sightings = require "pkgrun.rerun.sightings"
 local state = require "pkgrun.state.directory"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
@@ -21,7 +22,7 @@ local M = {}
 ---@field run pkgrun.Run
 ---@field step pkgrun.Step
 ---@field outputs pkgrun.StepOutputs
----@field seen table<string, { state?: string, stamp?: string|false }> the files read, as they were then
+---@field seen pkgrun.Sightings
 ---@field inputs? string[] those of them that `inputs` matched
 ---@field gone table<string, true> what the step has removed
 ---@field questions table<string, pkgrun.Fact>
@@ -94,7 +95,8 @@ end
 ---@return pkgrun.Step? # another step of this run, among whose outputs the file is
 function Recorder:owner_of(name)
   local run = self.run
-  local owner = run.made_by[name] or state.find_above(run.graph.owners, name) or mentions.steps(run, { name })[1]
+  local owner = run.made_by[name] or next(run.graph.owners) and state.find_above(run.graph.owners, name)
+    or name:find(".pkgrun/", 1, true) and mentions.steps(run, { name })[1]
   return owner and owner ~= self.step and run.outcomes[owner.name] and owner or nil
 end
 
@@ -146,17 +148,14 @@ end
 function Recorder:observe(all_names)
   local names = {}
   for _, name in ipairs(all_names) do
-    if not self.seen[name] and not self.outputs.written[name] then
-      names[#names + 1], self.seen[name] = name, {}
+    if not self.outputs.written[name] and self.seen:note(name) then
+      names[#names + 1] = name
     end
   end
   self:notice_uses(names)
   self:notice_races(names)
   if #names > 0 and not self.unskippable then
-    local stamps = file_states.stamps(names)
-    for i, found in ipairs(self.run.state.cache:states(names, progress.start "hashing")) do
-      self.seen[names[i]] = { state = found, stamp = stamps[i] }
-    end
+    self.seen:add(names, self.run.state.cache:sight(names, progress.start "hashing"))
   end
 end
 
@@ -171,7 +170,7 @@ end
 function Recorder:reread(paths)
   local names = self:names(paths)
   for _, name in ipairs(names) do
-    self.seen[name] = nil
+    self.seen.files[name] = nil
   end
   self:observe(names)
 end
@@ -179,9 +178,7 @@ end
 ---@param paths string[]
 function Recorder:distrust(paths)
   for _, name in ipairs(self:names(paths)) do
-    if self.seen[name] then
-      self.seen[name].state = freshness.UNSTEADY
-    end
+    self.seen:set_state(name, freshness.UNSTEADY)
   end
 end
 
@@ -290,8 +287,8 @@ function Recorder:sha256(paths)
   local digests, unknown, positions = {}, {}, {}
   for i, stamp in ipairs(file_states.stamps(paths)) do
     local name = self.run.state:name(paths[i])
-    local seen = self.seen[name]
-    digests[i] = seen and seen.stamp == stamp and seen.state and seen.state:match "^[fx](%x+)$" or false
+    local seen_state, seen_stamp = self.seen:get(name)
+    digests[i] = seen_state and seen_stamp == stamp and seen_state:match "^[fx](%x+)$" or false
     if not digests[i] and not text.ends(name, ".whl") then
       unknown[#unknown + 1], positions[#positions + 1] = file.readlink(name) and file.realpath(name) or name, i
     end
@@ -358,14 +355,14 @@ function Recorder:will_write(paths, how)
       self.copies[name] = original
     end
     if is_outside[name] or source then
-      local seen = self.seen[name]
+      local _, seen_stamp = self.seen:get(name)
       intents[#intents + 1] = {
         name = name,
         source = source,
         role = how.role,
         anew = how.anew,
         cumulative = self.outputs.consulted[name] or kept.sources[name],
-        was_there = seen and seen.stamp and true,
+        was_there = seen_stamp and true,
       }
     end
   end
@@ -418,7 +415,8 @@ function Recorder:removed(paths)
     return
   end
   for _, name in ipairs(self:names(paths)) do
-    self.gone[name], self.seen[name] = true, self.seen[name] or {}
+    self.gone[name] = true
+    self.seen:note(name)
   end
 end
 
@@ -505,7 +503,7 @@ end
 ---@return pkgrun.StepRecorder
 function M.new(run, step, outputs)
   local recorder = setmetatable({ run = run, step = step, outputs = outputs }, Recorder)
-  recorder.seen, recorder.gone, recorder.questions, recorder.used, recorder.compared = {}, {}, {}, {}, {}
+  recorder.seen, recorder.gone, recorder.questions, recorder.used, recorder.compared = sightings.new(), {}, {}, {}, {}
   recorder.unsteady, recorder.offered, recorder.copies, recorder.directories = {}, {}, {}, {}
   recorder.unskippable = (step.always or step.fingerprint.opaque) and "its last run was not traced" or nil
   for _, need in ipairs(step.prerequisites) do

@@ -24,12 +24,13 @@ end
 ---@param names string[]
 ---@return string[]
 local function settle_files(recorder, names)
-  local states, changed, stamps = {}, {}, file_states.stamps(names)
+  local states, changed, only_linked = {}, {}, {}
   for i, name in ipairs(names) do
-    local seen = recorder.seen[name]
-    states[i] = seen.state
-    if recorder:has_removed(name) or stamps[i] ~= seen.stamp and seen.state ~= "d" then
-      changed[#changed + 1] = i
+    local state, seen_stamp = recorder.seen:get(name)
+    local stamp_now = file_states.stamp(name)
+    states[i] = state
+    if recorder:has_removed(name) or stamp_now ~= seen_stamp and state ~= "d" then
+      changed[#changed + 1], only_linked[i] = i, is_only_linked(seen_stamp, stamp_now)
     end
   end
   for position, now in ipairs(recorder.run.state.cache:states(tables.map(changed, function(i)
@@ -38,7 +39,7 @@ local function settle_files(recorder, names)
     local i = changed[position]
     if recorder:has_removed(names[i]) then
       states[i] = now
-    elseif now ~= states[i] or not is_only_linked(recorder.seen[names[i]].stamp, stamps[i]) then
+    elseif now ~= states[i] or not only_linked[i] then
       local seems_own_doing = recorder.ran_command and (now == states[i] or recorder.unsteady[names[i]])
       states[i] = seems_own_doing and freshness.REWRITTEN or freshness.UNSTEADY
     end
@@ -100,7 +101,7 @@ local function file_facts(recorder, outputs)
       present.paths[#present.paths + 1], present.states[#present.states + 1] = inputs[i], found
     end
   end
-  local others = tables.without(tables.keys(recorder.seen), tables.append({}, inputs, outputs.paths))
+  local others = tables.without(tables.keys(recorder.seen.files), tables.append({}, inputs, outputs.paths))
   local files = { kind = "files", paths = others, states = settle_files(recorder, others) }
   return recorder.inputs and { present, files } or { files }
 end

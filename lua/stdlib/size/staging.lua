@@ -50,14 +50,13 @@ function Stage:compress(members)
   for index, member in ipairs(lacking) do
     numbered[index] = tables.merge(member, { name = tostring(index) })
   end
-  local function collect_digests(sha256_of)
-    for index = 1, #lacking do
-      digests[index] = sha256_of(index)
-    end
+  local function collect_digests(first, some)
+    table.move(some, 1, #some, first, digests)
     return ""
   end
+  numbered[#numbered + 1] = { name = "end", late = { part = collect_digests, ending = "" } }
   local batch = path.join(self.directory, tostring(#self.batches), "members")
-  writer.write(batch, tables.append(numbered, { { name = "end", late = collect_digests } }), { level = self.level })
+  writer.write(batch, numbered, { level = self.level })
   local opened = archive.open(batch)
   table.insert(self.batches, opened)
   for index, member in ipairs(lacking) do
@@ -73,10 +72,11 @@ function Stage:seal(members)
   self:compress(members)
   local sealed, last = tables.copy(members), members[#members]
   if last.late then
-    local bytes = last.late(function(index)
-      return assert(self:entry(members[index])).sha256 --[[@as string]]
+    local digests = tables.map(table.move(members, 1, #members - 1, 1, {}), function(member)
+      return assert(self:entry(member)).sha256 --[[@as string]]
     end)
-    sealed[#sealed] = { name = last.name, executable = last.executable, content = content.of_text(bytes) }
+    local bytes = writer.late_content(last.late, digests)
+    sealed[#sealed] = { name = last.name, executable = last.executable, content = bytes }
     self:compress { sealed[#sealed] }
   end
   return sealed

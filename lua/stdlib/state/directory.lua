@@ -39,6 +39,7 @@ local SLASH = ("/"):byte()
 
 ---@class pkgrun.DigestCache
 ---@field states fun(self, paths: string[], progress?: pkgrun.Reporter): string[] "-" for nothing, "d" for a directory
+---@field sight fun(self, paths: string[], progress?: pkgrun.Reporter): pkgrun.SightingBatch the same, with stamps
 ---@field sync fun(self)
 
 ---@class pkgrun.State
@@ -72,7 +73,8 @@ end
 ---@param spelling string
 ---@return string
 function State:name(spelling)
-  local is_untidy = (spelling .. "/"):find "/%.?/" or text.starts(spelling, "./")
+  local is_untidy = spelling:find("//", 1, true) or spelling:find("/./", 1, true) or text.starts(spelling, "./")
+    or text.ends(spelling, "/") or text.ends(spelling, "/.")
   -- ".." is left as it is, because it means something else after a symlink.
   if is_untidy and not spelling:find("..", 1, true) then
     spelling = path.normalize(spelling)

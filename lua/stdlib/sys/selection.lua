@@ -3,6 +3,7 @@ local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
 local glob = require "pkgrun.sys.glob"
 local log = require "pkgrun.log"
+local memory = require "pkgrun.base.memory"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
 local suggest = require "pkgrun.base.suggest"
@@ -87,6 +88,7 @@ function M.matches(spec, purpose)
   local options = { from = spec.from, directories = spec.directories, links = spec.links }
   pattern.check(patterns)
   local matches, unmatched = glob.find(patterns, options)
+  memory.expect(#matches)
   local paths = note_glob(tables.pluck(matches, "path"), patterns, options)
   local left_over = trace.left_over(paths, spec.optional and purpose ~= "wheel" and {} or named_outright(spec), purpose)
   if next(left_over) then

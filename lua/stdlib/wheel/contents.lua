@@ -25,7 +25,7 @@ function M.give_instead(w, file, list)
     return {
       name = member.name,
       size = bytes.size,
-      from = member.source or is_opened and w.origin or "generated",
+      from = member.path or is_opened and w.origin or "generated",
       edited = bytes.path ~= nil and bytes.pieces ~= nil,
     }
   end)

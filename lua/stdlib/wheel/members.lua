@@ -4,7 +4,6 @@ local archive = require "pkgrun.zip.archive"
 local content = require "pkgrun.sys.content"
 local failure = require "pkgrun.base.failure"
 local file = require "pkgrun.native.file"
-local memory = require "pkgrun.base.memory"
 local path = require "pkgrun.path"
 local pattern = require "pkgrun.sys.pattern"
 local rules = require "pkgrun.zip.rules"
@@ -22,7 +21,9 @@ local M = {}
 ---@field entry? table the entry of an opened archive that it still equals.
 ---@field original? pkgrun.Entry The entry of an opened archive that its content is an edit of.
 ---@field frozen? boolean
----@field source? string The file that it was added from.
+---@field path? string The file that it was added from.
+---@field stamp? string How that looked. With these two, such a member is its own content until it is edited.
+---@field size? integer Of that file.
 ---@field added_at? string The recipe's line that added it.
 ---@field is_elf? boolean Nil until someone asks.
 ---@field facts? table<string, pkgrun.ElfFacts> What has been read from these bytes.
@@ -68,7 +69,7 @@ end
 ---@param member pkgrun.Member
 ---@return string
 local function origin(member)
-  local what = member.source or (member.entry and "the opened wheel" or "a text")
+  local what = member.path or (member.entry and "the opened wheel" or "a text")
   return member.added_at and ("%s (added at %s)"):format(what, member.added_at) or what
 end
 
@@ -81,9 +82,9 @@ function M.insert(w, list, options)
   for _, member in ipairs(list) do
     member.name = checked_name(w, member.name)
     local old = entered[member.name] or not replace and w.members[member.name]
-    if old and not (old.source and old.source == member.source) then
+    if old and not (old.path and old.path == member.path) then
       failure.raise("%s has two sources, %s and %s: give one another name, or pass replace = true to the later call",
-        member.name, origin(old), member.source or "a text")
+        member.name, origin(old), member.path or "a text")
     elseif old and member.frozen and not old.frozen then
       failure.raise("%s is in the wheel already, from %s, and is not frozen there: leave it out of that call, "
         .. "or use w:freeze", member.name, origin(old))
@@ -99,32 +100,26 @@ function M.insert(w, list, options)
   w.sorted, w.sorted_elves = nil, nil
 end
 
+---The files themselves become the members. With `is_elf` one has eight fields, and a ninth would double its table.
 ---@param w pkgrun.Wheel
----@param files table[] As `selection.files` gives them. The list is emptied, to save memory.
+---@param files table[] As `selection.files` gives them.
 ---@param options { frozen?: boolean, executable?: boolean, replace?: boolean }
 ---@return string[] names
 function M.add(w, files, options)
-  local list, paths, added_at = {}, {}, failure.where()
-  memory.expect(#files)
-  for index = 1, #files do
-    local selected, executable = files[index], options.executable
-    if executable == nil then
-      executable = selected.executable
+  local added_at = failure.where()
+  for _, member in ipairs(files) do
+    member.kind, member.mode = nil, nil
+    member.content, member.added_at = member, added_at
+    if options.executable ~= nil then
+      member.executable = options.executable
     end
-    paths[index], files[index] = selected.path, nil
-    list[index] = {
-      name = selected.name,
-      executable = executable,
-      content = { path = selected.path, stamp = selected.stamp, size = selected.size },
-      frozen = options.frozen,
-      source = selected.path,
-      added_at = added_at,
-    }
+    if options.frozen then
+      member.frozen = true
+    end
   end
-  memory.reclaim(#list)
-  trace.read(paths)
-  M.insert(w, list, options)
-  return tables.pluck(list, "name")
+  trace.read(tables.pluck(files, "path"))
+  M.insert(w, files, options)
+  return tables.pluck(files, "name")
 end
 
 ---@param w pkgrun.Wheel
@@ -215,11 +210,11 @@ end
 function M.blame_source(w, problem)
   for _, name in ipairs(M.names(w)) do
     local member = w.members[name]
-    if member.source and member.source == problem.path then
-      local now = file.stat(member.source)
-      if not now or now.stamp ~= member.content.stamp then
+    if member.path and member.path == problem.path then
+      local now = file.stat(member.path)
+      if not now or now.stamp ~= member.stamp then
         failure.raise_at(member.added_at, "%s %s after it was added as %s: add it once it is final, and keep it until "
-          .. "the wheel is written", member.source, now and "changed" or "vanished", name)
+          .. "the wheel is written", member.path, now and "changed" or "vanished", name)
       end
     end
   end

@@ -22,15 +22,17 @@ local OTHER_DIGESTS = {
 ---@field digest string In base64, without padding.
 ---@field size string May be empty.
 
----@param members pkgrun.Member[]
----@param sha256_of fun(index: integer): string
+---@param members pkgrun.ZipMember[]
 ---@param own_name string
----@return string
-function M.format(members, sha256_of, own_name)
-  return native.format(#members, function(index)
-    local member = members[index]
-    return member.name, sha256_of(index), (member.entry or member.content).size
-  end, own_name)
+---@return pkgrun.LateText
+function M.late_text(members, own_name)
+  local function lines(first, digests)
+    return native.format(#digests, function(index)
+      local member = members[first + index - 1]
+      return member.name, digests[index], (member.entry or member.content).size
+    end)
+  end
+  return { part = lines, ending = native.own_line(own_name) }
 end
 
 ---@param field string
@@ -65,7 +67,7 @@ local function index_by_name(entries, wanted)
   return by_name
 end
 
----Nearly every line is just what `format` would write for its entry, and comparing is far cheaper than parsing.
+---Nearly every line is just what pkgrun would write for its entry, and comparing is far cheaper than parsing.
 ---@param source string
 ---@param entries pkgrun.Entry[]
 ---@param label string

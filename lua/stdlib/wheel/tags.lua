@@ -34,7 +34,7 @@ end
 local function abi_of_names(linked)
   local exact, stable = {}, {}
   for _, member in ipairs(linked) do
-    local abi = extension.abi(member.name, member.source)
+    local abi = extension.abi(member.name, member.path)
     if abi then
       local found = STABLE_ABIS[abi] and stable or exact
       found[abi] = found[abi] or member.name

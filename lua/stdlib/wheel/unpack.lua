@@ -14,6 +14,7 @@ local tables = require "pkgrun.base.tables"
 local trace = require "pkgrun.base.trace"
 local variant = require "pkgrun.wheel.variant"
 local write = require "pkgrun.wheel.write"
+local writer = require "pkgrun.zip.writer"
 
 local M = {}
 
@@ -29,8 +30,7 @@ local function all_members(w)
     end
   end
   archive.spool(unedited)
-  local digests = members.sha256(listed)
-  record.content = content.of_text(record.late(function(index) return digests[index] end))
+  record.content = writer.late_content(record.late, members.sha256(listed))
   return tables.append(listed, { record })
 end
 
@@ -40,8 +40,8 @@ end
 local function refuse_sources(listed, targets)
   local is_source = {}
   for _, member in ipairs(listed) do
-    if member.source then
-      is_source[file.realpath(member.source) or member.source] = true
+    if member.path then
+      is_source[file.realpath(member.path) or member.path] = true
     end
   end
   for _, target in ipairs(targets) do

@@ -165,7 +165,7 @@ function Wheel:stat(name)
     size = (member.content or member.entry).size,
     executable = member.executable,
     frozen = member.frozen == true,
-    source = member.source,
+    source = member.path,
   }
 end
 
@@ -173,7 +173,8 @@ end
 ---@param name string
 ---@return pkgrun.Content
 function Wheel:content(name)
-  return members.content(readable(self, "w:content", name))
+  local bytes = members.content(readable(self, "w:content", name))
+  return { path = bytes.path, stamp = bytes.stamp, size = bytes.size, pieces = bytes.pieces }
 end
 
 ---The digests of these members in hex, computed on all cores.

@@ -90,7 +90,7 @@ local function in_archive_order(w, earlier)
   local first, last, dist_info = {}, {}, w.directories[".dist-info"] .. "/"
   for _, member_name in ipairs(members.names(w)) do
     local member = w.members[member_name]
-    if not (member.source and content.comes_from(member.content, earlier)) then
+    if not (member.path and content.comes_from(member.content, earlier)) then
       table.insert(text.starts(member_name, dist_info) and last or first, member)
     end
   end
@@ -103,18 +103,16 @@ end
 ---@return pkgrun.ZipMember[]
 function M.archive_members(w, earlier)
   local listed, record_name = in_archive_order(w, earlier), members.expand(w, ".dist-info/RECORD")
-  local function format_record(sha256_of)
-    return record.format(listed, sha256_of, record_name)
-  end
-  return tables.append({}, listed, { { name = record_name, executable = false, late = format_record } })
+  listed[#listed + 1] = { name = record_name, executable = false, late = record.late_text(listed, record_name) }
+  return listed
 end
 
 ---A wildcard finds the variants that were built before, too.
----@param listed { source?: string }[]
+---@param listed { path?: string }[]
 ---@param directory string
 local function warn_of_packed_neighbours(listed, directory)
   for _, member in ipairs(listed) do
-    local source = member.source
+    local source = member.path
     if source and text.ends(source, ".whl") and native.realpath(path.dirname(source)) == native.realpath(directory) then
       log.warn('%s is packed into the wheel that goes beside it; if a wildcard found it, leave it out with "!"', source)
     end

@@ -21,7 +21,12 @@ M.MAX_LEVEL = native.MAX_LEVEL
 ---@field content? pkgrun.Content
 ---@field entry? pkgrun.Entry a member of another archive
 ---@field original? pkgrun.Entry the member of another archive that `content` is an edit of
----@field late? fun(sha256_of: fun(index: integer): string): string for the last member: called when the rest is written
+---@field late? pkgrun.LateText for the last member, in place of a content
+
+---A text that depends on the digests of the other members.
+---@class pkgrun.LateText
+---@field part fun(first: integer, digests: string[]): string about some members, from that position on; called in order
+---@field ending string
 
 ---@class pkgrun.ZipWriteOptions
 ---@field level? integer
@@ -30,6 +35,7 @@ M.MAX_LEVEL = native.MAX_LEVEL
 ---A member as the native writer takes it: with an `entry` only if that is deflated, and is to be copied as it is.
 ---@class pkgrun.PlannedMember: pkgrun.ZipMember
 ---@field sha256? string of the content; computed unless given
+---@field is_held? boolean in place of a content: the text that the writer has been given to hold
 ---@field splice? userdata which blocks of `original` it keeps
 ---@field key? string see reuse.lua
 ---@field record? string in place of a content: what an index says of a member of `donor`, which is to be copied
@@ -81,36 +87,46 @@ local function spliced(member)
     splice = splice }
 end
 
----Most members serve as they are, which for many small files saves more memory than anything else.
+---Other tools compress at the default level. To ask for more is to ask for a smaller file, so nothing is copied.
+---@param level integer
+---@return boolean
+local function recompresses(level)
+  return level > native.USUAL_LEVEL
+end
+
 ---@param members pkgrun.ZipMember[]
 ---@param level integer
----@return pkgrun.PlannedMember[]
-local function plan(members, level)
+local function prepare_entries(members, level)
   local entries = {}
   for _, member in ipairs(members) do
     if not member.content then
       entries[#entries + 1] = member.entry
     end
   end
-  -- Other tools compress at the default level. To ask for more is to ask for a smaller file, so nothing is copied.
-  local recompress = level > native.USUAL_LEVEL
-  if recompress then
+  if recompresses(level) then
     archive.spool(entries)
   end
   archive.verify(entries)
+end
+
+---@param members pkgrun.ZipMember[]
+---@param level integer
+---@return pkgrun.PlannedMember[]
+local function plan(members, level)
+  local may_copy = not recompresses(level)
   return tables.map(members, function(member)
     local entry = not member.content and member.entry
     if not entry then
-      return not recompress and spliced(member) or member
-    elseif entry.deflated and entry.size > 0 and not recompress then
+      return may_copy and spliced(member) or member
+    elseif entry.deflated and entry.size > 0 and may_copy then
       return member
     end
     return { name = member.name, executable = member.executable, content = unpacked(entry), sha256 = entry.sha256 }
   end)
 end
 
----@param members pkgrun.PlannedMember[]
----@return integer # the bytes that the writer reads of them
+---@param members pkgrun.ZipMember[]
+---@return integer # about as many bytes as the writer reads of them
 local function work_of(members)
   local work = 0
   for _, member in ipairs(members) do
@@ -120,11 +136,11 @@ local function work_of(members)
 end
 
 ---@param path string
----@param planned pkgrun.PlannedMember[]
----@return fun(batch: pkgrun.PlannedMember[]): pkgrun.Reporter? # reports each batch as its share of the whole
-local function start_progress(path, planned)
+---@param members pkgrun.ZipMember[]
+---@return fun(batch: pkgrun.ZipMember[]): pkgrun.Reporter? # reports each batch as its share of the whole
+local function start_progress(path, members)
   local report, finished = progress.start("writing " .. paths.basename(path)), 0
-  local whole = report and work_of(planned)
+  local whole = report and work_of(members)
   return function(batch)
     if report then
       local before, share = finished, work_of(batch)
@@ -136,38 +152,38 @@ local function start_progress(path, planned)
   end
 end
 
----@param planned pkgrun.PlannedMember[]
----@param digests string[] for each batch
----@return pkgrun.PlannedMember
-local function make_late(planned, digests)
-  local last = planned[#planned]
-  local bytes = last.late(function(index)
-    local member, start = planned[index], (index - 1) % BATCH_SIZE * HEX_SIZE
-    if member.entry and not member.content then
-      return member.entry.sha256
-    end
-    return digests[(index - 1) // BATCH_SIZE + 1]:sub(start + 1, start + HEX_SIZE)
-  end)
-  return { name = last.name, executable = last.executable, content = content.of_text(bytes) }
+---@param batch pkgrun.ZipMember[]
+---@param computed string the native writer's digests
+---@return string[]
+local function digests_of(batch, computed)
+  local digests = {}
+  for i, member in ipairs(batch) do
+    digests[i] = member.content and computed:sub((i - 1) * HEX_SIZE + 1, i * HEX_SIZE) or member.entry.sha256
+  end
+  return digests
 end
 
 ---@param path string
----@param planned pkgrun.PlannedMember[]
+---@param members pkgrun.ZipMember[]
 ---@param settings { level: integer, date: integer, max_size: integer? }
 ---@param supply? pkgrun.ReuseSupply
 ---@return string records for the index
-local function write_planned(path, planned, settings, supply)
+local function write_batches(path, members, settings, supply)
   local output <close> = native.open(path, settings.level, settings.date)
-  local reporter_for, records, digests = start_progress(path, planned), {}, {}
-  local early = planned[#planned].late and #planned - 1 or #planned
+  local reporter_for, records, last = start_progress(path, members), {}, members[#members]
+  local early = last.late and #members - 1 or #members
   for first = 1, early, BATCH_SIZE do
-    local batch = table.move(planned, first, math.min(first + BATCH_SIZE - 1, early), 1, {})
-    local identified = reuse.identify(batch)
-    local substituted = supply and reuse.substitute(identified, supply) or identified
-    records[#records + 1], digests[#digests + 1] = output:add(substituted, reporter_for(batch))
+    local batch = table.move(members, first, math.min(first + BATCH_SIZE - 1, early), 1, {})
+    local planned = reuse.identify(plan(batch, settings.level))
+    local recorded, digests = output:add(supply and reuse.substitute(planned, supply) or planned, reporter_for(batch))
+    records[#records + 1] = recorded
+    if last.late then
+      output:hold(last.late.part(first, digests_of(batch, digests)))
+    end
   end
-  if early < #planned then
-    output:add { make_late(planned, digests) }
+  if last.late then
+    output:hold(last.late.ending)
+    output:add { { name = last.name, executable = last.executable, is_held = true } }
   end
   output:finish(settings.max_size)
   return table.concat(records)
@@ -175,18 +191,26 @@ end
 
 ---An earlier archive may prove damaged, or another step may replace it meanwhile. Then all is compressed anew.
 ---@param path string
----@param planned pkgrun.PlannedMember[]
----@param settings table as for write_planned
+---@param members pkgrun.ZipMember[]
+---@param settings table as for write_batches
 ---@return string records
-local function write_reusing(path, planned, settings)
+local function write_reusing(path, members, settings)
   local supply = reuse.supply(settings.level)
-  local written, result = failure.try(write_planned, path, planned, settings, supply)
+  local written, result = failure.try(write_batches, path, members, settings, supply)
   if written then
     return result
   elseif not reuse.distrust(supply, result) then
     error(result, 0)
   end
-  return write_planned(path, planned, settings)
+  return write_batches(path, members, settings)
+end
+
+---The content of a late member, for a caller that knows the digests of all others.
+---@param late pkgrun.LateText
+---@param digests string[]
+---@return pkgrun.Content
+function M.late_content(late, digests)
+  return content.of_text(late.part(1, digests) .. late.ending)
 end
 
 ---Writes the members, in order, and replaces `path` by rename.
@@ -203,7 +227,8 @@ function M.write(path, members, options)
   trace.will_write(path, { role = "product" })
   trace.packed(members)
   rules.check_members(path, members, size_of)
-  local records = write_reusing(path, plan(members, settings.level), settings)
+  prepare_entries(members, settings.level)
+  local records = write_reusing(path, members, settings)
   trace.wrote { path }
   reuse.remember(path, settings.level, records)
 end
