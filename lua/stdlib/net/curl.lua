@@ -30,7 +30,8 @@ local FLAGS = {
 
 local BATCH_FLAGS = {
   { "--no-progress-meter", "--location", "--globoff", "--netrc-optional", "--write-out", "%{urlnum} %{http_code}\\n" },
-  { "--parallel", "--parallel-max", "8", "--fail-early" },
+  -- Otherwise a newer curl holds the others back until the first has an answer, and counts that as time to connect.
+  { "--parallel", "--parallel-immediate", "--parallel-max", "8", "--fail-early" },
   { "--connect-timeout", "5", "--speed-limit", "10000" },
 }
 local SHORTEST_LIMIT = 1 << 20 -- leaves room for a page that says why a small file is refused
