@@ -242,13 +242,15 @@ open("pkg/found.txt", "w").write(" ".join(filter(find_spec, ["pathspec", "pyproj
     assert.equal("pkg/new.py appeared", anew().cache_miss)
   end)
 
-  it("leaves the build to uv if [tool.uv] has a say in it", function()
-    env = pythons.offline(box, { "pathspec" })
-    write_project(".", "import pathspec", true)
-    box:write("pyproject.toml", PYPROJECT:format "" .. '[project]\nname = "p"\nversion = "1"\n'
-      .. '[tool.uv.extra-build-dependencies]\np = ["pathspec"]\n')
-    env.UV_CONFIG_FILE = false
-    reruns()
-    assert.equal("w: it runs a command and has no inputs", reruns())
-  end)
+  for _, directory in ipairs { ".", "below" } do
+    it("leaves the build to uv if [tool.uv] has a say in it, in " .. directory, function()
+      env = pythons.offline(box, { "pathspec" })
+      write_project(directory, "import pathspec", true)
+      box:write(directory .. "/pyproject.toml", PYPROJECT:format "" .. '[project]\nname = "p"\nversion = "1"\n'
+        .. '[tool.uv.extra-build-dependencies]\np = ["pathspec"]\n')
+      env.UV_CONFIG_FILE, env.UV_OFFLINE = false, "1"
+      reruns()
+      assert.equal("w: it runs a command and has no inputs", reruns())
+    end)
+  end
 end)

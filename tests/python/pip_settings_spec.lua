@@ -46,4 +46,18 @@ describe("pip's settings, when uv installs #slow", function()
     box:write("uv.toml", ('no-index = true\nfind-links = [%q]\n'):format(box:path "two,2"))
     assert.equal("2", (installed()))
   end)
+
+  it("give way only to the file that uv reads: the nearest, or that of the workspace", function()
+    local PROJECT = '[project]\nname = "%s"\nversion = "1"\n[tool.uv]\n'
+    local pips = { PIP_NO_INDEX = "1", PIP_FIND_LINKS = "one", UV_OFFLINE = "1" }
+    local above = PROJECT:format "above" .. ('no-index = true\nfind-links = [%q]\n'):format(box:path "two,2")
+    box:write("../pyproject.toml", above)
+    assert.equal("2", (installed(pips)))
+    box:write("pyproject.toml", PROJECT:format "p")
+    assert.equal("1", (installed(pips)))
+    box:write("../pyproject.toml", above .. 'workspace.members = ["./w*"]\n')
+    assert.equal("2", (installed(pips)))
+    box:write("../pyproject.toml", above .. 'workspace = { members = ["w*"], exclude = ["work"] }\n')
+    assert.equal("1", (installed(pips)))
+  end)
 end)

@@ -193,7 +193,8 @@ function Installer:build(project, into, options)
   end
   -- Without --use-pep517, an older pip runs a lone setup.py directly, with whatever the Python has installed.
   local pip = { "wheel", "--no-deps", "--use-pep517", "--wheel-dir", into }
-  return self:run({ "build", "--wheel", "--out-dir", into }, pip, { arguments, path.absolute(project) })
+  project = path.absolute(project)
+  return self:run({ "build", "--wheel", "--out-dir", into }, pip, { arguments, project }, project)
 end
 
 return M

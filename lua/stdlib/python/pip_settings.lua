@@ -2,6 +2,7 @@
 local file = require "pkgrun.native.file"
 local host = require "pkgrun.native.host"
 local path = require "pkgrun.path"
+local pattern = require "pkgrun.sys.pattern"
 local plain = require "pkgrun.base.plain"
 local tables = require "pkgrun.base.tables"
 local text = require "pkgrun.base.text"
@@ -103,23 +104,69 @@ local function names_index(settings)
   end)[1] ~= nil
 end
 
+---@param name string a uv.toml or a pyproject.toml
+---@return table? # nil if it has no settings for uv
+local function uv_settings(name)
+  local is_toml, document = pcall(toml.decode, text_of(name))
+  if not (is_toml and file.stat(name)) then
+    return nil
+  elseif path.basename(name) ~= "pyproject.toml" then
+    return document
+  end
+  return type(document.tool) == "table" and type(document.tool.uv) == "table" and document.tool.uv or nil
+end
+
+---@param directory string absolute
+---@return string[] # it and all above it, from the nearest
+local function ancestors(directory)
+  local all = { directory }
+  while all[#all] ~= "/" do
+    all[#all + 1] = path.dirname(all[#all])
+  end
+  return all
+end
+
+---@param directory string absolute
+---@return string? # the root of the workspace of which the project around it is a member
+local function workspace_root(directory)
+  local project, root = table.unpack(tables.filter(ancestors(directory), function(parent)
+    return file.stat(path.join(parent, "pyproject.toml"))
+  end))
+  local workspace = root and (uv_settings(path.join(root, "pyproject.toml")) or {}).workspace
+  local function lists(key)
+    -- uv itself says what is wrong with a list.
+    local is_valid, matches = pcall(function()
+      return pattern.matches(tables.map(workspace[key] or {}, path.normalize), path.relative(project, root))
+    end)
+    return is_valid and matches
+  end
+  return workspace and lists "members" and not lists "exclude" and root or nil
+end
+
+---Of the files in and above a project, uv reads only the nearest that has settings for it.
+---@param directory string absolute
+---@return table?
+local function project_settings(directory)
+  for _, parent in ipairs(ancestors(workspace_root(directory) or directory)) do
+    local settings = uv_settings(path.join(parent, "uv.toml")) or uv_settings(path.join(parent, "pyproject.toml"))
+    if settings then
+      return settings
+    end
+  end
+end
+
 ---@param get pkgrun.VariableReader
 ---@param directory string where uv starts
 ---@return boolean # whether the user has told uv itself where to get packages
 local function has_uv_index(get, directory)
-  local files = tables.append(config_files(get, "uv/uv.toml"), { "/etc/uv/uv.toml" })
-  repeat
-    tables.append(files, { path.join(directory, "uv.toml"), path.join(directory, "pyproject.toml") })
-    local is_top = directory == "/"
-    directory = path.dirname(directory)
-  until is_top
-  for _, name in ipairs(get "UV_CONFIG_FILE" and { get "UV_CONFIG_FILE" } or get "UV_NO_CONFIG" and {} or files) do
-    local is_toml, document = pcall(toml.decode, text_of(name))
-    if is_toml and (names_index(document) or type(document.tool) == "table" and names_index(document.tool.uv)) then
+  local named, files = get "UV_CONFIG_FILE", tables.append(config_files(get, "uv/uv.toml"), { "/etc/uv/uv.toml" })
+  local searches = not named and not get "UV_NO_CONFIG"
+  for _, name in ipairs(searches and files or { named }) do
+    if names_index(uv_settings(name)) then
       return true
     end
   end
-  return tables.filter(UV_VARIABLES, get)[1] ~= nil
+  return searches and names_index(project_settings(directory)) or tables.filter(UV_VARIABLES, get)[1] ~= nil
 end
 
 ---pip only warns of a directory that is not there, where uv fails.
