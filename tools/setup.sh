@@ -86,6 +86,11 @@ install_servers() {
 
 install_for_tests() {
     install_packages 'build|demo|test'
+    split_off=''
+    for program in ld.gold 7zz; do
+        command -v $program >/dev/null || split_off="${split_off:+$split_off|}$program"
+    done
+    [ -z "$split_off" ] || install_packages "$split_off"
     install_from_pypi venv tools/requirements.txt
     install_from_pypi devpi tools/devpi-requirements.txt
     install_servers

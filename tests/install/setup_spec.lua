@@ -43,6 +43,13 @@ describe("make setup", function()
     sandbox.contains(setup_for("test", { ABSENT = "libzip-dev" }).stderr, "libzip-dev is needed")
   end)
 
+  it("asks for a package that newer systems have split off only if its program is missing", function()
+    box:ok "cp bin/id bin/7zz"
+    assert.equal(0, setup_for("test", { ABSENT = "7zip-standalone", CI = "true" }).status)
+    assert.matches(" binutils%-gold ", box:read "asked")
+    assert.not_matches("standalone", box:read "asked")
+  end)
+
   it("asks for micromamba before it installs anything for the release", function()
     local result = setup_for("dist", {})
     assert.equal(1, result.status)
