@@ -2,6 +2,7 @@
 #include "bind/bind.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -33,6 +34,10 @@ static void fill_standard_streams(void) {
 int main(int argc, char **argv) {
     (void)argc;
     fill_standard_streams();
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD,
+            256 << 10); // glibc would raise it as large blocks are freed, and then keep them
+#endif
     lua_State *L = luaL_newstate();
     if (!L) {
         fputs("pkgrun: out of memory\n", stderr);

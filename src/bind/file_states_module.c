@@ -3,7 +3,6 @@
 #include "sys/file_states.h"
 
 static const char CACHE[] = "pkgrun.DigestCache";
-static const char BATCH[] = "pkgrun.SightingBatch";
 
 // open(path, writable, sliced_suffix) -> cache
 static int open_cache(lua_State *L) {
@@ -26,50 +25,73 @@ static void push_state(lua_State *L, const FileState *state) {
     }
 }
 
-// Pushes the FileStates of the paths, as a userdata. The arguments are (cache, paths, progress?).
-static const FileState *push_found(lua_State *L, size_t *count) {
+typedef void (*Pusher)(lua_State *L, const DigestCache *cache, const char *path, const FileState *state);
+
+// The arguments are (cache, paths, progress?).
+static int push_each(lua_State *L, Pusher push) {
     DigestCache *cache = luaL_checkudata(L, 1, CACHE);
     lua_settop(L, 3);
     lua_getiuservalue(L, 1, 1);
     const char *sliced_suffix = lua_tostring(L, -1);
-    const char **paths = bind_text_list(L, 2, count);
-    Progress progress = bind_progress(L, 3);
-    FileState *found = bind_object(L, BATCH, *count * sizeof *found);
-    Error error;
-    if (!file_states_read(cache, sliced_suffix, paths, *count, found, progress, &error))
-        bind_raise(L, &error);
-    return found;
-}
-
-// cache:states(paths, progress?) -> states
-static int states(lua_State *L) {
     size_t count;
-    const FileState *found = push_found(L, &count);
+    const char **paths = bind_text_list(L, 2, &count);
+    Progress progress = bind_progress(L, 3);
+    FileState *found = bind_array(L, count, sizeof *found);
+    Error error;
+    if (!file_states_read(cache, sliced_suffix, paths, count, found, progress, &error))
+        bind_raise(L, &error);
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
-        push_state(L, &found[i]);
+        push(L, cache, paths[i], &found[i]);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 1;
 }
 
-// cache:sight(paths, progress?) -> batch, which takes a third of the memory that the strings would
-static int sight(lua_State *L) {
-    size_t count;
-    push_found(L, &count);
-    return 1;
+static void push_only_state(lua_State *L, const DigestCache *cache, const char *path,
+                            const FileState *state) {
+    (void)cache, (void)path;
+    push_state(L, state);
 }
 
-// batch:get(position) -> the state, and the stamp from before the file was hashed or false
-static int get_sighting(lua_State *L) {
-    const FileState *found = luaL_checkudata(L, 1, BATCH);
-    size_t index = (size_t)luaL_checkinteger(L, 2) - 1;
-    luaL_argcheck(L, index < lua_rawlen(L, 1) / sizeof *found, 2, "no such position");
-    push_state(L, &found[index]);
-    if (found[index].has_stamp)
-        bind_push_stamp(L, &found[index].stamp);
+// cache:states(paths, progress?) -> states
+static int states(lua_State *L) {
+    return push_each(L, push_only_state);
+}
+
+// A plain file that the cache holds is its number there, negated if it is executable.
+static void push_sighting(lua_State *L, const DigestCache *cache, const char *path, const FileState *state) {
+    bool is_plain = (state->is_cached || state->is_steady) && !state->is_link && !state->is_sliced;
+    lua_Integer number = is_plain ? (lua_Integer)digest_cache_number(cache, path, &state->stamp) : 0;
+    if (number > 0) {
+        lua_pushinteger(L, state->kind == FOUND_EXECUTABLE ? -number : number);
+        return;
+    }
+    lua_createtable(L, 0, 2);
+    push_state(L, state);
+    lua_setfield(L, -2, "state");
+    if (state->has_stamp)
+        bind_push_stamp(L, &state->stamp);
     else
         lua_pushboolean(L, false);
+    lua_setfield(L, -2, "stamp");
+}
+
+// cache:sight(paths, progress?) -> sightings, whose stamps are from before the files were hashed
+static int sight(lua_State *L) {
+    return push_each(L, push_sighting);
+}
+
+// cache:recall(sighting) -> the state and the stamp that a number stands for
+static int recall(lua_State *L) {
+    const DigestCache *cache = luaL_checkudata(L, 1, CACHE);
+    lua_Integer sighting = luaL_checkinteger(L, 2);
+    size_t number = sighting < 0 ? -(size_t)sighting : (size_t)sighting;
+    luaL_argcheck(L, number > 0 && number <= cache->count, 2, "no such entry");
+    FileState state = {.kind = sighting < 0 ? FOUND_EXECUTABLE : FOUND_FILE};
+    digest_cache_recall(cache, number, &state.stamp, &state.digest);
+    push_state(L, &state);
+    bind_push_stamp(L, &state.stamp);
     return 2;
 }
 
@@ -112,12 +134,11 @@ static int stamps(lua_State *L) {
 }
 
 BIND_MODULE(file_states) {
-    static const luaL_Reg methods[] = {
-        {"states", states}, {"sight", sight}, {"sync", sync_cache}, {"__gc", collect}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"states", states},   {"sight", sight},  {"recall", recall},
+                                       {"sync", sync_cache}, {"__gc", collect}, {NULL, NULL}};
     static const luaL_Reg functions[] = {
         {"open", open_cache}, {"stamp", stamp}, {"stamps", stamps}, {NULL, NULL}};
     bind_class(L, CACHE, methods);
-    bind_class(L, BATCH, (const luaL_Reg[]){{"get", get_sighting}, {NULL, NULL}});
     luaL_newlib(L, functions);
     return 1;
 }

@@ -22,7 +22,6 @@ typedef struct {
 
 typedef struct {
     lua_State *L;
-    const Content *held;
     Content *sources; // room for one for each member, and for its original
     size_t source_count;
     const void *last_archive; // the table that the newest source came from, if that was an archive
@@ -122,9 +121,6 @@ static void load_member(Writing *writing, Member *member, size_t index) {
         take_splice(writing, member, table);
     } else if (lua_getfield(L, table, "record") != LUA_TNIL) {
         take_record(writing, member, table);
-    } else if (bind_boolean_field(L, table, "is_held")) {
-        member->source = writing->held;
-        member->length = writing->held->pieces.size;
     } else {
         lua_getfield(L, table, "entry");
         take_entry(writing, member);
@@ -196,7 +192,7 @@ static int add_members(lua_State *L) {
     Member *members = bind_array(L, count, sizeof *members);
     Content *sources = bind_array(L, 2 * count, sizeof *sources);
     Writing *writing = bind_guard(L, sizeof *writing, release_writing);
-    *writing = (Writing){.L = L, .held = &writer->held, .sources = sources};
+    *writing = (Writing){.L = L, .sources = sources};
     for (size_t i = 0; i < count; i++)
         load_member(writing, &members[i], i);
     Error error;
@@ -207,17 +203,6 @@ static int add_members(lua_State *L) {
     push_records(L, members, count);
     push_digests(L, members, count);
     return 2;
-}
-
-// writer:hold(text) appends to the bytes of a later member, which Lua would have to copy twice
-static int hold(lua_State *L) {
-    Pieces *held = &check_writer(L)->held.pieces;
-    size_t size;
-    const char *text = luaL_checklstring(L, 2, &size);
-    pieces_bytes(held, text, size);
-    if (held->failed)
-        bind_raise_memory(L);
-    return 0;
 }
 
 // writer:finish(max_size?)
@@ -294,8 +279,8 @@ BIND_MODULE(zip) {
                                          {"name_fault", judge_name},
                                          {"find_clash", find_clash},
                                          {NULL, NULL}};
-    static const luaL_Reg writer_methods[] = {{"add", add_members}, {"hold", hold},    {"finish", finish},
-                                              {"__close", discard}, {"__gc", discard}, {NULL, NULL}};
+    static const luaL_Reg writer_methods[] = {
+        {"add", add_members}, {"finish", finish}, {"__close", discard}, {"__gc", discard}, {NULL, NULL}};
     bind_class(L, WRITER, writer_methods);
     bind_class(L, SPLICE, (const luaL_Reg[]){{"__gc", free_splice}, {NULL, NULL}});
     luaL_newlib(L, functions);

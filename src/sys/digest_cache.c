@@ -133,12 +133,21 @@ void digest_cache_open(DigestCache *cache, const char *path, bool writable) {
         compact(cache, (uint64_t)size);
 }
 
+size_t digest_cache_number(const DigestCache *cache, const char *path, const FileStamp *stamp) {
+    uint32_t number = cache->index ? *place_of(cache, mix(path, strlen(path))) : 0;
+    return number > 0 && file_stamp_equal(&cache->entries[number - 1].stamp, stamp) ? number : 0;
+}
+
+void digest_cache_recall(const DigestCache *cache, size_t number, FileStamp *stamp, Digest *digest) {
+    *stamp = cache->entries[number - 1].stamp;
+    *digest = cache->entries[number - 1].digest;
+}
+
 bool digest_cache_find(const DigestCache *cache, const char *path, const FileStamp *stamp, Digest *digest) {
-    uint32_t position = cache->index ? *place_of(cache, mix(path, strlen(path))) : 0;
-    if (position == 0 || !file_stamp_equal(&cache->entries[position - 1].stamp, stamp))
-        return false;
-    *digest = cache->entries[position - 1].digest;
-    return true;
+    size_t number = digest_cache_number(cache, path, stamp);
+    if (number > 0)
+        *digest = cache->entries[number - 1].digest;
+    return number > 0;
 }
 
 static bool is_dated_by_this_kernel(int fd) {

@@ -29,6 +29,9 @@ typedef struct {
 void digest_cache_open(DigestCache *cache, const char *path, bool writable);
 // Thread-safe while nothing is being added.
 bool digest_cache_find(const DigestCache *cache, const char *path, const FileStamp *stamp, Digest *digest);
+// The same look-up, for a number above 0 that stands for the entry while the cache is open, or else 0.
+size_t digest_cache_number(const DigestCache *cache, const char *path, const FileStamp *stamp);
+void digest_cache_recall(const DigestCache *cache, size_t number, FileStamp *stamp, Digest *digest);
 // For a file that is costly to read again. On a local file system it waits, for at most a tick of the clock,
 // until any change would give the file another stamp, and is then true: the digest can be added as of any
 // later time.

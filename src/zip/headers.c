@@ -91,7 +91,7 @@ void headers_add_local(Buffer *bytes, const Member *member, uint32_t date) {
 }
 
 void headers_add_central(Catalogue *catalogue, const Member *member, uint64_t start) {
-    Buffer *bytes = &catalogue->bytes;
+    Buffer *bytes = &catalogue->bytes.newest;
     Overflow overflow = {0};
     uint64_t size = narrow(&overflow, member->size, false);
     uint64_t compressed_size = narrow(&overflow, member->compressed_size, false);
@@ -108,6 +108,7 @@ void headers_add_central(Catalogue *catalogue, const Member *member, uint64_t st
     put(bytes, 4, mode << 16);
     put(bytes, 4, offset);
     put_name_and_extra(bytes, member->name, &overflow);
+    spill_settle(&catalogue->bytes);
     catalogue->count++;
     catalogue->has_zip64 |= overflow.count > 0;
 }
@@ -130,8 +131,8 @@ static void put_zip64_end(Buffer *bytes, uint64_t count, uint64_t size, uint64_t
 }
 
 void headers_add_end(Catalogue *catalogue, uint64_t start) {
-    Buffer *bytes = &catalogue->bytes;
-    uint64_t count = catalogue->count, size = bytes->size;
+    Buffer *bytes = &catalogue->bytes.newest;
+    uint64_t count = catalogue->count, size = spill_size(&catalogue->bytes);
     if (catalogue->has_zip64 || count > UINT16_MAX || MAX(size, start) >= UINT32_MAX)
         put_zip64_end(bytes, count, size, start);
     buffer_append_text(bytes, "PK\5\6");

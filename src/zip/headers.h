@@ -2,12 +2,13 @@
 #ifndef PKGRUN_ZIP_HEADERS_H
 #define PKGRUN_ZIP_HEADERS_H
 
+#include "sys/spill.h"
 #include "zip/member.h"
 
 // The central directory so far. Set `date`, and zero the rest.
 typedef struct {
     uint32_t date; // of every member
-    Buffer bytes;
+    Spill bytes;
     uint64_t count;
     bool has_zip64;
 } Catalogue;

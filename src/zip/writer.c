@@ -91,22 +91,20 @@ bool writer_add(Writer *writer, Member *members, size_t count, Progress progress
 
 bool writer_finish(Writer *writer, uint64_t max_size, Error *error) {
     Output *output = &writer->output;
-    const Buffer *directory = &writer->catalogue.bytes;
     headers_add_end(&writer->catalogue, output->size);
-    if (directory->failed)
+    const Content *directory = spill_content(&writer->catalogue.bytes);
+    if (!directory)
         return fail_memory(error);
-    uint64_t size = output->size + directory->size;
+    uint64_t size = output->size + directory->pieces.size;
     if (size > max_size)
         return fail(error,
                     "%s would be %.1f MB (%" PRIu64 " bytes), over the limit of %.1f MB (%" PRIu64 " bytes)",
                     output->file.path, (double)size / 1e6, size, (double)max_size / 1e6, max_size);
-    return output_put(output, output->size, directory->data, directory->size, error) &&
-           output_commit(output, error);
+    return output_copy(output, directory, 0, directory->pieces.size, error) && output_commit(output, error);
 }
 
 void writer_discard(Writer *writer) {
     output_discard(&writer->output);
-    buffer_free(&writer->catalogue.bytes);
+    spill_free(&writer->catalogue.bytes);
     buffer_free(&writer->header);
-    content_free(&writer->held);
 }

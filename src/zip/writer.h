@@ -10,7 +10,6 @@ typedef struct {
     int level;
     Catalogue catalogue;
     Buffer header; // of the member in hand
-    Content held;  // for the caller to build a member in, while it adds others
 } Writer;
 
 // Fills a zeroed Writer, which must stay in its place and be discarded, after a failure too. The level is

@@ -48,13 +48,29 @@ end)
 describe("plain data", function()
   local VALUE = { 1, 0.1, math.mininteger, math.huge, false, "\0\r\n\255\"", [8] = { {} }, [true] = 1, ["a b"] = -0.0 }
 
+  local function saved(value)
+    local box <close> = sandbox.new()
+    plain.save(box:path "saved", value)
+    return box:read "saved"
+  end
+
+  it("is saved whole where its text is megabytes long", function()
+    local long = { names = {}, other = VALUE }
+    for i = 1, 50000 do
+      long.names[i] = ("name %d "):format(i):rep(6)
+    end
+    local text = saved(long)
+    assert.is_true(text:sub(66) == plain.encode(long))
+    assert.same(long, plain.unseal(text))
+  end)
+
   it("comes back as it was", function()
-    assert.same(VALUE, plain.unseal(plain.seal(VALUE)))
+    assert.same(VALUE, plain.unseal(saved(VALUE)))
     assert.equal("float", math.type(plain.decode(plain.encode(1.0))))
   end)
 
   it("is refused if any byte of its text is changed or cut off", function()
-    local sealed = plain.seal(VALUE)
+    local sealed = saved(VALUE)
     for i = 1, #sealed do
       assert.is_nil(plain.unseal(sealed:sub(1, i - 1)))
       assert.is_nil(plain.unseal(sealed:sub(1, i - 1) .. string.char(sealed:byte(i) ~ 1) .. sealed:sub(i + 1)))

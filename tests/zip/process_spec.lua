@@ -46,6 +46,22 @@ describe("zip, in a process of its own,", function()
     assert.is_true(first == box:read "dist/out.zip")
   end)
 
+  it("writes the same bytes without temporary space, where the directory and RECORD are megabytes long", function()
+    local code = [[
+      local w = wheel.new { name = "many", version = "1" }
+      for i = 1, 3000 do
+        w:put(("many/%s%d"):format(("d"):rep(200):rep(4, "/"), i), "")
+      end
+      w:write "dist"
+    ]]
+    local name = "dist/many-1-py3-none-any.whl"
+    succeeds(code)
+    box:ok { sandbox.judge "wheel", "unpack", name }
+    local first = box:read(name)
+    succeeds(code, "rm -r dist; export TMPDIR=/dev/null/none")
+    assert.is_true(first == box:read(name))
+  end)
+
   it("dates members by SOURCE_DATE_EPOCH, in UTC, and leaves TZ as it was", function()
     box:write("src/a", "a")
     local function date_for(epoch)

@@ -34,9 +34,6 @@ describe("member reuse", function()
           before_writing()
           return output:add(members, ...)
         end,
-        hold = function(_, text)
-          output:hold(text)
-        end,
         finish = function(_, ...)
           before_finishing()
           output:finish(...)

@@ -2,22 +2,18 @@
 local M = {}
 
 local MANY = 20000
-local GROWTH_PERCENT = 108 -- of the heap from one collection to the next; Lua's own choice is 200
+local GROWTH_PERCENT = 112 -- of the heap from one collection to the next; Lua's own choice is 200
 local PACE = 1000 -- the fastest that Lua allows, so that little more is allocated during a collection
+
+local is_sparing = false
 
 ---Call before something is kept for each of this many files.
 ---@param count integer
 function M.expect(count)
-  if count > MANY then
+  if count > MANY and not is_sparing then
+    is_sparing = true
     collectgarbage("incremental", GROWTH_PERCENT, PACE)
-  end
-end
-
----Call when what was kept for each of this many files has been dropped, so that the next stage can have its memory.
----@param count integer
-function M.reclaim(count)
-  if count > MANY then
-    collectgarbage()
+    collectgarbage() -- the next one has been planned by the old figures
   end
 end
 

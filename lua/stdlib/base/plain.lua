@@ -2,12 +2,15 @@
 local failure = require "pkgrun.base.failure"
 local json = require "pkgrun.native.json"
 local native = require "pkgrun.native.content"
+local spills = require "pkgrun.native.spill"
 
 local M = {}
 
 local MAX_DEPTH = 64
 local WRAPPING = 8 -- the levels that a record or a message may add around a recipe's value
 local BATCH = 1000
+local RECORDED = "a recorded value"
+local FILE_MODE = tonumber("644", 8)
 local SCALARS = { ["nil"] = true, boolean = true, number = true, string = true }
 
 ---@param value any not a scalar
@@ -28,8 +31,19 @@ end
 
 local encode
 
+---The text so far, in parts, so that a large table is not copied for each one around it.
+---@class pkgrun.PlainText
+---@field [integer] string
+---@field spill? pkgrun.Spill which holds the text before those
+
+---@param out pkgrun.PlainText
+local function drain(out)
+  out.spill:add(table.concat(out))
+  table.move({}, 1, #out, 1, out)
+end
+
 ---A long list is joined in batches, so that it never needs a string for each item at once.
----@param out string[]
+---@param out pkgrun.PlainText
 ---@param list any[]
 ---@param count integer
 local function write_scalars(out, list, count)
@@ -39,12 +53,15 @@ local function write_scalars(out, list, count)
       items[#items + 1] = ("%q,"):format(list[i])
     end
     out[#out + 1] = table.concat(items)
+    if out.spill then
+      drain(out)
+    end
   end
 end
 
 ---Only scalars go without a key, and they go last: Lua's compiler keeps up to 50 unkeyed items of every open table in
 ---registers, and has 255 of those.
----@param out string[] the text so far, in parts, so that a large table is not copied for each one around it
+---@param out pkgrun.PlainText
 ---@param value table
 ---@param label string
 ---@param depth integer
@@ -95,7 +112,7 @@ end
 ---@param label? string what to call the value if it is not plain data
 ---@return string
 function M.encode(value, label)
-  return encode(value, label or "a recorded value", label and 1 or 1 - WRAPPING)
+  return encode(value, label or RECORDED, label and 1 or 1 - WRAPPING)
 end
 
 ---Only for text that `encode` wrote: see `unseal` for text that may have been damaged.
@@ -131,16 +148,22 @@ function M.strings(value)
   return add_strings(value, {})
 end
 
----The text of a value behind its checksum, for keeping in a file.
+---Keeps the text of a value in a file, behind its checksum. A long text is never in memory whole.
+---@param path string
 ---@param value table
----@return string
-function M.seal(value)
-  local text = M.encode(value)
-  return native.sha256_text(text) .. "\n" .. text
+function M.save(path, value)
+  local spill <close> = spills.new()
+  local out = { spill = spill }
+  write_table(out, value, RECORDED, 1 - WRAPPING)
+  drain(out)
+  local text = spill:content()
+  local checksum = native.digests({ text }, false)[1]
+  table.insert(text.pieces, 1, checksum .. "\n")
+  native.save(text, path, FILE_MODE)
 end
 
 ---@param sealed string
----@return table? value nil unless this is exactly what `seal` gave
+---@return table? value nil unless this is exactly what `save` wrote
 function M.unseal(sealed)
   local text = sealed:sub(66)
   if sealed:sub(1, 65) == native.sha256_text(text) .. "\n" then

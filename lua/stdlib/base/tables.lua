@@ -3,6 +3,8 @@ local native = require "pkgrun.native.tables"
 
 local M = {}
 
+local BATCH_SIZE = 2048
+
 ---@param a any
 ---@param b any
 ---@return boolean
@@ -184,6 +186,22 @@ function M.unique(list)
     seen[item] = true
     return first
   end)
+end
+
+---Iterates over a long list in parts, so that what is made for each item need not be there for all at once.
+---@generic T
+---@param list T[]
+---@param last? integer where to stop
+---@return fun(): T[]?, integer? # a part, and the position of its first item
+function M.batches(list, last)
+  local first = 1 - BATCH_SIZE
+  last = last or #list
+  return function()
+    first = first + BATCH_SIZE
+    if first <= last then
+      return table.move(list, first, math.min(first + BATCH_SIZE - 1, last), 1, {}), first
+    end
+  end
 end
 
 return M

@@ -49,7 +49,7 @@ function M.open(directory)
 end
 
 function Inventory:save()
-  file.write(path.join(self.directory, HOME, "inventory"), plain.seal(self.record))
+  plain.save(path.join(self.directory, HOME, "inventory"), self.record)
 end
 
 ---@param name string

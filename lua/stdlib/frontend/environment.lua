@@ -40,7 +40,7 @@ function Environment:prepare(ask_backend)
     venv:install_for_build(tables.append({}, self.requires, more), self.project)
   end
   self.installed = { basis = self.basis, more = more }
-  file.write(self:record(), plain.seal(self.installed))
+  plain.save(self:record(), self.installed)
 end
 
 ---@param directory string

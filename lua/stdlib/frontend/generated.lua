@@ -167,7 +167,7 @@ function Generated:save(maker, is_touched, seen)
     end
   end
   local saved = { project = self.project, maker = maker, files = self.files, directories = self.directories }
-  file.write(self.record, plain.seal(saved))
+  plain.save(self.record, saved)
 end
 
 return M

@@ -43,7 +43,7 @@ end
 ---@param basis pkgrun.BuildBasis
 function Workspace:save(basis)
   basis.place = self.place
-  file.write(self.directory .. "/basis", plain.seal(basis))
+  plain.save(self.directory .. "/basis", basis)
 end
 
 ---@param parent string

@@ -154,8 +154,8 @@ function Recorder:observe(all_names)
   end
   self:notice_uses(names)
   self:notice_races(names)
-  if #names > 0 and not self.unskippable then
-    self.seen:add(names, self.run.state.cache:sight(names, progress.start "hashing"))
+  if not self.unskippable then
+    self.seen:look_at(names)
   end
 end
 
@@ -503,7 +503,8 @@ end
 ---@return pkgrun.StepRecorder
 function M.new(run, step, outputs)
   local recorder = setmetatable({ run = run, step = step, outputs = outputs }, Recorder)
-  recorder.seen, recorder.gone, recorder.questions, recorder.used, recorder.compared = sightings.new(), {}, {}, {}, {}
+  recorder.seen = sightings.new(run.state.cache)
+  recorder.gone, recorder.questions, recorder.used, recorder.compared = {}, {}, {}, {}
   recorder.unsteady, recorder.offered, recorder.copies, recorder.directories = {}, {}, {}, {}
   recorder.unskippable = (step.always or step.fingerprint.opaque) and "its last run was not traced" or nil
   for _, need in ipairs(step.prerequisites) do

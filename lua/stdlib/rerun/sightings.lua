@@ -1,15 +1,15 @@
--- The files that a step has read, as they were then. A step may read very many, so most are kept in native batches.
+-- The files that a step has read, as they were then.
+local progress = require "pkgrun.output.progress"
+local tables = require "pkgrun.base.tables"
+
 local M = {}
 
-local BATCH_SHIFT = 32
-
----What is at each of some paths: see `pkgrun.DigestCache`.
----@class pkgrun.SightingBatch
----@field get fun(self, position: integer): string, string|false the state and the stamp
+---A step may read very many files, so a number stands for what the digest cache holds anyway.
+---@alias pkgrun.Sighting integer|{ state?: string, stamp?: string|false }
 
 ---@class pkgrun.Sightings
----@field files table<string, integer|{ state?: string, stamp?: string|false }> a number is a batch and a place in it
----@field private batches pkgrun.SightingBatch[]
+---@field files table<string, pkgrun.Sighting>
+---@field private cache pkgrun.DigestCache
 local Sightings = {}
 Sightings.__index = Sightings
 
@@ -25,11 +25,11 @@ function Sightings:note(name)
 end
 
 ---@param names string[]
----@param batch pkgrun.SightingBatch of those names
-function Sightings:add(names, batch)
-  table.insert(self.batches, batch)
-  for position, name in ipairs(names) do
-    self.files[name] = #self.batches << BATCH_SHIFT | position
+function Sightings:look_at(names)
+  for batch in tables.batches(names) do
+    for i, sighting in ipairs(self.cache:sight(batch, progress.start "hashing")) do
+      self.files[batch[i]] = sighting
+    end
   end
 end
 
@@ -37,11 +37,11 @@ end
 ---@return string? state nil if the file was not looked at
 ---@return string|false? stamp false if nothing was there
 function Sightings:get(name)
-  local entry = self.files[name] or UNKNOWN
-  if type(entry) == "table" then
-    return entry.state, entry.stamp
+  local sighting = self.files[name] or UNKNOWN
+  if type(sighting) == "table" then
+    return sighting.state, sighting.stamp
   end
-  return self.batches[entry >> BATCH_SHIFT]:get(entry % (1 << BATCH_SHIFT))
+  return self.cache:recall(sighting)
 end
 
 ---Does nothing for a file that has not been entered.
@@ -54,9 +54,10 @@ function Sightings:set_state(name, state)
   end
 end
 
+---@param cache pkgrun.DigestCache
 ---@return pkgrun.Sightings
-function M.new()
-  return setmetatable({ files = {}, batches = {} }, Sightings)
+function M.new(cache)
+  return setmetatable({ files = {}, cache = cache }, Sightings)
 end
 
 return M

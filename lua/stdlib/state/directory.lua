@@ -39,7 +39,8 @@ local SLASH = ("/"):byte()
 
 ---@class pkgrun.DigestCache
 ---@field states fun(self, paths: string[], progress?: pkgrun.Reporter): string[] "-" for nothing, "d" for a directory
----@field sight fun(self, paths: string[], progress?: pkgrun.Reporter): pkgrun.SightingBatch the same, with stamps
+---@field sight fun(self, paths: string[], progress?: pkgrun.Reporter): pkgrun.Sighting[] the same, with stamps
+---@field recall fun(self, sighting: integer): string, string the state and the stamp
 ---@field sync fun(self)
 
 ---@class pkgrun.State
@@ -290,7 +291,7 @@ function State:save(id, record)
   local name = ("%s/records/%s@%s%s"):format(self.dir, id, variant_id(record.variant), SUFFIX)
   local bare = tables.copy(record)
   bare.source, bare.is_own = nil, nil
-  file.write(name, plain.seal { format = FORMAT, record = bare })
+  plain.save(name, { format = FORMAT, record = bare })
 end
 
 ---@param id string

@@ -17,6 +17,14 @@ local SEARCH_BLOCK = 4 << 20
 ---@field size integer
 ---@field pieces? pkgrun.Piece[] absent for the whole source
 
+---A long text that is made in parts. Most of it waits in temporary space, until it is closed.
+---@class pkgrun.Spill
+---@field add fun(self, text: string)
+---@field content fun(self): pkgrun.Content
+
+---@type fun(): pkgrun.Spill
+M.spill = require("pkgrun.native.spill").new
+
 ---@type fun(path: string): pkgrun.Content
 M.of_file = native.of_file
 

@@ -15,18 +15,14 @@ local M = {}
 ---@field link string The base name that the member's debug link holds.
 ---@field build_id? string Set if the file goes in a .build-id tree.
 
----Finds out, in one batch, which of the members that nobody has asked about are ELF files.
+---Finds out, in batches, which of the members that nobody has asked about are ELF files.
 ---@param list pkgrun.Member[]
 local function classify(list)
-  local unknown, contents = {}, {}
-  for _, member in ipairs(list) do
-    if member.is_elf == nil then
-      unknown[#unknown + 1], contents[#contents + 1] = member, member.content
-    end
-  end
-  if unknown[1] then
-    for index, is_elf in ipairs(image.detect(contents)) do
-      unknown[index].is_elf = is_elf
+  for batch in tables.batches(tables.filter(list, function(member)
+    return member.is_elf == nil
+  end)) do
+    for index, is_elf in ipairs(image.detect(tables.pluck(batch, "content"))) do
+      batch[index].is_elf = is_elf
     end
   end
 end

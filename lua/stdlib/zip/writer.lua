@@ -35,16 +35,12 @@ M.MAX_LEVEL = native.MAX_LEVEL
 ---A member as the native writer takes it: with an `entry` only if that is deflated, and is to be copied as it is.
 ---@class pkgrun.PlannedMember: pkgrun.ZipMember
 ---@field sha256? string of the content; computed unless given
----@field is_held? boolean in place of a content: the text that the writer has been given to hold
 ---@field splice? userdata which blocks of `original` it keeps
 ---@field key? string see reuse.lua
 ---@field record? string in place of a content: what an index says of a member of `donor`, which is to be copied
 ---@field donor? { file: pkgrun.Content }
 
 local HEX_SIZE = 64
-
--- Members are written in batches, so that what is kept for each in the meantime does not add up.
-local BATCH_SIZE = 2048
 
 ---@param level integer?
 ---@return integer
@@ -170,20 +166,19 @@ end
 ---@return string records for the index
 local function write_batches(path, members, settings, supply)
   local output <close> = native.open(path, settings.level, settings.date)
+  local late_text <close> = content.spill()
   local reporter_for, records, last = start_progress(path, members), {}, members[#members]
-  local early = last.late and #members - 1 or #members
-  for first = 1, early, BATCH_SIZE do
-    local batch = table.move(members, first, math.min(first + BATCH_SIZE - 1, early), 1, {})
+  for batch, first in tables.batches(members, last.late and #members - 1) do
     local planned = reuse.identify(plan(batch, settings.level))
     local recorded, digests = output:add(supply and reuse.substitute(planned, supply) or planned, reporter_for(batch))
     records[#records + 1] = recorded
     if last.late then
-      output:hold(last.late.part(first, digests_of(batch, digests)))
+      late_text:add(last.late.part(first, digests_of(batch, digests)))
     end
   end
   if last.late then
-    output:hold(last.late.ending)
-    output:add { { name = last.name, executable = last.executable, is_held = true } }
+    late_text:add(last.late.ending)
+    output:add { { name = last.name, executable = last.executable, content = late_text:content() } }
   end
   output:finish(settings.max_size)
   return table.concat(records)
