@@ -7,7 +7,7 @@ local proof = require "tools.release.proof"
 local targets = require "tools.release.targets"
 
 local MACHINES = option("MACHINES", {}, { help = "machines for `dist` and `test-cross`, if not all", env = false })
-local TESTS = option("TESTS", {}, { help = "files for `test-cross`, if not the runtime's tests", env = false })
+local TESTS = option("TESTS", {}, { help = "files for `test-cross`, if not all", env = false })
 
 local function new_wheel(prefix)
   local w = wheel.new { pyproject = "pyproject.toml" }

@@ -7,7 +7,7 @@ TESTS := $(or $(T),$(if $(SANITIZE),,$(SLOW_TESTS)) $(filter-out $(SLOW_TESTS),$
 # Runs a script that uses tests/support/.
 RUN_LUA = PKGRUN_ROOT=$(CURDIR) PKGRUN_BUILD=$(abspath $(BUILD)) LUA_PATH='tests/?.lua;;' $(BUILD)/test-lua
 
-.PHONY: test
+.PHONY: test list-tests
 .SECONDARY: $(UNIT_TESTS:%.c=$(BUILD)/%.o)
 
 $(BUILD)/test-lua: $(BUILD)/tests/support/lua_host.o $(OBJECTS)
@@ -18,3 +18,6 @@ $(BUILD)/tests/src/%_test: $(BUILD)/tests/src/%_test.o $(OBJECTS)
 
 test: $(BUILD)/pkgrun $(BUILD)/test-lua $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(TESTS)))
 	@tests/support/run.sh $(BUILD) $(TESTS)
+
+list-tests:
+	@echo $(TESTS)

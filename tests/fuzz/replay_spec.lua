@@ -6,6 +6,9 @@ local RUNS = {
 }
 
 describe("fuzzing #slow", function()
+  if sandbox.cross then
+    return pending "the fuzzers are built for this machine"
+  end
   local box = sandbox.each()
 
   for target, runs in require("pkgrun.base.tables").sorted(RUNS) do

@@ -33,6 +33,9 @@ describe("installing pkgrun #slow", function()
   end)
 
   it("works from a git URL, through pip, and clang has no warning", function()
+    if sandbox.cross then
+      return pending "tests a pkgrun that it builds for this machine"
+    end
     checkout.copy(box, "source")
     checkout.commit(box, "source")
     local compiler = sandbox.has "clang" and "clang" or "cc"
@@ -65,6 +68,9 @@ describe("installing pkgrun #slow", function()
   end)
 
   it("works from make install, with the checkout gone", function()
+    if sandbox.cross then
+      return pending "tests a pkgrun that it builds for this machine"
+    end
     checkout.copy_built(box, "source")
     local where = { "DESTDIR=" .. box:path "it's staged", "PREFIX=/opt/my tools" }
     box:ok { "make", "install", where, cwd = "source" }

@@ -30,6 +30,9 @@ return rule.wheel "wheel" {
 local PURE_RULE = 'rule.wheel "%s" { name = "%s", version = "2.0", dependencies = "numpy", files = "wheel.lua" }'
 
 describe("the backend #slow", function()
+  if sandbox.cross then
+    return pending "the backend is a pkgrun that is built for this machine"
+  end
   local box, shared, index = sandbox.each(), nil, nil
 
   setup(function()

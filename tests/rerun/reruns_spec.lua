@@ -258,8 +258,10 @@ describe("a step reruns", function()
   it("under a new pkgrun", function()
     recipes.settle(box, 'return step "s" { run = function() end }')
     local id = require("pkgrun.native.build").id
-    box:write("other", (box:read(sandbox.pkgrun):gsub(id, id:reverse())))
-    sandbox.contains(box:ok "chmod +x other && ./other r.lua -n", "s: pkgrun changed")
+    box:write("other", (box:read(sandbox.pkgrun .. (sandbox.emulated and ".elf" or "")):gsub(id, id:reverse())))
+    box:ok "chmod +x other"
+    local emulator = sandbox.emulated and "qemu-" .. sandbox.cross.arch or false
+    sandbox.contains(box:ok { emulator, "./other", "r.lua", "-n" }, "s: pkgrun changed")
   end)
 
   it("after an edit that lands while it runs, even one that is then undone", function()

@@ -3,7 +3,7 @@ local faults = require "support.faults"
 local file = require "pkgrun.native.file"
 local sandbox = require "support.sandbox"
 
-local WHEEL = "demo-1.0-py3-none-linux_" .. require("pkgrun.host").arch .. ".whl"
+local WHEEL = "demo-1.0-py3-none-linux_" .. sandbox.arch .. ".whl"
 
 local RECIPE = [[
 local notes = step "notes" { inputs = "tree/demo/data.txt", outputs = "out/notes", run = function(ctx)

@@ -136,7 +136,7 @@ describe("a signal", function()
 
   for name, number in pairs { INT = 2, TERM = 15 } do
     it("SIG" .. name .. " stops every descendant, and ends pkgrun", function()
-      if sandbox.is_emulated() then
+      if sandbox.emulated then
         return pending "qemu-user does not let a process adopt orphans"
       end
       box:write("r.lua", FAMILY)

@@ -1,17 +1,14 @@
 local sandbox = require "support.sandbox"
 
 describe("a file system without flock", function()
-  if sandbox.is_emulated() then
-    return pending "needs a compiler for pkgrun's processor"
-  end
   local box = sandbox.each()
 
   local function run(code)
     local source = "#include <errno.h>\nint flock(int fd, int operation) { errno = CODE; return -1; }"
-    local library = box:cc("flock.so", source, "-DCODE=" .. code)
+    local shim = box:shim("flock", source, "-DCODE=" .. code)
     box:write("r.lua", ('return step "s" { run = function() fs.write("out", %q) end }'):format(code))
     local sanitizer = (os.getenv "ASAN_OPTIONS" or "") .. ":verify_asan_link_order=0"
-    return box:pkgrun { "r.lua", env = { LD_PRELOAD = library, ASAN_OPTIONS = sanitizer } }
+    return box:pkgrun({ "r.lua", env = { ASAN_OPTIONS = sanitizer } }, { "env", shim, sandbox.pkgrun })
   end
 
   it("runs a recipe, with a warning", function()

@@ -14,7 +14,7 @@ end
 -- The same with the objects that are compiled already, so that make has little left to do.
 function M.copy_built(box, directory)
   M.copy(box, directory)
-  local build = os.getenv "PKGRUN_BUILD"
+  local build = sandbox.cross and sandbox.root .. "/build" or os.getenv "PKGRUN_BUILD"
   if build:find "/build$" then -- the builds below it are instrumented, and would not link
     box:ok { "mkdir", directory .. "/build" }
     box:ok { "cp", "-r", build .. "/src", directory .. "/build" }

@@ -164,13 +164,14 @@ static int write_to(int fd) {
     return is_counted && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? GROWS : 0;
 }
 
+#define TEXT(name) #name // once it is expanded: on musl, pwrite64 is a macro for pwrite
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WRAP(type, name, call, failed, parameters, arguments)                                                \
-    type wrapped_##name parameters __asm__(#name);                                                           \
+    type wrapped_##name parameters __asm__(TEXT(name));                                                      \
     type wrapped_##name parameters {                                                                         \
         static type(*_Atomic real) parameters;                                                               \
         if (!real)                                                                                           \
-            real = (type(*) parameters)dlsym(RTLD_NEXT, #name);                                              \
+            real = (type(*) parameters)dlsym(RTLD_NEXT, TEXT(name));                                         \
         return fails(call) ? (failed) : real arguments;                                                      \
     }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -13,9 +13,7 @@ local LOCK = ".pkgrun/r/lock"
 local SIGNALLED = { kill = 128 + 9, pipe = 128 + 13 }
 
 function M.compile_shim(box)
-  box:ok { "cc", "-D_GNU_SOURCE", "-shared", "-fPIC", sandbox.root .. "/tests/support/fault_shim.c", "-ldl", "-o",
-    "../shim.so" }
-  return box.outer .. "/shim.so"
+  return box:shim("shim", box:read(sandbox.root .. "/tests/support/fault_shim.c"))
 end
 
 local function snapshot(box, directory, files)
@@ -65,8 +63,7 @@ Trial.__index = Trial
 function Trial:run(fault, at)
   local box, counter = self.box, self.box.outer .. "/counter"
   box:write(counter, ("l"):pack(0))
-  local result = box:run { sandbox.pkgrun, self.command, env = {
-    LD_PRELOAD = self.shim,
+  local result = box:run { "env", self.shim, sandbox.pkgrun, self.command, env = {
     ASAN_OPTIONS = os.getenv "ASAN_OPTIONS" .. ":verify_asan_link_order=0",
     TMPDIR = box:path "tmp",
     FAULT = fault or "",

@@ -27,7 +27,10 @@ end
 function Release:it_passes(spec)
   busted.it("passes its " .. spec, function()
     local box <close> = sandbox.new()
+    -- The host is this machine's, and cannot load the modules of another.
+    local clean = { "env", "-u", "LUA_PATH", "-u", "LUA_CPATH" }
     local result = box:run {
+      sandbox.cross and clean or false,
       self.tree .. "/build/test-lua", box:ok("command -v busted"):match "[^\n]+", "-o", "TAP",
       "--lpath", self.tree .. "/tests/?.lua", "--helper", SUPPORT .. "any_wording.lua", spec,
       cwd = self.tree, env = { PKGRUN_ROOT = self.tree },

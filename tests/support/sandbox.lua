@@ -8,6 +8,16 @@ M.root = os.getenv "PKGRUN_ROOT"
 M.pkgrun = os.getenv "PKGRUN_BUILD" .. "/pkgrun"
 M.sanitized = M.pkgrun:find "/sanitize%-" ~= nil
 
+-- Under `make test-cross`, pkgrun is built for another machine, while compilers, Pythons and every other program are
+-- this one's. A test that cannot hold then is skipped, with `pending`.
+M.cross = os.getenv "PKGRUN_CROSS_ARCH" and {
+  arch = os.getenv "PKGRUN_CROSS_ARCH",
+  libc = os.getenv "PKGRUN_CROSS_LIBC", -- "musl", or as in "glibc 2.17"
+  cc = os.getenv "PKGRUN_CROSS_CC",
+}
+M.arch = M.cross and "x86_64" or require("pkgrun.host").arch -- the compiler's: the release is built on x86-64
+M.emulated = M.cross and M.cross.arch ~= M.arch
+
 -- The path of one of the Python judges: auditwheel, patchelf, wheel, uv, twine, python.
 function M.judge(name)
   return M.root .. "/build/venv/bin/" .. name
@@ -38,12 +48,6 @@ function M.has(program)
   local found = os.execute("command -v " .. M.quote(program) .. " >/dev/null") == true
   assert(found or not os.getenv "CI", program .. " is not installed; run make setup")
   return found
-end
-
--- Whether pkgrun runs under qemu-user, while the compiler and every other program are this machine's.
-function M.is_emulated()
-  local uname <close> = assert(io.popen "uname -m")
-  return uname:read "l" ~= require("pkgrun.host").arch
 end
 
 local Sandbox = {}
@@ -168,6 +172,16 @@ function Sandbox:cc(output, source, ...)
   self:ok { "mkdir", "-p", "./" .. (output:match "^(.*)/" or "") }
   self:ok { "cc", output:find "%.so" ~= nil and { "-shared", "-fPIC" }, name, "-o", output, { ... } }
   return self:path(output)
+end
+
+-- Compiles C text to a library for pkgrun's machine, and returns the NAME=VALUE that preloads it into pkgrun.
+-- Further arguments are flags. On musl, the macro turns names such as pwrite64 into those that it has.
+function Sandbox:shim(name, source, ...)
+  local stem = self.outer .. "/" .. name
+  self:write(stem .. ".c", source)
+  self:ok { M.cross and M.cross.cc or "cc", "-D_GNU_SOURCE", "-D_LARGEFILE64_SOURCE", "-shared", "-fPIC", stem .. ".c",
+    "-ldl", "-o", stem .. ".so", { ... } }
+  return (M.emulated and "QEMU_SET_ENV=" or "") .. "LD_PRELOAD=" .. stem .. ".so"
 end
 
 -- Installs a wheel into a clean environment outside the work directory, and returns that one's bin directory.

@@ -27,8 +27,8 @@ describe("zip, in a process of its own,", function()
     assert.equal(1, result.status)
   end
 
-  local function preload(library)
-    return ("export LD_PRELOAD=$PWD/%s ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0"):format(library)
+  local function preload(shim)
+    return ("export %s ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0"):format(sandbox.quote(shim))
   end
 
   local PACK = 'zip.pack("dist/out.zip", "src")'
@@ -77,15 +77,14 @@ describe("zip, in a process of its own,", function()
 
   it("reuses nothing that another libdeflate compressed", function()
     box:write("src/a", data:sub(1, 100000))
-    box:cc("other.so", [[
-      #define _GNU_SOURCE
+    local other = box:shim("other", [[
       #include <dlfcn.h>
       void *libdeflate_alloc_compressor(int level) {
         return ((void *(*)(int))dlsym(RTLD_NEXT, "libdeflate_alloc_compressor"))(level - 4);
       }]])
     succeeds(PACK)
     local clean = box:read "dist/out.zip"
-    succeeds(PACK, preload "other.so")
+    succeeds(PACK, preload(other))
     assert.is_false(clean == box:read "dist/out.zip")
     box:ok { sandbox.pkgrun, "recipe.lua" }
     assert.is_true(clean == box:read "dist/out.zip")
@@ -117,8 +116,7 @@ describe("zip, in a process of its own,", function()
 
   it("keeps the earlier archive when only the last write fails", function()
     box:write { ["src/a"] = "a", ["dist/out.zip"] = "earlier" }
-    box:cc("full.so", [[
-      #define _GNU_SOURCE
+    local full = box:shim("full", [[
       #include <errno.h>
       #include <string.h>
       #include <sys/syscall.h>
@@ -127,7 +125,7 @@ describe("zip, in a process of its own,", function()
         errno = ENOSPC;
         return memmem(bytes, size, "PK\5\6", 4) ? -1 : syscall(SYS_pwrite64, fd, bytes, size, at);
       }]])
-    fails("cannot write dist/out.zip: No space left on device", PACK, preload "full.so")
+    fails("cannot write dist/out.zip: No space left on device", PACK, preload(full))
     assert.equal("earlier", box:read "dist/out.zip")
   end)
 

@@ -4,65 +4,70 @@ local targets = require "tools.release.targets"
 
 local M = {}
 
--- The tests of what depends on the processor or the C library: the runtime, and the modules that lie directly on it.
--- Compilers and Pythons stay this machine's, so a test that expects pkgrun to be like them does not belong here.
-local RUNTIME_TESTS = {
-  "tests/src/*/*_{test.c,spec.lua}",
-  "tests/{elf,fs,json,path,tar,zip}_spec.lua",
-  "tests/{base,output,state,sys}/*_spec.lua",
-  "tests/gpu/{code,prune}_spec.lua",
-  "tests/recipe/language_spec.lua",
-  "tests/run/scheduling_spec.lua",
-  "tests/wheel/{members,open}_spec.lua",
-  "tests/zip/{archive,reuse}_spec.lua",
-}
-
----Writes a script that stands for a program, where the tests look for it.
----@param target release.Target
----@param directory string
----@param program string
----@param settings string lines for the shell
-local function write_starter(target, directory, program, settings)
-  local words = {}
-  for _, word in ipairs(targets.loader(target)) do
-    if word then
-      words[#words + 1] = sh.quote(word)
-    end
-  end
-  words[#words + 1] = sh.quote(path.join(targets.build_directory(target), program))
-  local script = ('#!/bin/sh\n%sexec %s "$@"\n'):format(settings, table.concat(words, " "))
-  fs.write(path.join(directory, program), script, { executable = true })
+---@param file string
+---@param lines string[]
+local function write_script(file, lines)
+  fs.write(file, "#!/bin/sh\n" .. table.concat(lines, "\n") .. "\n", { executable = true })
 end
 
----busted itself is this machine's, with our builds or stand-ins for its three C modules.
+---Makes a program start by its name, as tests expect: a copy names the target's loader, and a script adds the emulator.
 ---@param target release.Target
----@return string
-local function lua_settings(target)
-  local c_modules = {}
+---@param name string below the target's build directory
+---@param file string
+local function install(target, name, file)
+  local system, built = targets.system(target), path.join(targets.build_directory(target), name)
+  local copy = system.emulator and file .. ".elf" or file
+  elf.patch(path.escape(built), {
+    interpreter = system.loader, add_rpath = system.directories, rpath_kind = "rpath", output = copy,
+  })
+  if system.emulator then
+    write_script(file, { ('exec %s -0 "$0" %s "$@"'):format(sh.quote(host.which(system.emulator)), sh.quote(copy)) })
+  end
+end
+
+---Tells tests/support/sandbox.lua the target. busted is this machine's, with builds or stand-ins for its C modules.
+---@param target release.Target
+---@param directory string
+local function install_test_host(target, directory)
+  local c_modules, program = {}, directory .. "/lua"
   for index, library in ipairs(libraries.FOR_TESTS) do
     c_modules[index] = targets.prefix(target, library) .. "/lib/?.so"
   end
   local modules = path.absolute "tests/support/cross/?.lua;" .. exec.output { "lua5.4", "-e", "print(package.path)" }
-  return ("export LUA_PATH=%s LUA_CPATH=%s\n"):format(sh.quote(modules), sh.quote(table.concat(c_modules, ";")))
+  install(target, "test-lua", program)
+  write_script(directory .. "/test-lua", {
+    "export LUA_PATH=" .. sh.quote(modules),
+    "export LUA_CPATH=" .. sh.quote(table.concat(c_modules, ";")),
+    "export PKGRUN_CROSS_ARCH=" .. target.arch,
+    "export PKGRUN_CROSS_LIBC=" .. sh.quote(targets.libc(target)),
+    "export PKGRUN_CROSS_CC=" .. sh.quote(targets.cc(target)),
+    ('exec %s "$@"'):format(sh.quote(program)),
+  })
 end
 
 ---@param target release.Target
 ---@param program pkgrun.Handle
----@param chosen string[] none stands for those of the runtime
+---@param chosen string[] none stands for all
 ---@return pkgrun.Handle
 function M.step(target, program, chosen)
   return step("test-" .. target.name) {
     needs = { program, targets.test_sources },
-    run = function(ctx)
-      local files, programs = chosen[1] and chosen or fs.glob(RUNTIME_TESTS), { "pkgrun", "test-lua" }
-      for _, file in ipairs(files) do
+    lock = "tests", -- one machine's already fill every core
+    run = function()
+      local listing = exec.output { "make", "-s", "list-tests", "SANITIZE=", "T=" .. table.concat(chosen, " ") }
+      local files, programs = {}, { "pkgrun" }
+      for file in listing:gmatch "%S+" do
+        files[#files + 1] = file
         programs[#programs + 1] = file:match "^(.*)%.c$"
       end
-      targets.make(target, libraries.FOR_TESTS, programs)
+      targets.make(target, libraries.FOR_TESTS, { "test-lua", table.unpack(programs) })
+      -- Not ctx.tmp, so that the reports stay, and a failure can be tried by hand.
+      local directory = path.join(targets.build_directory(target), "runnable")
       for _, name in ipairs(programs) do
-        write_starter(target, ctx.tmp, name, name == "test-lua" and lua_settings(target) or "")
+        install(target, name, path.join(directory, name))
       end
-      exec { "tests/support/run.sh", ctx.tmp, files }
+      install_test_host(target, directory)
+      exec { "tests/support/run.sh", directory, files }
     end,
   }
 end

@@ -36,8 +36,7 @@ function M.step(target, needs)
     run = function(ctx)
       local pkgrun = { targets.loader(target), ctx.tmp .. "/bin/pkgrun" }
       exec { "tar", "-xzf", tarball.result, "--strip-components=1", "-C", ctx.tmp }
-      local libc = target.is_musl and "musl" or "glibc " .. targets.GLIBC
-      assert(exec.output { pkgrun, "--version" }:find(libc, 1, true), "another C library was loaded")
+      assert(exec.output { pkgrun, "--version" }:find(targets.libc(target), 1, true), "another C library was loaded")
 
       fs.copy { "pkgrun", from = sample.out, into = ctx.tmp }
       fs.write(ctx.tmp .. "/proof.lua", RECIPE)

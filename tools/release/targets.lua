@@ -87,6 +87,12 @@ local function tools_for(arch)
   return ("%s/bin/%s-conda-linux-gnu-"):format(TOOLCHAIN, arch)
 end
 
+---@param target release.Target
+---@return string
+function M.cc(target)
+  return target.is_musl and M.prefix(target, libraries.MUSL) .. "/bin/musl-gcc" or tools_for(target.arch) .. "gcc"
+end
+
 ---The variables with which to compile for a target, against some of its libraries.
 ---@param target release.Target
 ---@param needs release.Library[]
@@ -103,7 +109,7 @@ local function compiler(target, needs)
   local variables = {
     ARCH = target.arch,
     TRIPLE = target.arch .. "-linux-gnu",
-    CC = tools .. "gcc",
+    CC = M.cc(target),
     AR = tools .. "ar",
     RANLIB = tools .. "ranlib",
     READELF = tools .. "readelf",
@@ -118,7 +124,6 @@ local function compiler(target, needs)
   }
   if target.is_musl then
     variables.TRIPLE = target.arch .. "-linux-musl"
-    variables.CC = M.prefix(target, libraries.MUSL) .. "/bin/musl-gcc"
     if target.arch == "aarch64" then -- libgcc's helpers for atomics need a name that only glibc exports
       variables.CFLAGS = variables.CFLAGS .. " -mno-outline-atomics"
     end
@@ -199,17 +204,32 @@ function M.make(target, extra, goals)
   exec { "make", "BUILD=" .. directory, "SANITIZE=", files, env = variables }
 end
 
----The command that starts a program with the target's own loader and C library. Of the rest it offers only zlib, which
----every tag promises.
+---The target's C library, as `pkgrun --version` starts to name it.
+---@param target release.Target
+---@return string
+function M.libc(target)
+  return target.is_musl and "musl" or "glibc " .. M.GLIBC
+end
+
+---What a program of the target starts with. Besides the C library it offers only zlib, which every tag promises.
+---@param target release.Target
+---@return { emulator: string|false, loader: string, directories: string[] }
+function M.system(target)
+  local emulator, zlib = target.arch ~= host.arch and "qemu-" .. target.arch, M.prefix(target, linked "zlib") .. "/lib"
+  if target.is_musl then
+    return { emulator = emulator, loader = M.prefix(target, libraries.MUSL) .. "/lib/libc.so", directories = { zlib } }
+  end
+  local glibc = ("%s/%s-conda-linux-gnu/sysroot/lib64"):format(TOOLCHAIN, target.arch)
+  return { emulator = emulator, loader = ("%s/ld-%s.so"):format(glibc, M.GLIBC), directories = { glibc, zlib } }
+end
+
+---The command that starts a program, as it is, on that system.
 ---@param target release.Target
 ---@return table
 function M.loader(target)
-  local emulator, zlib = target.arch ~= host.arch and "qemu-" .. target.arch, M.prefix(target, linked "zlib") .. "/lib"
-  if target.is_musl then
-    return { emulator, M.prefix(target, libraries.MUSL) .. "/lib/libc.so", "--library-path", zlib }
-  end
-  local glibc = ("%s/%s-conda-linux-gnu/sysroot/lib64"):format(TOOLCHAIN, target.arch)
-  return { emulator, ("%s/ld-%s.so"):format(glibc, M.GLIBC), "--inhibit-cache", "--library-path", glibc .. ":" .. zlib }
+  local system = M.system(target)
+  local search = { not target.is_musl and "--inhibit-cache", "--library-path", table.concat(system.directories, ":") }
+  return { system.emulator, system.loader, search }
 end
 
 return M

@@ -21,7 +21,7 @@ local function at_write(world, signal, sign, stale)
   local at, counter = random.up_to(WRITES_FOR_A_STEP * (#stale + 1)), world.box:path "counter"
   world.box:write(counter, ("l"):pack(0))
   return ("at write %d"):format(at), {
-    "LD_PRELOAD=" .. world.shim, "ASAN_OPTIONS=" .. os.getenv "ASAN_OPTIONS" .. ":verify_asan_link_order=0",
+    world.shim, "ASAN_OPTIONS=" .. os.getenv "ASAN_OPTIONS" .. ":verify_asan_link_order=0",
     "FAULT=signal", "FAULT_AT=" .. at, "FAULT_COUNTER=" .. counter, "FAULT_SIGNAL=" .. sign .. SIGNALS[signal],
   }
 end
