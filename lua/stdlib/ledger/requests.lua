@@ -177,26 +177,33 @@ function M.HANDLERS.commit(run, step, request)
   return set_aside.after_run(run, step, request.outputs, request.read or {}, request.is_restored)
 end
 
+---@param run pkgrun.Run
+---@param step pkgrun.Step
+---@return pkgrun.StepEntry? # nil if the ledger has it so
+local function entry_with_needs(run, step)
+  local old, variant = run.ledger.steps[step.id] or {}, run.state.variant_id
+  local entry = tables.merge(old, { needs = {}, needed = run.graph.needed[step] or false })
+  for need, needed_under in pairs(old.needs or {}) do
+    if needed_under ~= variant then
+      entry.needs[need] = needed_under
+    end
+  end
+  for _, need in ipairs(step.prerequisites) do
+    entry.needs[need.id] = variant
+  end
+  return plain.encode(entry) ~= plain.encode(old) and entry or nil
+end
+
 ---Notes what each step of a run needs, before any of them can fail.
 ---@param run pkgrun.Run
 function M.note_needs(run)
-  local ledger, variant, changed = run.ledger, run.state.variant_id, {}
-  for _, step in ipairs(run.order) do
-    local old = ledger.steps[step.id] or {}
-    local entry = tables.merge(old, { needs = {}, needed = run.graph.needed[step] or false })
-    for need, needed_under in pairs(old.needs or {}) do
-      if needed_under ~= variant then
-        entry.needs[need] = needed_under
-      end
+  for batch in tables.batches(run.order) do
+    local changed = {}
+    for _, step in ipairs(batch) do
+      changed[step.id] = entry_with_needs(run, step)
     end
-    for _, need in ipairs(step.prerequisites) do
-      entry.needs[need.id] = variant
-    end
-    if plain.encode(entry) ~= plain.encode(old) then
-      changed[step.id] = entry
-    end
+    run.ledger:write { steps = changed }
   end
-  ledger:write { steps = changed }
 end
 
 ---Call it for a step that has run or is fresh. A file that it shares with a step of another variant becomes its own.

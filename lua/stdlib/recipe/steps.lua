@@ -3,6 +3,7 @@ local command = require "pkgrun.sys.command"
 local context = require "pkgrun.base.context"
 local failure = require "pkgrun.base.failure"
 local fingerprint = require "pkgrun.recipe.fingerprint"
+local memory = require "pkgrun.base.memory"
 local schema = require "pkgrun.base.schema"
 local states = require "pkgrun.state.directory"
 local suggest = require "pkgrun.base.suggest"
@@ -144,6 +145,7 @@ function M.declare(name, spec, where)
   end
   step.name, step.index, step.where, step.handle = name, #declared.list + 1, where, setmetatable({}, Handle)
   step.id = states.file_name(name)
+  memory.expect_steps(step.index)
   declared.list[step.index], declared.by_name[name], step_of[step.handle] = step, step, step
   fingerprint.name(step.handle, label)
   return step

@@ -1,6 +1,7 @@
 -- The life of a forked worker: it performs one step, and tells the parent how that goes.
 local context = require "pkgrun.base.context"
 local failure = require "pkgrun.base.failure"
+local memory = require "pkgrun.base.memory"
 local perform = require "pkgrun.run.perform"
 local plain = require "pkgrun.base.plain"
 local workers = require "pkgrun.native.workers"
@@ -35,6 +36,7 @@ end
 ---@param channel table the native workers, as this process inherited them
 ---@param step pkgrun.Step
 function M.main(run, channel, step)
+  memory.put_off_collecting()
   local ok, problem = failure.try(work, run, step, function(message)
     return channel:send(("s4"):pack(plain.encode(message)))
   end)
