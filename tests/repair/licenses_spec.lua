@@ -155,6 +155,16 @@ projects.describe("the licences of grafts", function(project, box)
     sandbox.contains(recipes.reruns(box, watched), "the packages that the grafts come from changed")
   end)
 
+  it("are looked up in dpkg's lists again once it has replaced one, or its status", function()
+    local wheel = build()
+    install_debs()
+    recipes.settle(box, ('return rule.wheel "w" { open = %q, repair = { sysroot = "root" } }'):format(wheel))
+    for name, edit in pairs { status = "s/Version: 2/Version: 3/", ["info/libone1:amd64.list"] = "d" } do
+      box:ok { "sed", "-i", edit, "root/var/lib/dpkg/" .. name }
+      sandbox.contains(recipes.reruns(box), "the packages that the grafts come from changed")
+    end
+  end)
+
   it("come from apk, by the package's origin", function()
     local wheel = build()
     box:write {

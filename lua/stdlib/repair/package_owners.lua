@@ -2,6 +2,7 @@
 --
 -- All but rpm keep their databases as text. Reading those is several times quicker than starting their tools,
 -- and works in a sysroot too.
+local answers = require "pkgrun.repair.answers"
 local file = require "pkgrun.native.file"
 local json = require "pkgrun.json"
 local license_texts = require "pkgrun.repair.license_texts"
@@ -146,26 +147,51 @@ local function lines_starting(listed, starts)
   return lines
 end
 
----@type pkgrun.PackageSource
-local function dpkg(wanted, root, found)
-  local info, status = root .. "/var/lib/dpkg/info", nil
+---@param wanted table<string, string> as for a pkgrun.PackageSource
+---@param database string
+---@return string # a line for each file that has an owner: its name, its version and the file
+local function search_dpkg(wanted, database)
+  local info, status, left, lines = database .. "/info", nil, {}, {}
+  for _, name in pairs(wanted) do
+    left[name] = true
+  end
   local tops = tables.unique(tables.map(tables.keys(wanted), function(spelling)
     return spelling:match "^/[^/]+/[^/]+/[^/]+/" or spelling:match "^.*/"
   end))
   for _, list in ipairs(likeliest_first(files_in(info, ".list"), wanted)) do
-    if not next(wanted) then
-      return
+    if not next(left) then
+      break
     end
     for _, spelling in ipairs(lines_starting("\n" .. read(info .. "/" .. list), tops)) do
-      if wanted[spelling] then
-        status = status or ("\n" .. read(root .. "/var/lib/dpkg/status"))
+      if left[wanted[spelling]] then
+        status = status or ("\n" .. read(database .. "/status"))
         local name = list:match "^[^:]+":gsub("%.list$", "")
         local start = status:find("\nPackage: " .. name .. "\n", 1, true)
         local version = start and status:match("\nVersion: (%S+)", start)
         if version then
-          found(spelling, { type = "deb", name = name, version = version, root = root })
+          lines[#lines + 1], left[wanted[spelling]] = ("%s %s %s\n"):format(name, version, spelling), nil
         end
       end
+    end
+  end
+  return table.concat(lines)
+end
+
+---dpkg replaces its files by rename, so the stamp of the lists' directory stands for them all.
+---@type pkgrun.PackageSource
+local function dpkg(wanted, root, found)
+  local database = root .. "/var/lib/dpkg"
+  local status, info = file.stat(database .. "/status"), file.stat(database .. "/info")
+  if not (status and info) then
+    return
+  end
+  local question = tables.append({ database }, tables.keys(wanted))
+  local lines = answers.kept(question, { status.stamp, info.stamp }, function()
+    return search_dpkg(wanted, database), true
+  end)
+  for name, version, spelling in lines:gmatch "(%S+) (%S+) ([^\n]+)\n" do
+    if wanted[spelling] then
+      found(spelling, { type = "deb", name = name, version = version, root = root })
     end
   end
 end

@@ -1,7 +1,6 @@
 -- Asks rpm about installed packages. Starting it is slow, so each question covers many of them, and a recipe keeps
 -- the answers until the database changes.
-local content = require "pkgrun.sys.content"
-local context = require "pkgrun.base.context"
+local answers = require "pkgrun.repair.answers"
 local exec = require "pkgrun.exec"
 local file = require "pkgrun.native.file"
 local host = require "pkgrun.host"
@@ -29,15 +28,15 @@ end
 
 ---Without the locks, the shared memory and the empty journal, which readers touch too.
 ---@param database string
----@return string
-local function stamp_of(database)
+---@return string[]
+local function stamps_of(database)
   local stamps = {}
   for _, found in ipairs(file.find(database, "*")) do
     if found.size > 0 and not (found.name:find "^__db%." or text.ends(found.name, "-shm")) then
       stamps[#stamps + 1] = found.name .. " " .. found.stamp
     end
   end
-  return content.sha256_text(table.concat(stamps, "\n"))
+  return stamps
 end
 
 ---@param database string
@@ -45,19 +44,11 @@ end
 ---@return string # what rpm prints
 local function answer(database, selection)
   local command = tables.append({ "rpm", "--dbpath", database, "--query", "--qf", FORMAT }, selection)
-  local directory, stamp = context.get().answers_dir, stamp_of(database)
-  local note = directory and directory .. "/" .. content.sha256_text(table.concat(command, "\0"))
-  local noted = note and file.stat(note) and file.read(note)
-  if noted and text.starts(noted, stamp) then
-    return noted:sub(#stamp + 1)
-  end
-  -- It fails if any file has no owner, but still lists the others. No other error is worth keeping.
-  local result = exec.query { command, env = { LC_ALL = "C" }, check = false }
-  local is_whole = not result.signal and not result.stderr:gsub("error: file [^\n]*\n", ""):find "error"
-  if note and is_whole then
-    file.write(note, stamp .. result.stdout)
-  end
-  return result.stdout
+  return answers.kept(command, stamps_of(database), function()
+    -- It fails if any file has no owner, but still lists the others. No other error is worth keeping.
+    local result = exec.query { command, env = { LC_ALL = "C" }, check = false }
+    return result.stdout, not result.signal and not result.stderr:gsub("error: file [^\n]*\n", ""):find "error"
+  end)
 end
 
 ---@param root string
