@@ -38,7 +38,7 @@ int main(int argc, char **argv) {
     mallopt(M_MMAP_THRESHOLD,
             256 << 10); // glibc would raise it as large blocks are freed, and then keep them
 #endif
-    lua_State *L = luaL_newstate();
+    lua_State *L = bind_new_state();
     if (!L) {
         fputs("pkgrun: out of memory\n", stderr);
         return 1;

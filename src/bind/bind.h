@@ -8,6 +8,8 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+// As luaL_newstate. With PKGRUN_PLAIN_MALLOC set it is just that, so that memory checkers see each object.
+lua_State *bind_new_state(void);
 // Opens Lua's libraries and makes every `pkgrun.*` module loadable. The file src/bind/NAME_module.c
 // defines `int bind_module_NAME(lua_State *L)`, which becomes the module `pkgrun.native.NAME`.
 void bind_open_all(lua_State *L);

@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -37,9 +36,6 @@ bool workers_open(Workers *workers, size_t count, Error *error) {
         return fail_memory(error);
     workers->count = count;
     workers->channel = -1;
-#ifdef M_MXFAST
-    mallopt(M_MXFAST, 0); // freed blocks are merged at once, while they are in the cache
-#endif
     threads_cpus(); // found out once, for every worker
     signals_interrupt_run();
     return true;

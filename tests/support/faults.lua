@@ -73,6 +73,7 @@ function Trial:run(fault, at)
     FAULT_TRASH = box.outer .. "/trash",
     -- The sanitizer itself cannot go on without memory, and libzip leaks when it gets none.
     FAULT_OWN = sandbox.sanitized and "1" or false,
+    PKGRUN_PLAIN_MALLOC = (sandbox.sanitized or fault == "lua_allocation" or fault == "memory") and "1" or false,
     FAULT_NFS = self.nfs and "1" or false,
   } }
   if result.status > 128 and box:exists(LOCK) then

@@ -8,7 +8,7 @@ int main(int argc, char **argv) {
         fputs("usage: test-lua SCRIPT [ARGUMENT...]\n", stderr);
         return 2;
     }
-    lua_State *L = luaL_newstate();
+    lua_State *L = bind_new_state();
     bind_open_all(L);
     lua_newtable(L);
     for (int i = 0; i < argc; i++) {

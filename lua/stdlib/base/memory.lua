@@ -1,28 +1,39 @@
--- Trades time for memory where a wheel has very many members, or a recipe very many steps.
+-- Sets Lua's collector for a wheel of very many members, for a recipe of very many steps, and for a worker.
 local M = {}
 
-local MANY = 20000
-local FILES_LIKE_A_STEP = 10
-local GROWTH_PERCENT = 112 -- of the heap from one collection to the next; Lua's own choice is 200
-local PACE = 1000 -- the fastest that Lua allows, so that little more is allocated during a collection
+local MANY_FILES, MANY_STEPS = 20000, 2000
+-- By how many percent the heap may grow from one collection to the next, and how fast a collection goes.
+local SPARING, USUAL = { 128, 1000 }, { 200, 100 }
 local RESPITE_KILOBYTES = 1024
 
-local is_sparing = false
+local has_spared = false
+
+local function trade_time_for_memory()
+  collectgarbage("incremental", table.unpack(SPARING))
+  if not has_spared then
+    has_spared = true
+    collectgarbage() -- the next one has been planned by the usual figures
+  end
+end
 
 ---Call before something is kept for each of this many files.
 ---@param count integer
 function M.expect(count)
-  if count > MANY and not is_sparing then
-    is_sparing = true
-    collectgarbage("incremental", GROWTH_PERCENT, PACE)
-    collectgarbage() -- the next one has been planned by the old figures
+  if count > MANY_FILES then
+    trade_time_for_memory()
   end
 end
 
----The same for steps. Here memory is time too: each worker is a fork, which costs in proportion to the heap.
+---Call while workers may be started for this many steps. Each is a fork, which costs in proportion to the heap.
 ---@param count integer
-function M.expect_steps(count)
-  M.expect(count * FILES_LIKE_A_STEP)
+function M.expect_forks(count)
+  if count > MANY_STEPS then
+    trade_time_for_memory()
+  end
+end
+
+function M.expect_no_forks()
+  collectgarbage("incremental", table.unpack(USUAL))
 end
 
 ---Call in a new worker. Collecting writes to every object, and so copies the parent's heap, which a short step is spared.

@@ -8,7 +8,7 @@ local M = {}
 ---@class pkgrun.Fingerprint
 ---@field parts table<string, string> digests, under the words that name each in a reason
 ---@field paths string[] the strings in it that may lead to the directory of a step
----@field placed table<string, boolean> for each part, whether it has such a string
+---@field placed table<string, true> the parts that have such a string
 ---@field opaque? string a part that cannot be compared between runs
 
 ---@class pkgrun.FingerprintWalk
@@ -171,7 +171,7 @@ function M.step(run, fields, additions)
   local function add(label, value)
     local digest, opaque, paths = M.value(value)
     tables.append(fingerprint.paths, paths)
-    fingerprint.parts[label], fingerprint.placed[label] = digest, #paths > 0
+    fingerprint.parts[label], fingerprint.placed[label] = digest, #paths > 0 or nil
     fingerprint.opaque = fingerprint.opaque or opaque and ("%s holds %s"):format(label, opaque)
   end
   if type(run) == "table" then

@@ -14,7 +14,6 @@ local M = {}
 ---@field by_id table<string, pkgrun.Step>
 ---@field needed table<pkgrun.Step, true> the steps whose outputs another may use
 ---@field owners table<string, pkgrun.Step> who declares each output
----@field nodes { needs: integer[], lock?: integer, console?: boolean }[] the same, as the scheduler takes it
 local Graph = {}
 Graph.__index = Graph
 
@@ -46,11 +45,24 @@ function Graph:find(references, label, where)
   return tables.unique(found)
 end
 
+---@param list pkgrun.Step[]
+---@return { needs: integer[], lock?: integer, console?: boolean }[] # as the scheduler takes them
+local function to_nodes(list)
+  local nodes, locks = {}, {}
+  for index, step in ipairs(list) do
+    if step.lock then
+      locks[step.lock] = locks[step.lock] or index
+    end
+    nodes[index] = { needs = tables.pluck(step.prerequisites, "index"), lock = locks[step.lock], console = step.console }
+  end
+  return nodes
+end
+
 ---The targets and all that they need, each after its needs.
 ---@param targets pkgrun.Step[]
 ---@return pkgrun.Step[]
 function Graph:order(targets)
-  local order, is_cycle = native.order(self.nodes, tables.pluck(targets, "index"))
+  local order, is_cycle = native.order(to_nodes(self.steps), tables.pluck(targets, "index"))
   local list = tables.map(order, function(index)
     return self.steps[index]
   end)
@@ -70,7 +82,7 @@ end
 ---@param keep_going? boolean
 ---@return pkgrun.Schedule
 function Graph:schedule(targets, limit, keep_going)
-  return native.open(self.nodes, tables.pluck(targets, "index"), limit, keep_going)
+  return native.open(to_nodes(self.steps), tables.pluck(targets, "index"), limit, keep_going)
 end
 
 ---@param list pkgrun.Step[]
@@ -117,16 +129,10 @@ function M.new(declared)
   if pending then
     failure.raise_at(pending.where, 'step "%s" has no fields: write them in braces after the name', pending.name)
   end
-  local graph = setmetatable({ steps = declared.list, by_name = declared.by_name, by_id = {}, nodes = {} }, Graph)
-  local locks = {}
-  for index, step in ipairs(graph.steps) do
+  local graph = setmetatable({ steps = declared.list, by_name = declared.by_name, by_id = {} }, Graph)
+  for _, step in ipairs(graph.steps) do
     step.prerequisites = graph:find(step.needs, ('step "%s" needs'):format(step.name), step.where)
     graph.by_id[step.id] = step
-    if step.lock then
-      locks[step.lock] = locks[step.lock] or index
-    end
-    local needs = tables.pluck(step.prerequisites, "index")
-    graph.nodes[index] = { needs = needs, lock = locks[step.lock], console = step.console }
   end
   graph.needed = M.consumed(graph:order(graph.steps))
   graph.owners = declared_outputs(graph.steps, declared.state)

@@ -145,7 +145,7 @@ function M.declare(name, spec, where)
   end
   step.name, step.index, step.where, step.handle = name, #declared.list + 1, where, setmetatable({}, Handle)
   step.id = states.file_name(name)
-  memory.expect_steps(step.index)
+  memory.expect_forks(step.index)
   declared.list[step.index], declared.by_name[name], step_of[step.handle] = step, step, step
   fingerprint.name(step.handle, label)
   return step

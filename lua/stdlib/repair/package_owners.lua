@@ -164,9 +164,10 @@ local function search_dpkg(wanted, database)
     end
     for _, spelling in ipairs(lines_starting("\n" .. read(info .. "/" .. list), tops)) do
       if left[wanted[spelling]] then
-        status = status or ("\n" .. read(database .. "/status"))
+        status = status or read(database .. "/status")
         local name = list:match "^[^:]+":gsub("%.list$", "")
-        local start = status:find("\nPackage: " .. name .. "\n", 1, true)
+        local heading = "Package: " .. name .. "\n"
+        local start = text.starts(status, heading) and 1 or status:find("\n" .. heading, 1, true)
         local version = start and status:match("\nVersion: (%S+)", start)
         if version then
           lines[#lines + 1], left[wanted[spelling]] = ("%s %s %s\n"):format(name, version, spelling), nil

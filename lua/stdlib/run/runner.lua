@@ -8,6 +8,7 @@ local freshness = require "pkgrun.rerun.freshness"
 local graphs = require "pkgrun.recipe.graph"
 local heartbeat = require "pkgrun.ledger.heartbeat"
 local leftovers = require "pkgrun.ledger.leftovers"
+local memory = require "pkgrun.base.memory"
 local moved_checkout = require "pkgrun.rerun.moved_checkout"
 local native = require "pkgrun.native.workers"
 local outputs = require "pkgrun.state.outputs"
@@ -222,6 +223,7 @@ function Run:begin(outcome)
   local verdict = self:judge(step)
   outcome.reason = verdict.reason
   if verdict.record then
+    memory.expect_no_forks()
     self:carry_out(verdict.plan, step.id)
     moved_checkout.follow(self.state, step.id, verdict.record)
     expiry.note_use(self, verdict.record)
@@ -232,6 +234,7 @@ function Run:begin(outcome)
   self.heartbeat = self.heartbeat or heartbeat.start(self.state)
   self.state.cache:sync()
   self.display:started(outcome)
+  memory.expect_forks(#self.order)
   self.pool:start(outcome)
 end
 
