@@ -1,10 +1,10 @@
 -- The programs and libraries in a wheel: what each one is, and which platform they are for.
 local extension = require "pkgrun.loader.extension"
 local failure = require "pkgrun.base.failure"
-local host = require "pkgrun.host"
 local image = require "pkgrun.elf.image"
 local layout = require "pkgrun.loader.layout"
 local other_systems = require "pkgrun.loader.other_systems"
+local machine_libc = require "pkgrun.loader.machine_libc"
 local path = require "pkgrun.path"
 local plain_data = require "pkgrun.loader.plain_data"
 local policy = require "pkgrun.platform.policy"
@@ -178,7 +178,7 @@ function M.platform(w, binaries, asked)
   for _, binary in ipairs(M.split(order, arch)) do
     libc = libc or binary.libc
   end
-  return assert(arch), libc or host.libc.name
+  return assert(arch), libc or machine_libc.name()
 end
 
 return M

@@ -1,8 +1,8 @@
 -- The libraries that an ELF file on disk loads, found without running anything.
 local failure = require "pkgrun.base.failure"
 local finder = require "pkgrun.loader.finder"
-local host = require "pkgrun.host"
 local log = require "pkgrun.log"
+local machine_libc = require "pkgrun.loader.machine_libc"
 local path = require "pkgrun.path"
 local process = require "pkgrun.loader.process"
 
@@ -27,7 +27,7 @@ function M.load(name, options)
   if root.facts.type ~= "shared" then
     root.origin = path.dirname(root.realpath) -- the kernel has followed the links to a program
   end
-  local libc = root.libc or host.libc.name
+  local libc = root.libc or machine_libc.name()
   local dependencies, by_name = {}, {}
   process.load(root, function(needed, link, loaded)
     local found = loaded or libraries:find(needed, link, libc)
