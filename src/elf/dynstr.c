@@ -52,11 +52,13 @@ static void release_old_strings(const ElfFile *file, Table *table) {
 
 // A hole starts after the NUL that ends its neighbour. Returns the table's size if there is none.
 static size_t find_hole(const Table *table, size_t size) {
+    const char *text = table->text->data, *end = text + table->text->size;
     size_t run = 0;
-    for (size_t i = 1; i < table->text->size; i++) {
-        run = is_free(table, i) && table->text->data[i - 1] == '\0' ? run + 1 : 0;
+    for (const char *nul = text; (nul = memchr(nul, '\0', (size_t)(end - nul))) && ++nul < end;) {
+        size_t next = (size_t)(nul - text);
+        run = is_free(table, next) ? run + 1 : 0;
         if (run == size)
-            return i + 1 - size;
+            return next + 1 - size;
     }
     return table->text->size;
 }

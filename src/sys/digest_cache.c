@@ -2,17 +2,10 @@
 #include "sys/digest_cache.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
-
-// The kernel headers that the release is built with lack it.
-#ifndef XFS_SUPER_MAGIC
-#define XFS_SUPER_MAGIC 0x58465342
-#endif
 
 enum { MOST_ENTRIES = 2 * 1000 * 1000, SLACK_ENTRIES = 1024, READ_BATCH = 512 };
 
@@ -150,18 +143,11 @@ bool digest_cache_find(const DigestCache *cache, const char *path, const FileSta
     return number > 0;
 }
 
-static bool is_dated_by_this_kernel(int fd) {
-    struct statfs system;
-    uint32_t type = fstatfs(fd, &system) == 0 ? (uint32_t)system.f_type : 0;
-    return type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC ||
-           type == TMPFS_MAGIC || type == OVERLAYFS_SUPER_MAGIC;
-}
-
 // The kernel dates a change no earlier than its coarse clock, which lags by up to a tick. Old file systems
 // keep whole seconds.
 bool digest_cache_settle(int fd, const FileStamp *stamp) {
     enum { MILLISECOND = 1000000, LONGEST_TICK = 10 * MILLISECOND };
-    if (stamp->ctime_ns % MILLISECOND == 0 || !is_dated_by_this_kernel(fd))
+    if (stamp->ctime_ns % MILLISECOND == 0 || !file_is_local(fd))
         return false;
     for (int waited = 0; waited <= LONGEST_TICK; waited += MILLISECOND) {
         struct timespec coarse;

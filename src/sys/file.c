@@ -4,11 +4,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/falloc.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
+
+// The kernel headers that the release is built with lack it.
+#ifndef XFS_SUPER_MAGIC
+#define XFS_SUPER_MAGIC 0x58465342
+#endif
 
 static int64_t nanoseconds(struct timespec time) {
     return (int64_t)((uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec);
@@ -158,6 +165,13 @@ static bool make_directory(const char *path, Error *error) {
         return S_ISDIR(status.st_mode) ||
                fail_about(error, path, "cannot make the directory %s: a file has that name", path);
     return mkdir(path, 0777) == 0 || errno == EEXIST || fail_to(error, "make the directory", path);
+}
+
+bool file_is_local(int fd) {
+    struct statfs system;
+    uint32_t type = fstatfs(fd, &system) == 0 ? (uint32_t)system.f_type : 0;
+    return type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC ||
+           type == TMPFS_MAGIC || type == OVERLAYFS_SUPER_MAGIC;
 }
 
 bool file_make_directories(const char *path, Error *error) {

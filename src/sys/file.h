@@ -35,6 +35,8 @@ void file_reserve(int fd, uint64_t offset, uint64_t size);
 bool file_append(const char *path, const void *bytes, size_t size, Error *error);
 // When the file itself was made, which a rename does not change. False if the system does not say.
 bool file_birth(const char *path, int64_t *birth_ns, uint32_t *links);
+// Whether it is known to lie on a file system that this kernel alone looks after.
+bool file_is_local(int fd);
 bool file_make_directories(const char *path, Error *error);
 
 #endif

@@ -1,6 +1,9 @@
 // Gathers small writes into blocks, and hands those and the copies to a relay.
 #include "zip/output.h"
 
+#include "sys/threads.h"
+
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,6 +11,7 @@
 
 // For larger writes the kernel takes large pages, which a virtual machine must often get from its host first.
 enum { BUFFER_SIZE = 32 << 10 };
+enum { SMALLEST_FREED_APART = 16 << 20 };
 
 typedef struct {
     Content source;
@@ -103,9 +107,36 @@ static bool release_reserve(const Output *output, Error *error) {
     return ftruncate(output->file.fd, (off_t)output->size) == 0 || fail_to(error, "write", output->file.path);
 }
 
+// Freeing a large file takes a third as long as copying it, and falls to whoever lets go of it last. NFS
+// would keep a file that is held under another name.
+static int hold_earlier_file(const Output *output) {
+    bool is_worth_it = output->size >= SMALLEST_FREED_APART && threads_count() > 1;
+    return is_worth_it && file_is_local(output->file.fd)
+               ? open(output->file.path, O_PATH | O_NOFOLLOW | O_CLOEXEC)
+               : -1;
+}
+
+static void *close_held(void *fd) {
+    close((int)(intptr_t)fd);
+    return NULL;
+}
+
+static void let_go(int fd) {
+    pthread_t thread;
+    if (threads_start(&thread, close_held, (void *)(intptr_t)fd)) // NOLINT(performance-no-int-to-ptr)
+        pthread_detach(thread);
+    else
+        close(fd);
+}
+
 bool output_commit(Output *output, Error *error) {
-    return flush(output, error) && relay_finish(output->relay, error) && release_reserve(output, error) &&
-           atomic_file_commit(&output->file, error);
+    if (!flush(output, error) || !relay_finish(output->relay, error) || !release_reserve(output, error))
+        return false;
+    int earlier = hold_earlier_file(output);
+    bool ok = atomic_file_commit(&output->file, error);
+    if (earlier >= 0)
+        let_go(earlier);
+    return ok;
 }
 
 void output_discard(Output *output) {

@@ -109,7 +109,7 @@ local function run(options, operands)
   options.level = compression.level(options.zip_compression_level or env.get "AUDITWHEEL_ZIP_COMPRESSION_LEVEL")
   options.wheel_dir = options.wheel_dir or "wheelhouse"
   local made_from = {}
-  for _, file in ipairs(operands) do
+  for position, file in ipairs(operands) do
     local w = wheel.open(file)
     local written = repair_one(file, w, how, options)
     if made_from[written] then
@@ -117,7 +117,9 @@ local function run(options, operands)
     end
     made_from[written] = file
     print(written)
-    archive.close(w.archive)
+    if position < #operands then
+      archive.close(w.archive)
+    end
   end
   return 0
 end

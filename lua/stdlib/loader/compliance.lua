@@ -37,14 +37,38 @@ local function suspects_of(facts, is_wanted)
   return tables.filter(suspects[facts], is_wanted)
 end
 
+---@type table<pkgrun.ElfFacts, table<string, string[]>>
+local versioned = setmetatable({}, { __mode = "k" })
+
+---Each policy that is too old asks for each version that it lacks, so the imports are sorted into groups once.
+---@param facts pkgrun.ElfFacts
+---@param library string
+---@param version string
+---@return string[] names sorted, and shared: do not change the list
+local function imports_of_version(facts, library, version)
+  if not versioned[facts] then
+    local groups = {}
+    for _, symbol in ipairs(facts.imports) do
+      if symbol.library then
+        local key = symbol.library .. "\0" .. symbol.version
+        groups[key] = groups[key] or {}
+        table.insert(groups[key], symbol.name)
+      end
+    end
+    for _, names in pairs(groups) do
+      table.sort(names)
+    end
+    versioned[facts] = groups
+  end
+  return versioned[facts][library .. "\0" .. version] or {}
+end
+
 ---A problem with a symbol version, whose message goes on from "needs VERSION (SYMBOLS)".
 ---@param link pkgrun.Link
 ---@param problem pkgrun.Problem
 ---@return pkgrun.Problem
 local function version_problem(link, problem)
-  problem.symbols = imports(link.binary.facts, function(symbol)
-    return symbol.version == problem.version and symbol.library == problem.library
-  end)
+  problem.symbols = imports_of_version(link.binary.facts, assert(problem.library), assert(problem.version))
   local named = problem.symbols[1] and (" (%s)"):format(problems.some(problem.symbols)) or ""
   problem.message = "needs " .. problem.version .. named .. problem.message
   return problems.at(link, problem)

@@ -66,6 +66,15 @@ local function checked_name(w, given)
   return name
 end
 
+---@param w pkgrun.Wheel
+---@param member? pkgrun.Member That comes or goes.
+local function note_change(w, member)
+  w.sorted = nil
+  if member and member.is_elf ~= false then
+    w.sorted_elves = nil
+  end
+end
+
 ---@param member pkgrun.Member
 ---@return string
 local function origin(member)
@@ -95,9 +104,10 @@ function M.insert(w, list, options)
     entered[member.name] = old or member
   end
   for name, member in next, entered do
+    note_change(w, w.members[name])
+    note_change(w, member)
     w.members[name] = member
   end
-  w.sorted, w.sorted_elves = nil, nil
 end
 
 ---The files themselves become the members. With `is_elf` one has eight fields, and a ninth would double its table.
@@ -132,6 +142,7 @@ function M.put(w, name, bytes, options)
     executable = old ~= nil and old.executable
   end
   local member = { name = name, executable = executable, content = content.of_text(bytes), added_at = failure.where() }
+  member.is_elf = text.starts(bytes, "\127ELF")
   M.insert(w, { member }, options)
 end
 
@@ -279,9 +290,9 @@ end
 ---@param names string[]
 function M.remove(w, names)
   for _, name in ipairs(names) do
+    note_change(w, w.members[name])
     w.members[name] = nil
   end
-  w.sorted, w.sorted_elves = nil, nil
 end
 
 ---Renames all at once, so that one member may take the name that another gives up.
