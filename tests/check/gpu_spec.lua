@@ -46,6 +46,9 @@ describe("the check of GPU code", function()
   end)
 
   it("names the file that lacks a GPU, whatever the link command had", function()
+    if not sandbox.demangles then
+      return pending "there is no libstdc++ for pkgrun's machine"
+    end
     local w = fatbins.wheel(box, { ["a.so"] = {
       { "sm_75", kernel = false }, { "sm_80", "sm_90" }, { "sm_80", source = "attention.cu" },
       { "sm_80", kernel = "_Z3addv" }, { "sm_80", kernel = "_ZN30_INTERNAL_0123abcd_9_q_gemm_cu_00004gemmEv" },

@@ -50,6 +50,9 @@ projects.describe("the check of symbols", function(project, box)
   end)
 
   it("fails a symbol that nothing defines, and only warns if something unseen may", function()
+    if not sandbox.demangles then
+      return pending "there is no libstdc++ for pkgrun's machine"
+    end
     module { "_ZN4demo4goneEi" }
     contains(dependents.open(box, EXT), "undefined symbol: _ZN4demo4goneEi")
     local miss = "symbol: demo/ext.so uses demo::gone(int), which nothing that it loads defines"
@@ -76,6 +79,9 @@ projects.describe("the check of symbols", function(project, box)
   end)
 
   it("names the platform's library that a module was not linked with", function()
+    if not sandbox.demangles then
+      return pending "there is no libstdc++ for pkgrun's machine"
+    end
     module { "_Znwm", "adler32" }
     contains(dependents.open(box, EXT), "undefined symbol")
     local found = findings()
@@ -126,6 +132,9 @@ projects.describe("the check of symbols", function(project, box)
   end)
 
   it("names the symbol that was meant, and why it differs", function()
+    if not sandbox.demangles then
+      return pending "there is no libstdc++ for pkgrun's machine"
+    end
     local function library(file, abi, source, ...)
       box:write("source.cpp", "#include <bits/stringfwd.h>\n" .. source)
       box:ok { "c++", "-shared", "-fPIC", "-D_GLIBCXX_USE_CXX11_ABI=" .. abi, "source.cpp", "-o", file, { ... } }

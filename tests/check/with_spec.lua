@@ -97,6 +97,9 @@ projects.describe("with", function(project, box)
   end)
 
   it("names what a dependency's release lacks, also if its library is excluded and not required", function()
+    if not sandbox.demangles then
+      return pending "there is no libstdc++ for pkgrun's machine"
+    end
     module({ "_ZN6tensor3addEl", "tensor_stable" }, INTO_BOTH)
     local lacks = "error symbol: demo/ext.so uses tensor::add(long), which nothing that it loads defines; the nearest "
       .. "is tensor::add(int) in tensor/lib/libtensor.so of tensor 2.16.0"

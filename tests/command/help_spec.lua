@@ -29,6 +29,9 @@ describe("pkgrun's account of itself", function()
   end)
 
   it("names the versions of its libraries as pkg-config does", function()
+    if sandbox.cross then
+      return pending "pkg-config knows only this machine's libraries"
+    end
     local printed = box:pkgrun({ "--version" }).stdout
     assert.matches("^pkgrun %d.*Lua 5%.4%.%d", printed)
     for name, package in pairs {

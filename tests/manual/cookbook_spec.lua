@@ -266,6 +266,9 @@ for name in engine.metadata.get_all("License-File"):
   end)
 
   page("gpus.md", "uv picks the variant that has the machine's code alone", function(open)
+    if not sandbox.demangles then
+      return pending "there is no libstdc++ for pkgrun's machine"
+    end
     if not sandbox.has "nvcc" then
       return pending "nvcc is not installed"
     end

@@ -1,6 +1,7 @@
 -- Every command that writes, under every fault that support/fault_shim.c can inject. See spec/robustness.md.
 local faults = require "support.faults"
 local file = require "pkgrun.native.file"
+local host = require "pkgrun.host"
 local sandbox = require "support.sandbox"
 
 local WHEEL = "demo-1.0-py3-none-linux_" .. sandbox.arch .. ".whl"
@@ -119,7 +120,8 @@ describe("faults", function()
         return box:run { "sh", "-c", setup .. '; exec "$@"', "sh", sandbox.pkgrun, command }
       end
       local starved = under "ulimit -n 4"
-      assert(starved.status == 0 or starved.stderr:find "Too many open files", starved.output)
+      local cause = host.libc.name == "musl" and "No file descriptors available" or "Too many open files"
+      assert(starved.status == 0 or starved.stderr:find(cause), starved.output)
       local prints = under(":").stdout ~= ""
       assert.equal(prints, under("exec >/dev/full").stderr:find "cannot write to standard output" ~= nil)
     end

@@ -17,6 +17,7 @@ M.cross = os.getenv "PKGRUN_CROSS_ARCH" and {
 }
 M.arch = M.cross and "x86_64" or require("pkgrun.host").arch -- the compiler's: the release is built on x86-64
 M.emulated = M.cross and M.cross.arch ~= M.arch
+M.demangles = not M.cross or require("pkgrun.native.symbols").demangle "_Z1fv" ~= nil
 
 -- The path of one of the Python judges: auditwheel, patchelf, wheel, uv, twine, python.
 function M.judge(name)

@@ -1,6 +1,5 @@
 -- The C library to assume for a binary that names none.
-local content = require "pkgrun.sys.content"
-local failure = require "pkgrun.base.failure"
+local file = require "pkgrun.native.file"
 local host = require "pkgrun.host"
 local image = require "pkgrun.elf.image"
 local process = require "pkgrun.loader.process"
@@ -10,11 +9,9 @@ local M = {}
 ---That of the machine's own programs. pkgrun's may be the other: the build for musl runs wherever musl is installed.
 ---@return pkgrun.LibcName
 function M.name()
-  local own = host.libc.name
-  local is_read, shell = failure.try(function()
-    return image.read(content.of_file "/bin/sh")
-  end)
-  return is_read and shell and process.libc_of(shell) or own
+  local shell = host.libc.name == "musl" and file.stat "/bin/sh"
+  local facts = shell and image.read(shell)
+  return facts and process.libc_of(facts) or host.libc.name
 end
 
 return M

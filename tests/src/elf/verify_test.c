@@ -45,6 +45,12 @@ static void write_last_symbol(GElf_Sym symbol) {
     assert_true(elf_plan_write_records(&plan, offset, ELF_T_SYM, &symbol, 1, &error));
 }
 
+// Not always the last segment: this program may have been given another loader.
+static GElf_Phdr *data_segment(void) {
+    const GElf_Shdr *data = &file.sections[elf_section_named(&file, ".data")];
+    return &plan.segments[elf_load_holding(&file, data->sh_addr, 1) - file.segments];
+}
+
 static void an_unspoiled_plan_passes(void **state) {
     (void)state;
     assert_true(verify(NULL));
@@ -67,19 +73,19 @@ static void code_changes_in_a_file_without_sections(void **state) {
 
 static void the_bss_maps_what_follows_it_in_the_file(void **state) {
     (void)state;
-    elf_plan_segment(&plan, PT_LOAD)->p_filesz += 8;
+    data_segment()->p_filesz += 8;
     assert_refused("the code or data at address", NULL);
 }
 
 static void the_bss_shrinks(void **state) {
     (void)state;
-    elf_plan_segment(&plan, PT_LOAD)->p_memsz--;
+    data_segment()->p_memsz--;
     assert_refused("the segment at address", NULL);
 }
 
 static void data_becomes_executable(void **state) {
     (void)state;
-    elf_plan_segment(&plan, PT_LOAD)->p_flags |= PF_X;
+    data_segment()->p_flags |= PF_X;
     assert_refused("the segment at address", NULL);
 }
 
