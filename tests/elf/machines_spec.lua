@@ -12,7 +12,9 @@ describe("a file for another machine", function()
     local clang = { "clang", "--target=" .. target, "-g", "-fPIC", "-nostdlib", "-fuse-ld=lld" }
     box:write { ["start.c"] = "\nvoid start(void) { for (;;); }\n", ["dep.c"] = "int dep;" }
     box:ok { clang, "-shared", "dep.c", "-o", "libdep.so" }
-    box:ok { clang, "-pie", "start.c", "libdep.so", "-Wl,-e,start", "-o", "program" }
+    -- A RISC-V file may end in a segment that cannot grow. Then a new header needs the room of a usual string table.
+    local strings = target:find "^riscv" and "-Wl,-soname," .. ("x"):rep(60) or false
+    box:ok { clang, strings, "-pie", "start.c", "libdep.so", "-Wl,-e,start", "-o", "program" }
     elf.patch("program", { rpath = RPATH, add_needed = { "liba.so", "libb.so" }, output = "edited" })
     elf.strip("edited", { debug_into = ".debug" })
   end

@@ -11,6 +11,9 @@ local RECIPE = sandbox.root .. "/examples/mooncake/wheel.lua"
 local SUMMARY = "Python binding of a Mooncake library using pybind11"
 
 describe("examples/mooncake #slow", function()
+  if sandbox.emulated then
+    return pending "the recipe asks for binaries of pkgrun's processor, which the compiler does not make"
+  end
   local box, trees = sandbox.each(), nil
 
   -- Build trees as a real checkout would have them, shared by the tests.

@@ -35,6 +35,9 @@ describe("examples/torch_npu #slow", function()
   end
 
   it("turns a fresh clone into a repaired wheel, and follows the revision", function()
+    if sandbox.emulated then
+      return pending "the recipe chooses torch by pkgrun's processor, which is not the compiler's"
+    end
     box:ok "mv third_party/op-plugin ../op-plugin && git init --quiet"
     commit "../op-plugin"
     box:ok { git, "submodule", "--quiet", "add", box.outer .. "/op-plugin", "third_party/op-plugin" }

@@ -51,7 +51,9 @@ function M.code_and_data(box, name)
   local lines = {}
   for section_name, section in pairs(M.sections(box, name)) do
     local is_table = section_name == ".interp" or section_name == ".dynamic.old" or section.size == 0
-    if section.address > 0 and not is_table and (section.type == "PROGBITS" or section.type:find "_ARRAY$") then
+    local is_padding = section_name == ".relro_padding" -- lld's, which is written out if its segment is extended
+    local counts = section.address > 0 and not is_table and not is_padding
+    if counts and (section.type == "PROGBITS" or section.type:find "_ARRAY$") then
       lines[#lines + 1] = ("%s %x %s"):format(section_name, section.address, M.digest(box, name, section))
     end
   end
