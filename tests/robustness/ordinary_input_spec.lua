@@ -114,7 +114,7 @@ describe("ordinary input", function()
   it("takes a path of any name in every command", function()
     box:cc("tree/demo/libuse.so", "int answer(void); int use(void) { return answer(); }", "-g",
       box:cc("sys/libanswer.so", "int answer(void) { return 42; }", "-Wl,-soname,libanswer.so"))
-    local tag = "py3-none-linux_" .. require("pkgrun.host").arch
+    local tag = "py3-none-linux_" .. sandbox.arch
     box:write {
       ["tree/demo-1.0.dist-info/METADATA"] = judge.METADATA,
       ["tree/demo-1.0.dist-info/WHEEL"] = ("Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: %s\n"):format(tag),

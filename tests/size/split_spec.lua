@@ -11,7 +11,7 @@ local wheel = require "pkgrun.wheel"
 
 local contains = sandbox.contains
 
-local TAIL = "-manylinux_2_28_" .. require("pkgrun.host").arch .. ".whl"
+local TAIL = "-manylinux_2_28_" .. sandbox.arch .. ".whl"
 local MAIN = "demo-1.0-cp311-cp311" .. TAIL
 local LIBS, LIBS2 = "demo_libs-1.0-py3-none" .. TAIL, "demo_libs2-1.0-py3-none" .. TAIL
 

@@ -63,11 +63,13 @@ end
 
 -- mold 2.37 wrongly says that _TLS_MODULE_BASE_ is in .interp. Which complaint that brings depends on addresses.
 local MISPLACED_BY_MOLD = "%(_TLS_MODULE_BASE_%): st_value .* '%.interp'$"
+-- eu-elflint judges lld's padding by the start of its name.
+local MISTAKEN_FOR_RELR = "'%.relro_padding' has wrong type: expected RELR"
 
 local function complaints(box, name)
   local found = {}
   for line in box:run({ "eu-elflint", "--gnu-ld", "--quiet", name }).output:gmatch "[^\n]+" do
-    if not line:find(MISPLACED_BY_MOLD) then
+    if not (line:find(MISPLACED_BY_MOLD) or line:find(MISTAKEN_FOR_RELR)) then
       found[line:gsub("0x%x+", "N"):gsub(" *%d+", "N")] = line
     end
   end

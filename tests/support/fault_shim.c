@@ -164,6 +164,17 @@ static int write_to(int fd) {
     return is_counted && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? GROWS : 0;
 }
 
+// An old glibc's dlsym calls calloc, and does without if that fails.
+static void *look_up(const char *name) {
+    static _Thread_local volatile bool is_looking __attribute__((tls_model("initial-exec")));
+    if (is_looking)
+        return NULL;
+    is_looking = true;
+    void *found = dlsym(RTLD_NEXT, name);
+    is_looking = false;
+    return found;
+}
+
 #define TEXT(name) #name // once it is expanded: on musl, pwrite64 is a macro for pwrite
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WRAP(type, name, call, failed, parameters, arguments)                                                \
@@ -171,8 +182,8 @@ static int write_to(int fd) {
     type wrapped_##name parameters {                                                                         \
         static type(*_Atomic real) parameters;                                                               \
         if (!real)                                                                                           \
-            real = (type(*) parameters)dlsym(RTLD_NEXT, TEXT(name));                                         \
-        return fails(call) ? (failed) : real arguments;                                                      \
+            real = (type(*) parameters)look_up(TEXT(name));                                                  \
+        return !real || fails(call) ? (failed) : real arguments;                                             \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 #define ALLOCATION allocation_by(__builtin_return_address(0))

@@ -6,7 +6,7 @@ local wheel = require "pkgrun.wheel"
 
 describe("a wheel with binaries", function()
   local box = sandbox.each { enter = true }
-  local linux = "linux_" .. require("pkgrun.host").arch
+  local linux = "linux_" .. sandbox.arch
 
   local function new(fields)
     return wheel.new(tables.merge({ name = "demo", version = "1.0" }, fields))
