@@ -12,17 +12,20 @@ static bool open_file(Spill *spill, Error *error) {
     if (!atomic_file_open_scratch(atomic_file_scratch_directory(), &spill->fd, error))
         return false;
     (void)snprintf(spill->path, sizeof spill->path, "/proc/self/fd/%d", spill->fd);
-    return true;
+    return access(spill->path, R_OK) == 0;
 }
 
 void spill_settle(Spill *spill) {
     Buffer *newest = &spill->newest;
+    if (newest->size <= MOST_IN_MEMORY || spill->lacks_room)
+        return;
     Error ignored;
-    if (newest->size > MOST_IN_MEMORY && (spill->path[0] || open_file(spill, &ignored)) &&
-        access(spill->path, R_OK) == 0 &&
+    if ((spill->path[0] || open_file(spill, &ignored)) &&
         file_write_at(spill->fd, spill->path, spill->spilled, newest->data, newest->size, &ignored)) {
         spill->spilled += newest->size;
         buffer_truncate(newest, 0);
+    } else {
+        spill->lacks_room = true;
     }
 }
 

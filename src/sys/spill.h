@@ -9,7 +9,8 @@ typedef struct {
     Buffer newest; // append to this
     uint64_t spilled;
     int fd;
-    char path[32]; // empty until `fd` is open
+    char path[32];   // empty until `fd` is open
+    bool lacks_room; // the file has failed, and is not tried again
     Content whole;
 } Spill;
 
