@@ -15,6 +15,7 @@ local trace = require "pkgrun.base.trace"
 ---@overload fun(command: pkgrun.Command): integer
 local M = {}
 
+local NOT_STARTED = 127 -- before glibc 2.24, this status is all that tells of a program that could not be started
 local SHEBANG_BYTES = 256
 
 ---@class pkgrun.Outcome
@@ -40,6 +41,12 @@ local function environment_of(command)
 end
 
 ---@param command pkgrun.Command
+---@return string?
+local function find_executable(command)
+  return program.find(command[1] --[[@as string]], command.env and command.env.PATH --[[@as string?]], command.cwd)
+end
+
+---@param command pkgrun.Command
 ---@return string
 local function executable_of(command)
   local name = command[1] --[[@as string]]
@@ -49,7 +56,7 @@ local function executable_of(command)
   elseif directory and directory.kind ~= "directory" then
     failure.raise("cannot run %s: its cwd, %s, is not a directory", name, command.cwd)
   end
-  local executable = program.find(name, command.env and command.env.PATH --[[@as string?]], command.cwd)
+  local executable = find_executable(command)
   if executable then
     return executable
   elseif name:find "/" and file.stat(path.join(command.cwd or ".", name)) then
@@ -76,6 +83,15 @@ local function script_fault(executable)
 end
 
 ---@param command pkgrun.Command
+---@param executable? string
+local function refuse_faulty_script(command, executable)
+  local fault = executable and script_fault(executable)
+  if fault then
+    failure.raise("cannot run %s: %s", command[1], fault)
+  end
+end
+
+---@param command pkgrun.Command
 ---@param capture { capture_output?: boolean, capture_errors?: boolean }
 ---@param traced? boolean
 ---@return table # a native process
@@ -88,8 +104,8 @@ local function start(command, capture, traced)
   local settings = tables.merge(capture, { cwd = command.cwd })
   local started, running = failure.try(process.start, executable, command, environment_of(command), settings)
   if not started then
-    local fault = script_fault(executable)
-    return fault and failure.raise("cannot run %s: %s", command[1], fault) or error(running)
+    refuse_faulty_script(command, executable)
+    error(running)
   end
   return running
 end
@@ -109,6 +125,9 @@ end
 ---@return pkgrun.Outcome
 local function checked(command, outcome)
   if outcome.status ~= 0 and command.check ~= false then
+    if outcome.status == NOT_STARTED then
+      refuse_faulty_script(command, find_executable(command))
+    end
     local errors = text.trim(outcome.stderr or "")
     local _, problem = pcall(failure.raise, "%s %s\n  in %s\n  $ %s%s", command[1], describe_end(command, outcome),
       text.quote(file.cwd()), commands.show(command), errors ~= "" and "\n" .. errors or "")

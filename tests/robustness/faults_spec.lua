@@ -114,6 +114,9 @@ describe("faults", function()
   end)
 
   it("of the real kind give a message: a full standard output, and a low limit on descriptors", function()
+    if sandbox.emulated then
+      return pending "the script that starts the emulator needs more descriptors"
+    end
     for _, scenario in ipairs(SCENARIOS) do
       local command = prepare(scenario).command
       local function under(setup)

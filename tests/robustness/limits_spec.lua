@@ -6,8 +6,9 @@ local zips = require "support.zips"
 
 local INFO = "demo-1.0.dist-info/"
 local WHEEL = "demo-1.0-py3-none-any.whl"
--- The sanitizers reserve terabytes of address space, and are several times slower.
-local CAP = sandbox.sanitized and "ulimit -t 30" or "ulimit -t 10; ulimit -d 200000"
+-- The sanitizers reserve terabytes of address space, and are several times slower. So is an emulator.
+local CAP = sandbox.sanitized and "ulimit -t 30" or sandbox.emulated and "ulimit -t 100"
+  or "ulimit -t 10; ulimit -d 200000"
 
 describe("under a cap,", function()
   local box = sandbox.each()

@@ -21,7 +21,9 @@ local function install(target, name, file)
     interpreter = system.loader, add_rpath = system.directories, rpath_kind = "rpath", output = copy,
   })
   if system.emulator then
-    write_script(file, { ('exec %s -0 "$0" %s "$@"'):format(sh.quote(host.which(system.emulator)), sh.quote(copy)) })
+    -- pkgrun heeds the name by which it is started, and a C test reads its own file by that name.
+    local same_name = name == "pkgrun" and '-0 "$0" ' or ""
+    write_script(file, { ('exec %s %s%s "$@"'):format(sh.quote(host.which(system.emulator)), same_name, sh.quote(copy)) })
   end
 end
 
