@@ -92,7 +92,7 @@ def members(bench: Bench, directory: Path, _runs: int) -> Iterator[list[str]]:
         peaks.append([timed([bench.pkgrun, "w.lua"], directory), pack_and_repair(bench, tree, directory)])
     yield ["`ROWS=members`: pack and repair", "Memory for each member"]
     for title, few, many in zip(("In a recipe", "By commands"), *peaks):
-        yield [title, f"{(many.peak_bytes - few.peak_bytes) / 90_000 / 1000:.1f} kB"]
+        yield [title, f"{(many.peak_bytes - few.peak_bytes) / 90_000 / 1000:.2f} kB"]
 
 
 def levels(bench: Bench, directory: Path, _runs: int) -> Iterator[list[str]]:
