@@ -62,8 +62,10 @@ static bool add_page(Pool *pool, size_t size) {
         return false;
     size_t stride = (size + POOL_GRAIN - 1) / POOL_GRAIN * POOL_GRAIN;
     *page = (PoolPage){.capacity = (uint32_t)((PAGE - sizeof *page) / stride)};
-    for (size_t i = page->capacity; i-- > 0;)
-        put_block(page, (char *)(page + 1) + i * stride);
+    char *blocks = (char *)(page + 1);
+    for (size_t i = page->capacity - 1; i > 0; i--)
+        put_block(page, blocks + i * stride);
+    put_block(page, blocks);
     enlist(roomy_for(pool, size), page);
     return true;
 }

@@ -22,8 +22,8 @@ local function install(target, name, file)
   })
   if system.emulator then
     -- pkgrun heeds the name by which it is started, and a C test reads its own file by that name.
-    local same_name = name == "pkgrun" and '-0 "$0" ' or ""
-    write_script(file, { ('exec %s %s%s "$@"'):format(sh.quote(host.which(system.emulator)), same_name, sh.quote(copy)) })
+    local emulator = sh.quote(assert(host.which(system.emulator))) .. (name == "pkgrun" and ' -0 "$0"' or "")
+    write_script(file, { ('exec %s %s "$@"'):format(emulator, sh.quote(copy)) })
   end
 end
 

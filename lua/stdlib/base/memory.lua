@@ -36,7 +36,7 @@ function M.expect_no_forks()
   collectgarbage("incremental", table.unpack(USUAL))
 end
 
----Call in a new worker. Collecting writes to every object, and so copies the parent's heap, which a short step is spared.
+---Call in a new worker. Collecting writes to every object, which copies the parent's heap. A short step is spared.
 function M.put_off_collecting()
   collectgarbage("step", -RESPITE_KILOBYTES)
 end

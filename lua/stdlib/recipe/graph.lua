@@ -53,7 +53,8 @@ local function to_nodes(list)
     if step.lock then
       locks[step.lock] = locks[step.lock] or index
     end
-    nodes[index] = { needs = tables.pluck(step.prerequisites, "index"), lock = locks[step.lock], console = step.console }
+    local needs = tables.pluck(step.prerequisites, "index")
+    nodes[index] = { needs = needs, lock = locks[step.lock], console = step.console }
   end
   return nodes
 end

@@ -22,7 +22,8 @@ local function classify(list)
     return member.is_elf == nil
   end)) do
     for index, is_elf in ipairs(image.detect(tables.pluck(batch, "content"))) do
-      batch[index].is_elf = is_elf
+      local member = batch[index] --[[@as pkgrun.Member]]
+      member.is_elf = is_elf
     end
   end
 end
