@@ -1,10 +1,18 @@
 # Benchmarks, and comparisons with the tools that pkgrun replaces. They are run by hand, and are no tests.
-.PHONY: bench bench-elf bench-engine bench-cache compare elf-table
+.PHONY: bench bench-release bench-elf bench-engine bench-cache compare elf-table
 
 # The figures of spec/speed.md. ROWS="pack graft" chooses rows, and BENCH_FLAGS takes the rest of `bench/wheels --help`.
 BENCH_WORK ?= build/bench
+WHEEL_BENCH = build/venv/bin/python -B bench/wheels --work $(BENCH_WORK) $(BENCH_FLAGS) $(ROWS)
 bench: $(BUILD)/pkgrun
-	build/venv/bin/python -B bench/wheels --pkgrun $(BUILD)/pkgrun --work $(BENCH_WORK) $(BENCH_FLAGS) $(ROWS)
+	$(WHEEL_BENCH) --pkgrun $<
+
+# The same for the released program, which has pinned libraries in place of this machine's.
+bench-release: $(BUILD)/pkgrun
+	$< wheel.lua tarball-linux-x86_64
+	rm -rf build/bench-release && mkdir build/bench-release
+	tar -xf dist/pkgrun-$(VERSION)-linux-x86_64.tar.gz -C build/bench-release --strip-components=1
+	$(WHEEL_BENCH) --pkgrun build/bench-release/bin/pkgrun
 
 # Times an edit and a strip of a 500 MB library against patchelf and binutils.
 # LIBRARY=FILE takes a real library instead of a generated one.

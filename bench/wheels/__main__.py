@@ -83,7 +83,7 @@ def describe_setting(pkgrun: Path) -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     tools = ", ".join(f"{name} {version(name)}" for name in ("auditwheel", "patchelf", "wheel"))
     libraries = " and ".join(library.name for library in large_libraries())
-    ours = run([pkgrun, "--version"]).splitlines()[0]
+    ours = " with ".join(re.findall(r"(?:pkgrun|libdeflate) [\d.]+", run([pkgrun, "--version"])))
     return f"{CORES} cores of {model[1] if model else 'unknown model'}; {ours}; {tools}; own holds {libraries}."
 
 

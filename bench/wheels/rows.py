@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import limit
 from inputs import CUDA_EXCLUDES, EXCLUDES, PYTHON_TAG, Inputs
+from limit import Limits
 from measure import Command, Cost, run, timed
 
 FIVE_PYTHONS = [PYTHON_TAG] + [tag for tag in ("cp310", "cp311", "cp312", "cp313", "cp314") if tag != PYTHON_TAG][:4]
@@ -80,6 +80,7 @@ class Bench:
     def rows(self) -> dict[str, Row]:
         one, five = partial(self.flow, [PYTHON_TAG]), partial(self.flow, FIVE_PYTHONS)
         packs = (partial(self.pack, tool) for tool in (self.pkgrun, "wheel"))
+        limit = Limits(self.pkgrun)
         return {
             "pack": Row("`pack` of *own*", *packs, limit.to_compress, 6),
             "graft": self.repair_row("graft", "*graft*", limit.to_compress, 7),
@@ -90,14 +91,10 @@ class Bench:
             "torch": self.repair_row("torch", "torch", limit.to_verify, 22),
             "flow": Row("*flow*, from clean", one, self.their_flow, limit.to_compress, 18),
             "again": Row("*flow*, after one edit", self.flow_again, self.their_flow, limit.to_reuse, 200),
-            "five": Row("*flow*, for five Pythons", five, self.their_flow, limit_of_five, None, their_repeats=5),
+            "five": Row("*flow*, for five Pythons", five, self.their_flow, limit.for_five, None, their_repeats=5),
         }
 
 
 def repair_command(tool: str | Path, wheel: Path, name: str) -> Command:
     excludes = {"own": EXCLUDES, "edited": EXCLUDES, "dali": CUDA_EXCLUDES, "torch": CUDA_EXCLUDES}.get(name, [])
     return [tool, "repair", wheel, *(f"--exclude={pattern}" for pattern in excludes)]
-
-
-def limit_of_five(wheel: Path) -> float:
-    return limit.to_compress(wheel) + 4 * limit.to_reuse(wheel)
