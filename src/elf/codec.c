@@ -1,6 +1,7 @@
 // Converting ELF records: libelf swaps the bytes, and the 32-bit forms are widened and narrowed here.
 #include "elf/codec.h"
 
+#include <endian.h>
 #include <string.h>
 
 typedef union {
@@ -124,6 +125,10 @@ void elf_encode(ElfFormat format, Elf_Type type, const void *records, size_t cou
 
 uint64_t elf_get(ElfFormat format, const void *bytes, size_t size) {
     uint64_t value = 0;
+    if (size == sizeof value) { // a large library has a million such fields in its relocations
+        memcpy(&value, bytes, sizeof value);
+        return format.big_endian ? be64toh(value) : le64toh(value);
+    }
     for (size_t i = 0; i < size; i++)
         value = value << 8 | ((const unsigned char *)bytes)[format.big_endian ? i : size - 1 - i];
     return value;

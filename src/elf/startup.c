@@ -96,10 +96,10 @@ static bool read_relocations(ElfFile *file, Constructors *constructors, ElfStart
         if (!content_read(file->content, place.offset + done * stride, block, size, error))
             return false;
         for (const char *at = block; at < block + size; at += stride) {
-            uint64_t slot = (elf_get(file->format, at, word) - constructors->table) / word;
+            uint64_t into_table = elf_get(file->format, at, word) - constructors->table;
             uint64_t info = elf_get(file->format, at + word, word), symbol = info >> type_bits;
-            if (has_addends && symbol == 0 && slot < constructors->count)
-                constructors->items[slot] = elf_get(file->format, at + 2 * word, word);
+            if (has_addends && symbol == 0 && into_table < constructors->count * word)
+                constructors->items[into_table / word] = elf_get(file->format, at + 2 * word, word);
             else if (is_static_tls(file, info - (symbol << type_bits)) &&
                      !note_static_tls(file, symbol, startup, error))
                 return false;
