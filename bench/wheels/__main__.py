@@ -13,7 +13,7 @@ import chart
 import page
 from inputs import PYTHON_TAG, large_libraries
 from limit import CORES
-from measure import Cost, medians, run
+from measure import Cost, medians_by_counts, run
 from rows import Bench, Row, Work, emptied
 from studies import STUDIES, megabytes
 from verify import compare, verify
@@ -28,12 +28,17 @@ class Outcome:
 HEADING = ["Work", "Others", "pkgrun", "Times as fast", "Floor", "pkgrun's CPU", "Limit", "Peak memory", "Size"]
 
 
-def perform(work: Work, directory: Path, runs: int) -> Outcome:
-    [cost] = medians(runs, partial(work, emptied(directory)))
+def outcome_in(directory: Path, cost: Cost) -> Outcome:
     wheels = sorted((directory / "dist").iterdir(), key=lambda wheel: f"-{PYTHON_TAG}-" not in wheel.name)
     for wheel in wheels:
         verify(wheel)
     return Outcome(cost, wheels[0])
+
+
+def perform(runs_by_work: dict[Work, int], parent: Path) -> dict[Work, Outcome]:
+    directories = {work: emptied(parent / str(index)) for index, work in enumerate(runs_by_work)}
+    costs = medians_by_counts(list(runs_by_work.values()), [partial(work, place) for work, place in directories.items()])
+    return {work: outcome_in(place, cost) for (work, place), cost in zip(directories.items(), costs)}
 
 
 def cells_of(row: Row, ours: Outcome, theirs: Outcome | None) -> list[str]:
@@ -51,13 +56,14 @@ def cells_of(row: Row, ours: Outcome, theirs: Outcome | None) -> list[str]:
 
 def comparison(bench: Bench, names: list[str], options: argparse.Namespace) -> Iterator[list[str]]:
     yield HEADING
-    references: dict[Work, Outcome] = {}
+    outcomes: dict[Work, Outcome] = {}
     for name in names:
         row = bench.rows()[name]
-        ours = perform(row.ours, bench.work / "runs" / name, options.runs)
-        if options.their_runs and row.theirs not in references:
-            references[row.theirs] = perform(row.theirs, bench.work / "runs" / f"{name}-others", options.their_runs)
-        yield cells_of(row, ours, references.get(row.theirs))
+        runs_by_work = {row.ours: options.runs}
+        if options.their_runs and row.theirs not in outcomes:
+            runs_by_work[row.theirs] = options.their_runs
+        outcomes |= perform(runs_by_work, bench.work / "runs" / name)
+        yield cells_of(row, outcomes[row.ours], outcomes.get(row.theirs))
 
 
 def record(manual: Path, table: page.Table) -> None:

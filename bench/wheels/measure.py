@@ -47,16 +47,20 @@ def timed(command: Command, cwd: Path | None = None, **variables: str) -> Cost:
 
 
 def medians(runs: int, *works: Callable[[], Cost]) -> list[Cost]:
+    return medians_by_counts([runs] * len(works), works)
+
+
+def medians_by_counts(counts: Sequence[int], works: Sequence[Callable[[], Cost]]) -> list[Cost]:
     """The median times of each work, and its highest peak.
 
-    The works take turns, so that they meet the same machine. Earlier writes go to disk first, so that no run pays for
-    another.
+    Each work's runs are spread evenly among the others', so that all meet the same machine. Earlier writes go to disk
+    first, so that no run pays for another.
     """
     costs: list[list[Cost]] = [[] for _ in works]
-    for _ in range(runs):
-        for work, samples in zip(works, costs):
-            os.sync()
-            samples.append(work())
+    turns = sorted(((turn + 0.5) / count, index) for index, count in enumerate(counts) for turn in range(count))
+    for _, index in turns:
+        os.sync()
+        costs[index].append(works[index]())
     return [
         Cost(
             statistics.median(cost.seconds for cost in samples),
