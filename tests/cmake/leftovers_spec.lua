@@ -60,6 +60,17 @@ set_target_properties(three PROPERTIES ARCHIVE_OUTPUT_DIRECTORY out)
       end
     end)
 
+    it("goes though two runs start in one second with one seed, as they can without ASLR", function()
+      for _, name in ipairs { "one", "two" } do
+        project(("add_library(%s MODULE a.c)"):format(name))
+        run [[
+math.randomseed(1)
+os.time = function() return 1700000000 end
+return rule.cmake "c" { build = "b", install = false, copy = { "**", from = "out" } }]]
+      end
+      assert.same({ "libtwo.so" }, box:files "b/out")
+    end)
+
     it("goes with an old version", function()
       for _, case in ipairs { { "1.0", 1 }, { "2.0", 2 }, { "2.0", 3 }, { "1.0", 1 } } do
         project(VERSIONED:format(case[1], case[2]))

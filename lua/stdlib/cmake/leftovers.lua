@@ -2,6 +2,7 @@
 -- now. A file that no target has made is left alone, unless it is a copy of such a file or a link to one.
 --
 -- The shelf is emptied before configuring, since CMake and Ninja forget how a file was made if they do not find it.
+local clock = require("pkgrun.native.host").clock
 local file = require "pkgrun.native.file"
 local goals = require "pkgrun.cmake.goals"
 local history = require "pkgrun.cmake.history"
@@ -23,8 +24,9 @@ local M = {}
 local Leftovers = {}
 Leftovers.__index = Leftovers
 
--- A recipe loads this module before its steps fork, so all steps of a run see the same value.
-local THIS_RUN = os.time() .. " " .. math.random(0)
+-- A recipe loads this module before its steps fork, so all steps of a run see the same value. Lua's random numbers
+-- would not do: without ASLR, runs in one second get the same.
+local THIS_RUN = ("%d %.9f"):format(os.time(), clock())
 
 local MOST_LINKS = 8
 
