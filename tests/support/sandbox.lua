@@ -181,6 +181,7 @@ function Sandbox:shim(name, source, ...)
   local stem = self.outer .. "/" .. name
   self:write(stem .. ".c", source)
   self:ok { M.cross and M.cross.cc or "cc", "-D_GNU_SOURCE", "-D_LARGEFILE64_SOURCE", "-shared", "-fPIC", stem .. ".c",
+    M.emulated and "-mno-outline-atomics" or {}, -- libgcc's helpers for them need glibc
     "-ldl", "-o", stem .. ".so", { ... } }
   return (M.emulated and "QEMU_SET_ENV=" or "") .. "LD_PRELOAD=" .. stem .. ".so"
 end
