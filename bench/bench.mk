@@ -1,13 +1,14 @@
 # Benchmarks, and comparisons with the tools that pkgrun replaces. They are run by hand, and are no tests.
 .PHONY: bench bench-release bench-elf bench-engine bench-cache compare elf-table
 
-# The figures of spec/speed.md. ROWS="pack graft" chooses rows, and BENCH_FLAGS takes the rest of `bench/wheels --help`.
+# Times pkgrun against auditwheel and wheel.
+# ROWS="pack graft" chooses rows, and BENCH_FLAGS takes the rest of `bench/wheels --help`.
 BENCH_WORK ?= build/bench
 WHEEL_BENCH = build/venv/bin/python -B bench/wheels --work $(BENCH_WORK) $(BENCH_FLAGS) $(ROWS)
 bench: $(BUILD)/pkgrun
 	$(WHEEL_BENCH) --pkgrun $<
 
-# The same for the released program, which has pinned libraries in place of this machine's.
+# The figures of spec/speed.md: the same for the released program, with its pinned libraries.
 bench-release: $(BUILD)/pkgrun
 	$< wheel.lua tarball-linux-x86_64
 	rm -rf build/bench-release && mkdir build/bench-release

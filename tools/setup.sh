@@ -101,7 +101,7 @@ for goal; do
     case $goal in
     all | install | uninstall | clean) install_packages build ;;
     demo) install_packages 'build|demo' ;;
-    dist | test-cross)
+    dist | test-cross | bench-release)
         needs_micromamba "The release takes its compilers"
         install_packages 'build|dist'
         [ "$goal" = dist ] || install_for_tests
