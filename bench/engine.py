@@ -33,6 +33,13 @@ for i = 1, {STEPS} do
 end
 return all
 """
+FAN = """
+local all = {}
+for i = 1, %d do
+  all[i] = step("s" .. i) { run = function() end }
+end
+return step "top" { needs = all, run = function() end }
+"""
 MAKEFILE = f"all: {' '.join(f'out/{i}' for i in range(1, STEPS + 1))}\nout/%:\n\t@touch $@\n"
 
 
@@ -91,7 +98,17 @@ def trivial_steps(pkgrun, directory):
         compare(f"{STEPS} trivial {kind}", [pkgrun, "steps.lua"], ["make", "-j1"], directory, prepare, verify)
 
 
+def fan(pkgrun, directory):
+    """How the cost grows with the number of steps. Each size runs once, since the larger takes half a minute."""
+    costs = []
+    for count in (STEPS, 10 * STEPS):
+        (directory / f"fan{count}.lua").write_text(FAN % count)
+        costs.append([measure([pkgrun, f"fan{count}.lua"], directory)[1] for _ in ("from clean", "again")])
+    cold, fresh = (large / small for small, large in zip(*costs))
+    print(f"ten times {STEPS} empty steps: {cold:.1f} times the processor time, and {fresh:.1f} with nothing to do")
+
+
 if __name__ == "__main__":
-    for benchmark in (nothing_to_do, trivial_steps):
+    for benchmark in (nothing_to_do, trivial_steps, fan):
         with tempfile.TemporaryDirectory() as scratch:
             benchmark(str(Path(sys.argv[1]).resolve()), Path(scratch))
