@@ -35,6 +35,7 @@ class Row:
 class Bench:
     def __init__(self, pkgrun: Path, work: Path) -> None:
         self.pkgrun, self.work, self.inputs = pkgrun, work, Inputs(work)
+        self.limits = Limits(pkgrun)
         self.their_flow = self.flow_by_hand  # one object, so that the rows that share it run it once
 
     def pack(self, tool: str | Path, directory: Path, name: str = "own", **variables: str) -> Cost:
@@ -80,7 +81,7 @@ class Bench:
     def rows(self) -> dict[str, Row]:
         one, five = partial(self.flow, [PYTHON_TAG]), partial(self.flow, FIVE_PYTHONS)
         packs = (partial(self.pack, tool) for tool in (self.pkgrun, "wheel"))
-        limit = Limits(self.pkgrun)
+        limit = self.limits
         return {
             "pack": Row("`pack` of *own*", *packs, limit.to_compress, 6),
             "graft": self.repair_row("graft", "*graft*", limit.to_compress, 7),
